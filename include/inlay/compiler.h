@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the other headers need from the compiler and the environment.
+ *
+ * This is the only freestanding header that includes system headers. It supplies size_t, bool,
+ * the fixed-width integers, offsetof() and the errno values that inlay returns, whether the code
+ * is built for a hosted program, for bare metal or for the Linux kernel.
+ *
+ * Nothing here costs anything at run time or holds any state.
+ */
+#ifndef IL_COMPILER_H_
+#define IL_COMPILER_H_
+
+/**
+ * DOC: Environment
+ *
+ * IL_HOSTED is 1 where there is a C library, and 0 on bare metal and in the kernel.
+ * IL_KERNEL is 1 in the Linux kernel, and 0 elsewhere.
+ */
+#if defined(__KERNEL__)
+#define IL_HOSTED 0
+#define IL_KERNEL 1
+#include <linux/errno.h>
+#include <linux/stddef.h>
+#include <linux/types.h>
+#else
+#define IL_HOSTED __STDC_HOSTED__
+#define IL_KERNEL 0
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#if IL_HOSTED || __has_include(<errno.h>)
+#include <errno.h>
+#endif
+#endif
+
+/* Bare metal may have no <errno.h>. Linux and newlib agree on every one of these values. */
+#ifndef EINVAL
+#define ENOENT 2
+#define EAGAIN 11
+#define ENOMEM 12
+#define EBUSY 16
+#define EEXIST 17
+#define EINVAL 22
+#define ENOSPC 28
+#define ERANGE 34
+#endif
+
+/* The kernel has no UINT32_MAX, and not every version of it agrees on where SIZE_MAX is. */
+#define IL_U32_MAX_ 0xffffffffU
+#define IL_SIZE_MAX_ (~(size_t)0)
+
+#ifdef __cplusplus
+#define IL_BEGIN_DECLS_ extern "C" {
+#define IL_END_DECLS_ }
+#define IL_STATIC_ASSERT_(condition, message) static_assert(condition, message)
+#define IL_ALIGNOF_(type) alignof(type)
+#else
+#define IL_BEGIN_DECLS_
+#define IL_END_DECLS_
+#define IL_STATIC_ASSERT_(condition, message) _Static_assert(condition, message)
+#define IL_ALIGNOF_(type) _Alignof(type)
+#endif
+
+#if IL_HOSTED
+#define IL_API_ __attribute__((__visibility__("default")))
+#else
+#define IL_API_
+#endif
+
+#define IL_INLINE_ inline __attribute__((__always_inline__))
+#define IL_COLD_ __attribute__((__cold__))
+#define IL_MUST_CHECK_ __attribute__((__warn_unused_result__))
+#define IL_MAY_ALIAS_ __attribute__((__may_alias__))
+#define IL_ALIGNED_(bytes) __attribute__((__aligned__(bytes)))
+
+#define il_likely_(condition) __builtin_expect(!!(condition), 1)
+#define il_unlikely_(condition) __builtin_expect(!!(condition), 0)
+
+#define IL_PASTE2_(a, b) a##b
+#define IL_PASTE_(a, b) IL_PASTE2_(a, b)
+
+/* A name for a macro's own variable that no other expansion shadows. */
+#define IL_UNIQUE_(stem) IL_PASTE_(stem, IL_PASTE_(__COUNTER__, _))
+
+/* An expression of type void that does not compile unless the constant @condition holds. */
+#define IL_REQUIRE_(condition) ((void)sizeof(char[(condition) ? 1 : -1]))
+
+/* Drops const for a caller that puts it back in the type of its own result. */
+static inline void *il_unconst_(const void *pointer)
+{
+	union {
+		const void *in;
+		void *out;
+	} same = { pointer };
+
+	return same.out;
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * From a pointer to a member, the struct that holds it.
+ *
+ * The cost is one subtraction, and one test more for the form that accepts NULL. Neither form
+ * reads memory, so both may run concurrently with anything.
+ */
+#ifndef IL_CONTAINER_OF_H_
+#define IL_CONTAINER_OF_H_
+
+#include <inlay/compiler.h>
+
+/**
+ * il_container_of() - Get the struct that a member is embedded in.
+ * @ptr: The member's address: a pointer to its type, or to void. Any other type does not compile.
+ * @type: The type of the struct.
+ * @member: The member's name in @type.
+ *
+ * Return: A pointer to @type, const if @ptr points to const.
+ */
+#define il_container_of(ptr, type, member) \
+	((IL_CONTAINER_TYPE_(ptr, type, member))il_container_(ptr, offsetof(type, member)))
+
+/**
+ * il_container_of_or_null() - Get the struct that a member is embedded in, or pass NULL on.
+ * @ptr: As for il_container_of(), or a null pointer of such a type.
+ * @type: The type of the struct.
+ * @member: The member's name in @type.
+ *
+ * Return: As il_container_of(), or NULL if @ptr is NULL.
+ */
+#define il_container_of_or_null(ptr, type, member) \
+	((IL_CONTAINER_TYPE_(ptr, type, member))il_container_or_null_(ptr, offsetof(type, member)))
+
+static inline void *il_container_(const void *member, size_t offset)
+{
+	return (char *)il_unconst_(member) - offset;
+}
+
+static inline void *il_container_or_null_(const void *member, size_t offset)
+{
+	return member ? il_container_(member, offset) : NULL;
+}
+
+/* IL_CONTAINER_TYPE_() checks the type of @ptr and names the type of the result. */
+/* clang-format off */
+#ifdef __cplusplus
+extern "C++" {
+template <typename Type, typename Member, typename Pointee>
+struct il_container_type_ {
+	static_assert(__is_same(const volatile Pointee, const volatile Member) ||
+		      __is_same(const volatile Pointee, const volatile void),
+		      "the pointer's type is not the member's");
+	typedef Type *result;
+};
+
+template <typename Type, typename Member, typename Pointee>
+struct il_container_type_<Type, Member, const Pointee>
+	: il_container_type_<const Type, Member, Pointee> {
+};
+
+template <typename Type, typename Member, typename Pointee>
+typename il_container_type_<Type, Member, Pointee>::result il_container_result_(Pointee *);
+}
+
+#define IL_CONTAINER_TYPE_(ptr, type, member) \
+	decltype(il_container_result_<type, __typeof__(((type *)0)->member)>(ptr))
+#else
+#define IL_POINTS_TO_(ptr, type) __builtin_types_compatible_p(__typeof__(*(ptr)), type)
+
+#define IL_CONTAINER_TYPE_(ptr, type, member)                                         \
+	__typeof__(IL_REQUIRE_(IL_POINTS_TO_(ptr, __typeof__(((type *)0)->member)) || \
+			       IL_POINTS_TO_(ptr, void)),                             \
+		   _Generic((ptr), const __typeof__(*(ptr)) *: (const __typeof__(type) *)0, \
+			    default: (type *)0))
+#endif
+/* clang-format on */
+
+#endif
