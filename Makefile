@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: MIT
+# Builds libinlay. Every other target lives in a fragment, tools/*/*.mk or tests/*/*.mk, beside
+# the files that it works on. `make help` lists them.
+
+O ?= build
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell nproc 2>/dev/null || echo 1)
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+
+ifneq ($(and $(filter clean deps deps-%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+
+# These goals change what the others find, so each goal gets a make of its own, even under -j.
+.PHONY: $(MAKECMDGOALS) one-by-one
+$(sort $(MAKECMDGOALS)): one-by-one
+	@:
+one-by-one:
+	@set -e; for goal in $(MAKECMDGOALS); do $(MAKE) $$goal; done
+
+else
+
+# Tests and lint use every core, unless a calling make has already set the number of jobs.
+ifneq ($(MAKECMDGOALS),)
+ifeq ($(filter-out test test-% lint lint-%,$(MAKECMDGOALS))$(filter -j%,$(shell echo "$$MAKEFLAGS")),)
+MAKEFLAGS += -j$(JOBS)
+endif
+endif
+
+include Kbuild
+include tools/scripts/rules.mk
+
+version-part = $(shell sed -n 's/^.define IL_VERSION_$1 //p' include/inlay/inlay.h)
+MAJOR := $(call version-part,MAJOR)
+VERSION := $(MAJOR).$(call version-part,MINOR).$(call version-part,PATCH)
+
+inlay-objs := $(inlay-freestanding-objs) $(inlay-hosted-objs)
+inlay-headers := $(sort $(wildcard include/inlay/*.h))
+
+.DEFAULT_GOAL := all
+.PHONY: all clean help
+
+all: $(O)/libinlay.a $(O)/libinlay.so ## Build the static and the shared library
+
+$(eval $(call static-library,$(O),inlay,$(inlay-objs),))
+$(eval $(call shared-library,$(O),inlay,$(inlay-objs),))
+
+clean: ## Remove everything that was built
+	$(Q)if [ -d $(O)/flags ]; then tools/scripts/clean $(O); fi
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z][^ :=]*:.*## / { printf "  %-16s %s\n", $$1, $$2 }' \
+		$(filter Makefile %.mk,$(MAKEFILE_LIST))
+	@echo
+	@echo 'Variables: CC CFLAGS CPPFLAGS LDFLAGS PREFIX DESTDIR, O=folder, V=1; see docs/testing.md.'
+
+# tests.mk comes last, as it reads what the fragments have declared.
+include $(filter-out tools/scripts/rules.mk,$(sort $(wildcard tools/*/*.mk tests/*/*.mk)))
+include tests/tests.mk
+
+endif

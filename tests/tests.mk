@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: MIT
+# The test targets; docs/testing.md describes them. A fragment may set:
+#
+#   TEST_TARGETS +=         further targets of `make test`
+#   non-suites +=           folders of tests/ that hold no Criterion suite
+#   annotated-suites +=     suites that each checker also runs with INLAY_CHECKER=annotate
+#   test-cflags-NAME, test-ldflags-NAME    for one suite; NAME is stress-X for tests/stress/X.c
+
+TEST_TARGETS += test-valgrind test-asan test-tsan test-native test-debug
+TEST_TARGETS += test-compile test-headers test-exports test-install
+non-suites += compile_fail kmod misuse stress support
+annotated-suites += slab
+
+suites := $(filter-out $(non-suites),$(sort $(patsubst tests/%.c,%,$(wildcard tests/*.c)) \
+	$(patsubst tests/%/,%,$(dir $(wildcard tests/*/*.c)))))
+stresses := $(patsubst tests/stress/%.c,%,$(wildcard tests/stress/*.c))
+chosen = $(if $(SUITE),$(filter $(SUITE),$1),$1)
+
+export FILTER TEST_SEED
+
+# Builds. Valgrind runs the native one, which links the library exactly as users get it.
+
+variant-cflags-debug := -DIL_DEBUG
+variant-cflags-asan := -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+variant-cflags-tsan := -fsanitize=thread
+variant-library = $(O)$(if $(filter-out native,$1),/$1)/libinlay.a
+
+criterion-cflags = $(shell pkg-config --cflags criterion 2>/dev/null)
+criterion-libs = $(shell pkg-config --libs criterion 2>/dev/null || echo -lcriterion)
+
+# $(call test-program,VARIANT,NAME,SOURCES,CFLAGS,LIBS) builds $(O)/VARIANT/bin/NAME.
+define test-program
+$(call program,$(O)/$1/bin/$2,$(O)/$1,$1-$2,$3,\
+	-Itests $(variant-cflags-$1) $4 $$(test-cflags-$2),$$(test-ldflags-$2) $5)
+$(O)/$1/bin/$2: $(O)/$1/tests/support/support.o $(call variant-library,$1)
+endef
+suite-program = $(call test-program,$1,$2,$3,$$(criterion-cflags),$$(criterion-libs))
+
+$(foreach v,debug asan tsan,\
+	$(eval $(call static-library,$(O)/$v,inlay,$(inlay-objs),$(variant-cflags-$v))))
+$(foreach v,native debug asan tsan,\
+	$(eval $(call objects,$(O)/$v,$v-support,tests/support/support.c,\
+		$$(all-cflags) $(variant-cflags-$v))))
+$(foreach v,native debug asan,$(foreach s,$(suites),\
+	$(eval $(call suite-program,$v,$s,$(wildcard tests/$s.c tests/$s/*.c)))))
+$(foreach v,native asan,$(eval $(call suite-program,$v,canary,tests/support/canary.c)))
+$(foreach s,$(stresses),$(eval $(call test-program,tsan,stress-$s,tests/stress/$s.c)))
+$(eval $(call test-program,tsan,canary,tests/support/canary_race.c))
+
+# Runs. Each leaves its counts in a file under $(results) and succeeds, so that one failure does
+# not hide the next. The target that asked for the runs adds them up and gives the verdict.
+
+results := $(O)/results
+run := tests/support/run
+tally = $(Q)tests/support/tally $(if $(in-make-test),--label $@) $^
+
+# $(call test-runs,MODE,VARIANT,NAMES,PREFIX)
+define test-runs
+test-$1: $(addprefix $(results)/$1/,$(call chosen,$3))
+$(results)/$1/%.annotate: $(O)/$2/bin/$4% FORCE
+	$$(Q)INLAY_CHECKER=annotate $(run) $$@ $1 $$<
+$(results)/$1/%: $(O)/$2/bin/$4% FORCE
+	$$(Q)$(run) $$@ $1 $$<
+$(results)/$1/canary: $(O)/$2/bin/canary FORCE
+	$$(Q)tests/support/check-canaries $$@ $1 $$<
+endef
+
+annotated-runs = $(patsubst %,$(results)/$1/%.annotate,\
+	$(call chosen,$(filter $(annotated-suites),$(suites))))
+test-asan: $(call annotated-runs,asan)
+test-valgrind: $(call annotated-runs,valgrind)
+$(eval $(call test-runs,native,native,$(suites)))
+$(eval $(call test-runs,debug,debug,$(suites)))
+$(eval $(call test-runs,asan,asan,$(suites) $(if $(FILTER),,canary)))
+$(eval $(call test-runs,valgrind,native,$(suites) $(if $(FILTER),,canary)))
+$(eval $(call test-runs,tsan,tsan,$(stresses) canary,stress-))
+
+# With SUITE or FILTER, `make test` runs just the targets that have something to select.
+ifneq ($(SUITE)$(FILTER),)
+TEST_TARGETS := $(if $(call chosen,$(suites)),test-valgrind test-asan test-native test-debug) \
+	$(if $(FILTER),,$(if $(call chosen,$(stresses)),test-tsan))
+endif
+
+.PHONY: test test-native test-debug test-asan test-valgrind test-tsan
+.PHONY: test-compile test-headers test-exports test-install
+
+test: ## Run every test below; SUITE=list picks one suite
+	$(if $(strip $(TEST_TARGETS)),,$(error there is no suite '$(SUITE)'; there are: $(suites)))
+	@rm -rf $(results)
+	+$(Q)$(MAKE) -k in-make-test=1 $(TEST_TARGETS); tests/support/tally --status $$? $(results)
+
+test-native: ## Run the suites as the library is shipped
+	$(tally)
+test-debug: ## Run the suites with IL_DEBUG
+	$(tally)
+test-asan: ## Run the suites under ASan, UBSan and LSan
+	$(tally)
+test-valgrind: ## Run the suites under Valgrind
+	$(tally)
+test-tsan: ## Run the threaded stress programs under TSan
+	$(tally)
+
+compile-cases := $(patsubst tests/compile_fail/%.c,%,$(wildcard tests/compile_fail/*.c))
+
+test-compile: $(addprefix $(results)/compile/,$(call chosen,$(compile-cases)))
+test-compile: ## Check that misuse does not compile, and that proper use draws no warning
+	$(tally)
+$(results)/compile/%: tests/compile_fail/%.c FORCE
+	$(Q)tests/support/check-compile $@ $< $(strict-warnings)
+
+# A header that is not listed here must also compile without a C library.
+hosted-headers += slab.h
+
+test-headers: $(patsubst %,$(results)/headers/%,gcc clang g++ clang++)
+test-headers: ## Compile every public header alone, as C and as C++
+	$(tally)
+$(results)/headers/%: FORCE
+	$(Q)HOSTED='$(hosted-headers)' tests/support/check-headers $@ $* $(strict-warnings)
+
+test-exports: $(results)/exports ## Check the shared library's symbols and dependencies
+	$(tally)
+$(results)/exports: $(O)/libinlay.so $(O)/libinlay.a FORCE
+	$(Q)tests/support/check-exports $@ $(O)/libinlay $(MAJOR)
+
+test-install: $(results)/install ## Install, build a program with pkg-config, and uninstall
+	$(tally)
+$(results)/install: all FORCE
+	+$(Q)MAKE='$(MAKE)' CC='$(CC)' tests/support/check-install $@ $(VERSION)

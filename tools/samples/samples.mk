@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: MIT
+# NAME.c, or every C file in NAME/, becomes $(O)/samples/NAME. A sample that needs more sets
+# sample-cflags-NAME or sample-ldflags-NAME.
+
+samples := $(sort $(patsubst tools/samples/%.c,%,$(wildcard tools/samples/*.c)) \
+	$(patsubst tools/samples/%/,%,$(dir $(wildcard tools/samples/*/*.c))))
+sample-sources = $(wildcard tools/samples/$1.c tools/samples/$1/*.c)
+
+define sample
+$(call program,$(O)/samples/$1,$(O),sample-$1,$(call sample-sources,$1),\
+	$$(sample-cflags-$1),$$(sample-ldflags-$1))
+$(O)/samples/$1: $(O)/libinlay.a
+endef
+$(foreach name,$(samples),$(eval $(call sample,$(name))))
+
+.PHONY: samples demo
+
+samples: $(addprefix $(O)/samples/,$(samples)) ## Build every sample into build/samples/
+
+demo: $(O)/samples/demo ## Build and run a short tour; needs only a C compiler and make
+	$(Q)$<
