@@ -116,7 +116,8 @@ test-headers: $(patsubst %,$(results)/headers/%,gcc clang g++ clang++)
 test-headers: ## Compile every public header alone, as C and as C++
 	$(tally)
 $(results)/headers/%: FORCE
-	$(Q)HOSTED='$(hosted-headers)' tests/support/check-headers $@ $* $(strict-warnings)
+	$(Q)HOSTED='$(hosted-headers)' FREESTANDING='$(inlay-freestanding-objs:.o=.c)' \
+		tests/support/check-headers $@ $* $(strict-warnings)
 
 test-exports: $(results)/exports ## Check the shared library's symbols and dependencies
 	$(tally)
