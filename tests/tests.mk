@@ -87,7 +87,7 @@ endif
 
 test: ## Run every test below; SUITE=list picks one suite
 	$(if $(strip $(TEST_TARGETS)),,$(error there is no suite '$(SUITE)'; there are: $(suites)))
-	@rm -rf $(results)
+	@rm -rf $(results) && mkdir -p $(results)
 	+$(Q)$(MAKE) -k in-make-test=1 $(TEST_TARGETS); tests/support/tally --status $$? $(results)
 
 test-native: ## Run the suites as the library is shipped

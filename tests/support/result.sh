@@ -9,7 +9,7 @@ result=$1
 shift
 name=${result##*/results/}
 work=$result.logs
-passed=0 failed=0 skipped=0
+passed=0 failed=0 skipped=0 note=
 rm -rf "$result" "$work"
 mkdir -p "$work"
 work=$(cd "$work" && pwd)
@@ -39,15 +39,15 @@ need() {
 		command -v "$program" >/dev/null && continue
 		fail "$program is not installed; run 'make deps'"
 		finish
+		exit 0
 	done
 }
 
-# finish [NOTE]
+# finish: writes the result and prints the verdict, with $note after it.
 finish() {
 	local verdict=ok
 
 	[ "$failed" = 0 ] || verdict=FAILED
 	echo "$passed $failed $skipped" >"$result"
-	printf '  %-8s %s (%d)%s\n' "$verdict" "$name" $((passed + failed)) "${1:+ $1}"
-	exit 0
+	printf '  %-8s %s (%d)%s\n' "$verdict" "$name" $((passed + failed)) "${note:+ $note}"
 }
