@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Every header of libinlay that this environment supports, and the library's version.
+ *
+ * Each of them also stands alone, and states its own costs and what may run concurrently.
+ */
+#ifndef IL_INLAY_H_
+#define IL_INLAY_H_
+
+/**
+ * DOC: Version
+ *
+ * IL_VERSION_MAJOR, IL_VERSION_MINOR and IL_VERSION_PATCH give the version of the headers. The
+ * major number is the one in the shared library's soname.
+ */
+#define IL_VERSION_MAJOR 1
+#define IL_VERSION_MINOR 0
+#define IL_VERSION_PATCH 0
+
+#include <inlay/bug.h>
+#include <inlay/compiler.h>
+#include <inlay/container_of.h>
+#include <inlay/freelist.h>
+#include <inlay/list.h>
+
+#if IL_HOSTED && defined(__linux__)
+#include <inlay/slab.h>
+#endif
+
+#endif

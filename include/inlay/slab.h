@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A cache of objects of one size, for Linux programs with POSIX threads.
+ *
+ * Operation              Cost
+ * alloc, free            inline: a pop or a push on this thread's magazine, with no lock, no
+ *                        atomic read-modify-write and no touch of the object. One call in a few
+ *                        hundred takes the cache's mutex.
+ * the same, with a limit a function call and one atomic operation more
+ * bulk calls             O(n), a magazine at a time
+ * create                 O(1), and maps nothing
+ * shrink, destroy        O(threads + cached objects + slabs)
+ *
+ * Any call may run concurrently with any other, and any thread may free any object, except that
+ * il_cache_destroy() must not overlap another call on the same cache. The child of a fork() may
+ * go on using every cache. No call is async-signal-safe.
+ *
+ * Under Memcheck, ASan or LSan every object is a malloc() block, so that the checker sees it.
+ * INLAY_CHECKER=annotate in the environment keeps the real slabs and annotates them instead.
+ *
+ * -DIL_CACHE_NO_INLINE turns alloc and free into calls of exported functions of the same names:
+ * for other languages, and for fibers that move between threads.
+ */
+#ifndef IL_SLAB_H_
+#define IL_SLAB_H_
+
+#include <inlay/compiler.h>
+
+IL_BEGIN_DECLS_
+
+struct il_cache;
+
+/**
+ * DOC: Cache flags
+ *
+ * IL_CACHE_HWALIGN starts each object on a cache line, so that no two share one.
+ */
+#define IL_CACHE_HWALIGN 0x1U
+
+/**
+ * struct il_cache_options - How a cache behaves. All-zero means the defaults.
+ * @flags: Any of the IL_CACHE_* flags.
+ * @limit: The most objects that may be live at once, exactly. 0 for no limit.
+ * @ctor: Prepares an object before it is first handed out. Returns 0 or a negative errno. It runs
+ *        in small batches, ahead of need, and not again while the object stays cached: free
+ *        objects in their constructed state. It may use and create other caches.
+ * @dtor: Undoes @ctor before the object's memory is reused or released, on whichever thread does
+ *        that. It may use other caches.
+ * @arg: Passed to @ctor and @dtor.
+ * @reserved_: Must be zero.
+ */
+struct il_cache_options {
+	unsigned flags;
+	size_t limit;
+	int (*ctor)(void *object, void *arg);
+	void (*dtor)(void *object, void *arg);
+	void *arg;
+	uintptr_t reserved_[4];
+};
+
+/**
+ * il_cache_create() - Make a cache.
+ * @name: Any text, for reports. It is copied.
+ * @size: The size of an object, from 1 byte.
+ * @align: A power of two, or 0 for enough for any type of that size.
+ * @options: NULL for the defaults.
+ *
+ * Return: The cache, or NULL and errno. EINVAL: @name is NULL, @size is 0, @align is no power of
+ * two, either is above PTRDIFF_MAX / 4, or @options has an unknown flag or a reserved word set.
+ * ENOMEM: no memory.
+ */
+IL_API_ IL_MUST_CHECK_ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
+							const struct il_cache_options *options);
+
+/**
+ * IL_CACHE() - Make a cache for a type, and name it after the type. C only.
+ * @...: The type, then any designated initialisers of struct il_cache_options:
+ *       IL_CACHE(struct conn, .limit = 1000).
+ *
+ * Return: As il_cache_create().
+ */
+#ifndef __cplusplus
+#define IL_CACHE(...) IL_CACHE_(__VA_ARGS__, .reserved_[3] = 0)
+#define IL_CACHE_(type, ...)                                 \
+	il_cache_create(#type, sizeof(type), _Alignof(type), \
+			&(const struct il_cache_options){ __VA_ARGS__ })
+#endif
+
+/**
+ * il_cache_destroy() - Destroy a cache that has no live objects.
+ * @cache: The cache, or NULL.
+ *
+ * Must not overlap another call on @cache. May overlap thread exit, reaping and calls on other
+ * caches. Takes back what other threads have cached, and runs the destructor on all of it.
+ *
+ * Return: 0, or -EBUSY if objects are live; the cache is then unchanged and still usable.
+ */
+IL_API_ int il_cache_destroy(struct il_cache *cache);
+
+#ifdef IL_CACHE_NO_INLINE
+#define IL_CACHE_FAST_ IL_API_
+#else
+#define IL_CACHE_FAST_ static inline
+#endif
+
+/**
+ * il_cache_alloc() - Get an object.
+ * @cache: The cache.
+ *
+ * The object is constructed if the cache has a constructor. Otherwise its contents are undefined.
+ *
+ * Return: The object, or NULL and errno: ENOSPC at the cache's limit, ENOMEM without memory, or
+ * the error that the constructor returned.
+ */
+IL_CACHE_FAST_ IL_MUST_CHECK_ void *il_cache_alloc(struct il_cache *cache);
+
+/**
+ * il_cache_free() - Give an object back, from any thread.
+ * @cache: The cache that it came from.
+ * @object: The object, or NULL.
+ *
+ * Never fails, and leaves errno alone.
+ */
+IL_CACHE_FAST_ void il_cache_free(struct il_cache *cache, void *object);
+
+/**
+ * il_cache_zalloc() - Get an object filled with zeros.
+ * @cache: A cache without a constructor. With one, this is a bug, and is reported.
+ *
+ * Return: As il_cache_alloc(). NULL and EINVAL if the bug handler returned.
+ */
+IL_API_ IL_MUST_CHECK_ void *il_cache_zalloc(struct il_cache *cache);
+
+/**
+ * il_cache_alloc_bulk() - Get many objects, or none.
+ * @cache: The cache.
+ * @n: How many.
+ * @objects: Room for @n pointers. After a failure it holds no object.
+ *
+ * Return: @n, or 0 and errno as for il_cache_alloc().
+ */
+IL_API_ IL_MUST_CHECK_ size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects);
+
+/**
+ * il_cache_free_bulk() - Give many objects back.
+ * @cache: The cache that they came from.
+ * @n: How many.
+ * @objects: The objects. NULL entries are ignored, and the array is not changed.
+ */
+IL_API_ void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects);
+
+/**
+ * il_cache_shrink() - Give the system all the memory that a cache can spare now.
+ * @cache: The cache.
+ *
+ * Reaches the depot, the caller's magazines and every free page, also inside slabs that are partly
+ * in use. Other threads are asked to hand in their magazines, and do so on their next slow path:
+ * a later shrink or reap gets those.
+ *
+ * Return: The bytes released. Locked pages that the system would not take are not counted.
+ */
+IL_API_ size_t il_cache_shrink(struct il_cache *cache);
+
+/**
+ * il_cache_reap_all() - Give the system what every cache has left idle since the last call.
+ *
+ * For a timer, every few seconds. Memory that falls out of use is released by the second call
+ * after that; a steady load keeps what it uses.
+ *
+ * Return: The bytes released.
+ */
+IL_API_ size_t il_cache_reap_all(void);
+
+/**
+ * il_cache_flush_thread() - Hand in the calling thread's magazines, of every cache.
+ *
+ * Call it before a long sleep, so that other threads and the reaper can reach those objects.
+ * A thread that exits does this by itself.
+ */
+IL_API_ void il_cache_flush_thread(void);
+
+/*
+ * The rest is the inline path. Programs carry these layouts in their code, so a change to any of
+ * them needs a new version in the name of the thread-local symbol.
+ */
+
+/* The start of every cache. */
+struct il_cache_head_ {
+	size_t slot; /* a byte offset into each thread's table; SIZE_MAX keeps calls out of line */
+};
+
+/* The start of a thread's slot for one cache: its loaded magazine. All-zero is empty and full. */
+struct il_cache_slot_ {
+	void **top;
+	void **base;
+	void **end;
+};
+
+struct il_cache_table_ {
+	char *slots;
+	size_t size; /* in bytes */
+};
+
+/* Only glibc keeps room for initial-exec variables of a library that comes in by dlopen(). */
+#ifdef __GLIBC__
+#define IL_CACHE_TLS_ __thread __attribute__((__tls_model__("initial-exec")))
+#else
+#define IL_CACHE_TLS_ __thread
+#endif
+
+extern IL_API_ IL_CACHE_TLS_ struct il_cache_table_ il_cache_table_v1_;
+
+IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
+IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
+
+static IL_INLINE_ size_t il_cache_slot_offset_(const struct il_cache *cache)
+{
+	return __atomic_load_n(&((const struct il_cache_head_ *)(const void *)cache)->slot,
+			       __ATOMIC_RELAXED);
+}
+
+static IL_INLINE_ struct il_cache_slot_ *il_cache_slot_at_(size_t offset)
+{
+	return (struct il_cache_slot_ *)(void *)(il_cache_table_v1_.slots + offset);
+}
+
+/* Only its owner moves a slot's top. The store is atomic for those who count from outside. */
+static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
+{
+	const size_t offset = il_cache_slot_offset_(cache);
+
+	if (il_likely_(offset < il_cache_table_v1_.size)) {
+		struct il_cache_slot_ *const slot = il_cache_slot_at_(offset);
+		void **const top = slot->top;
+
+		if (il_likely_(top != slot->base)) {
+			void *const object = top[-1];
+
+			__atomic_store_n(&slot->top, top - 1, __ATOMIC_RELEASE);
+			if (!object)
+				__builtin_unreachable(); /* spares the caller's test for NULL */
+			return object;
+		}
+	}
+	return il_cache_alloc_slow_(cache);
+}
+
+static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
+{
+	if (il_unlikely_(!object))
+		return;
+
+	const size_t offset = il_cache_slot_offset_(cache);
+
+	if (il_likely_(offset < il_cache_table_v1_.size)) {
+		struct il_cache_slot_ *const slot = il_cache_slot_at_(offset);
+		void **const top = slot->top;
+
+		if (il_likely_(top != slot->end)) {
+			*top = object;
+			__atomic_store_n(&slot->top, top + 1, __ATOMIC_RELEASE);
+			return;
+		}
+	}
+	il_cache_free_slow_(cache, object);
+}
+
+#ifndef IL_CACHE_NO_INLINE
+static IL_INLINE_ void *il_cache_alloc(struct il_cache *cache)
+{
+	return il_cache_pop_(cache);
+}
+
+static IL_INLINE_ void il_cache_free(struct il_cache *cache, void *object)
+{
+	il_cache_push_(cache, object);
+}
+#endif
+
+IL_END_DECLS_
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+/* Allocation and freeing, for all that the inline path does not handle. */
+#include "guard.h"
+#include "passthrough.h"
+#include "reclaim.h"
+#include "slabs.h"
+#include "thread.h"
+
+#include <string.h>
+
+/* Pairs with the store that ends the settling of every slot. */
+static bool alloc_is_counted(const struct il_cache *cache, const struct il_slot *slot)
+{
+	return !slot || __atomic_load_n(&cache->counted, __ATOMIC_ACQUIRE);
+}
+
+/* Never overshoots, not even for a moment, or another thread could be refused under the limit. */
+static bool alloc_reserve(struct il_cache *cache, ptrdiff_t n)
+{
+	ptrdiff_t live = il_read(cache->live);
+
+	do {
+		if (live > il_read(cache->limit) - n)
+			return false;
+	} while (!__atomic_compare_exchange_n(&cache->live, &live, live + n, true, __ATOMIC_RELAXED,
+					      __ATOMIC_RELAXED));
+	return true;
+}
+
+/* Without a slot. False if the cell was refused. */
+static bool alloc_put_direct(struct il_cache *cache, void *cell)
+{
+	if (cache->mode == IL_MODE_PASSTHROUGH)
+		return il_passthrough_put(cache, cell);
+	il_slabs_put(cache, 1, &cell, false);
+	return true;
+}
+
+static int alloc_get_direct(struct il_cache *cache, size_t n, void **cells)
+{
+	for (size_t done = 0; done < n; done++) {
+		size_t one = 1;
+		const int err = cache->mode == IL_MODE_PASSTHROUGH ?
+					il_passthrough_get(cache, &cells[done]) :
+					il_slabs_get(cache, &one, &cells[done]);
+
+		if (err) {
+			while (done)
+				alloc_put_direct(cache, cells[--done]);
+			return err;
+		}
+	}
+	return 0;
+}
+
+static int alloc_get_cells(struct il_cache *cache, size_t n, void **cells)
+{
+	const struct il_slot *const slot = il_thread_slot(cache);
+	const bool counted = alloc_is_counted(cache, slot);
+
+	if (counted && !alloc_reserve(cache, (ptrdiff_t)n))
+		return -ENOSPC;
+
+	const int err =
+		slot ? il_magazines_get(cache, n, cells) : alloc_get_direct(cache, n, cells);
+
+	if (counted && slot)
+		il_slot_settle(cache, il_own_slot(cache), (ptrdiff_t)n);
+	else if (counted && err)
+		il_add(cache->live, -(ptrdiff_t)n);
+	return err;
+}
+
+static void alloc_put_cells(struct il_cache *cache, size_t n, void *const *cells)
+{
+	const struct il_slot *const slot = il_thread_slot(cache);
+	const bool counted = alloc_is_counted(cache, slot);
+
+	if (slot) {
+		il_magazines_put(cache, n, cells);
+		if (counted)
+			il_slot_settle(cache, il_own_slot(cache), 0);
+		return;
+	}
+	for (size_t i = 0; i < n; i++) {
+		if (alloc_put_direct(cache, cells[i]))
+			il_add(cache->live, -1);
+	}
+}
+
+/* All @n or, with errno, none. */
+static bool alloc_objects(struct il_cache *cache, size_t n, void **objects)
+{
+	int err = alloc_get_cells(cache, n, objects);
+
+	if (err == -ENOMEM) {
+		il_reclaim_urgently();
+		err = alloc_get_cells(cache, n, objects);
+	}
+	if (err) {
+		errno = err < 0 ? -err : err;
+		return false;
+	}
+	for (size_t i = 0; cache->mode == IL_MODE_ANNOTATED && i < n; i++)
+		objects[i] = il_guard_open(cache, objects[i]);
+	return true;
+}
+
+/* None of @objects is NULL. */
+static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *objects)
+{
+	const int saved_errno = errno;
+
+	if (cache->mode == IL_MODE_ANNOTATED) {
+		for (size_t i = 0; i < n; i++) {
+			void *const cell = il_guard_close(cache, objects[i]);
+
+			if (cell)
+				alloc_put_cells(cache, 1, &cell);
+		}
+	} else {
+		alloc_put_cells(cache, n, objects);
+	}
+	errno = saved_errno;
+}
+
+void *il_cache_alloc_slow_(struct il_cache *cache)
+{
+	void *object;
+
+	return alloc_objects(cache, 1, &object) ? object : NULL;
+}
+
+void il_cache_free_slow_(struct il_cache *cache, void *object)
+{
+	alloc_free_objects(cache, 1, &object);
+}
+
+void *il_cache_zalloc(struct il_cache *cache)
+{
+	if (IL_BUG_ON_(cache->ctor != NULL, "zeroing would undo the cache's constructor", cache)) {
+		errno = EINVAL;
+		return NULL;
+	}
+
+	void *const object = il_cache_pop_(cache);
+
+	return object ? memset(object, 0, cache->size) : NULL;
+}
+
+size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
+{
+	/* More than the address space holds: refuse before trying to fill it. */
+	if (n > PTRDIFF_MAX / il_max(cache->stride, sizeof(*objects))) {
+		errno = ENOMEM;
+		return 0;
+	}
+	return n && alloc_objects(cache, n, objects) ? n : 0;
+}
+
+void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
+{
+	for (size_t first = 0, end = 0; first < n; first = ++end) {
+		while (end < n && objects[end])
+			end++;
+		if (end > first)
+			alloc_free_objects(cache, end - first, objects + first);
+	}
+}

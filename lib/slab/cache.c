@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+/* The creation and destruction of a cache. */
+#include "env.h"
+#include "guard.h"
+#include "process.h"
+#include "registry.h"
+#include "slabs.h"
+#include "thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CACHE_KNOWN_FLAGS IL_CACHE_HWALIGN
+
+/* Leaves room to add margins and alignment without overflow. */
+#define CACHE_MAX_BYTES ((size_t)PTRDIFF_MAX / 4)
+
+/* Nobody aligns a type beyond this without saying so. */
+#define CACHE_MAX_DEFAULT_ALIGN 4096U
+
+static bool cache_request_is_valid(const char *name, size_t size, size_t align,
+				   const struct il_cache_options *options)
+{
+	static const struct il_cache_options zero;
+
+	return name && size && size <= CACHE_MAX_BYTES && align <= CACHE_MAX_BYTES &&
+	       !(align & (align - 1)) && !(options->flags & ~CACHE_KNOWN_FLAGS) &&
+	       !memcmp(options->reserved_, zero.reserved_, sizeof(zero.reserved_));
+}
+
+static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
+{
+	/* A type's alignment divides its size. */
+	cache->align = align ? align : il_min(cache->size & -cache->size, CACHE_MAX_DEFAULT_ALIGN);
+	if (flags & IL_CACHE_HWALIGN)
+		cache->align = il_max(cache->align, IL_CACHE_LINE);
+	cache->stride = il_round_up(cache->size, cache->align);
+	if (cache->mode == IL_MODE_ANNOTATED)
+		il_guard_plan(cache);
+	il_slabs_plan(cache);
+	if (cache->mode != IL_MODE_PASSTHROUGH)
+		il_magazines_plan(cache);
+}
+
+/* The lock is held for less time than it takes to sleep, so spin first where the library can. */
+static void cache_init_lock(struct il_cache *cache)
+{
+#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+	cache->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+#else
+	cache->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+#endif
+}
+
+struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
+				 const struct il_cache_options *options)
+{
+	static const struct il_cache_options defaults;
+	void *memory;
+
+	if (!options)
+		options = &defaults;
+	if (!cache_request_is_valid(name, size, align, options)) {
+		errno = EINVAL;
+		return NULL;
+	}
+
+	const size_t name_bytes = strlen(name) + 1;
+
+	if (il_process_attach() ||
+	    posix_memalign(&memory, IL_CACHE_LINE, sizeof(struct il_cache) + name_bytes)) {
+		errno = ENOMEM;
+		return NULL;
+	}
+
+	struct il_cache *const cache = memory;
+
+	*cache = (struct il_cache){
+		.name = memcpy(cache + 1, name, name_bytes),
+		.mode = il_env_mode(),
+		.size = size,
+		.ctor = options->ctor,
+		.dtor = options->dtor,
+		.arg = options->arg,
+		.limit = (ptrdiff_t)il_min(options->limit ? options->limit : SIZE_MAX, PTRDIFF_MAX),
+	};
+	cache->counted = options->limit || cache->mode != IL_MODE_PLAIN;
+	cache_plan(cache, align, options->flags);
+	cache_init_lock(cache);
+	if (il_registry_add(cache)) {
+		free(cache);
+		errno = ENOMEM;
+		return NULL;
+	}
+	return cache;
+}
+
+/*
+ * Commits to destruction if no object is live: afterwards every cached cell is in the depot, and
+ * no other thread has anything to do with the cache. Returns the count of live objects.
+ */
+static ptrdiff_t cache_close(struct il_cache *cache)
+{
+	il_registry_lock();
+	il_cache_lock(cache);
+
+	/* A callback of this cache is working on an object, which is as good as live. */
+	const ptrdiff_t live = il_registry_pinned_by_caller(cache) || cache->dying ?
+				       1 :
+				       il_threads_count_live(cache);
+
+	if (!live)
+		il_threads_clear(cache);
+	il_cache_unlock(cache);
+	if (!live)
+		il_registry_close(cache);
+	il_registry_unlock();
+	return live;
+}
+
+int il_cache_destroy(struct il_cache *cache)
+{
+	if (!cache)
+		return 0;
+
+	ptrdiff_t live = cache_close(cache);
+
+	/* More frees than allocations. Let the bitmap name the culprits, and correct the count. */
+	if (live < 0) {
+		il_cache_shrink(cache);
+		live = cache_close(cache);
+	}
+	if (IL_BUG_ON_(live < 0, "more frees than allocations", cache) || live)
+		return -EBUSY;
+
+	il_depot_drain(cache, IL_DRAIN_ALL);
+	il_slabs_sweep(cache, IL_SWEEP_ALL);
+	il_registry_del(cache);
+	pthread_mutex_destroy(&cache->lock);
+	free(cache);
+	return 0;
+}

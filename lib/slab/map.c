@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: MIT
+#include "map.h"
+
+#include <sys/mman.h>
+
+void *il_map_root[IL_MAP_FANOUT];
+
+/* The node that @link points to, made if need be. Mapped, so that it is resident only in part. */
+static void **map_child(void **link)
+{
+	void *child = __atomic_load_n(link, __ATOMIC_ACQUIRE);
+
+	if (child)
+		return child;
+
+	void *fresh = mmap(NULL, sizeof(il_map_root), PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (fresh == MAP_FAILED)
+		return NULL;
+	if (__atomic_compare_exchange_n(link, &child, fresh, false, __ATOMIC_ACQ_REL,
+					__ATOMIC_ACQUIRE))
+		return fresh;
+	munmap(fresh, sizeof(il_map_root));
+	return child;
+}
+
+/* Returns how many of the @bytes it set. It cannot fall short where it has been before. */
+static size_t map_set(const char *base, size_t bytes, struct il_slab *slab)
+{
+	for (size_t done = 0; done < bytes; done += IL_UNIT) {
+		void **node = il_map_root;
+
+		for (int level = IL_MAP_LEVELS - 1; level > 0; level--) {
+			node = map_child(&node[il_map_index(base + done, level)]);
+			if (!node)
+				return done;
+		}
+		__atomic_store_n(&node[il_map_index(base + done, 0)], slab, __ATOMIC_RELEASE);
+	}
+	return bytes;
+}
+
+int il_map_insert(const struct il_span *span, struct il_slab *slab)
+{
+	const size_t done = map_set(span->base, span->bytes, slab);
+
+	if (done == span->bytes)
+		return 0;
+	map_set(span->base, done, NULL);
+	return -ENOMEM;
+}
+
+void il_map_erase(const struct il_span *span)
+{
+	map_set(span->base, span->bytes, NULL);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Which slab an address is in: a radix tree with an entry for each unit of address space.
+ *
+ * It lets a slab's description live away from its cells, where no overflow reaches it and where
+ * the descriptions do not all compete for one cache set. Any address is safe to look up, without
+ * a lock: nodes are added atomically and never removed. They take 1/8192 of the space they cover.
+ */
+#ifndef IL_LIB_SLAB_MAP_H_
+#define IL_LIB_SLAB_MAP_H_
+
+#include "pages.h"
+
+/* Three levels reach 58 bits of address. */
+#define IL_MAP_LEVELS (UINTPTR_MAX > UINT32_MAX ? 3 : 2)
+#define IL_MAP_BITS (UINTPTR_MAX > UINT32_MAX ? 14 : 8)
+#define IL_MAP_FANOUT ((size_t)1 << IL_MAP_BITS)
+
+struct il_slab;
+
+extern void *il_map_root[IL_MAP_FANOUT];
+
+/* Level 0 holds the slabs. */
+static inline size_t il_map_index(const void *address, int level)
+{
+	return (uintptr_t)address >> (IL_UNIT_SHIFT + level * IL_MAP_BITS) & (IL_MAP_FANOUT - 1);
+}
+
+/* Ignores any higher bits: the caller checks that @address is one of the slab's cells. */
+static inline struct il_slab *il_map_find(const void *address)
+{
+	void *entry = il_map_root;
+
+#pragma GCC unroll 3
+	for (int level = IL_MAP_LEVELS - 1; level >= 0; level--) {
+		void **const node = entry;
+
+		entry = __atomic_load_n(&node[il_map_index(address, level)], __ATOMIC_ACQUIRE);
+		if (!entry)
+			break;
+	}
+	return entry;
+}
+
+/* 0, or -ENOMEM with nothing entered. */
+int il_map_insert(const struct il_span *span, struct il_slab *slab);
+void il_map_erase(const struct il_span *span);
+
+#endif

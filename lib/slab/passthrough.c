@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT
+#include "passthrough.h"
+
+#include "../checker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Valgrind ends the program if asked for more. */
+#define PASSTHROUGH_MEMCHECK_MAX_ALIGN ((size_t)16 << 20)
+
+int il_passthrough_get(const struct il_cache *cache, void **object)
+{
+	if (il_checker() == IL_CHECKER_MEMCHECK && cache->align > PASSTHROUGH_MEMCHECK_MAX_ALIGN)
+		return -ENOMEM;
+	if (posix_memalign(object, il_max(cache->align, sizeof(void *)), cache->size))
+		return -ENOMEM;
+
+	const int err = il_cache_construct(cache, *object);
+
+	if (err)
+		free(*object);
+	return err;
+}
+
+bool il_passthrough_put(const struct il_cache *cache, void *object)
+{
+	const size_t size = il_checker_block_size(object);
+	char detail[256];
+
+	if (size == cache->size && il_read(cache->live) > 0) {
+		il_cache_destruct(cache, object);
+		free(object);
+		return true;
+	}
+
+	/* Let the checker speak first, since it has the stacks. LSan alone would say nothing. */
+	if (!size && il_checker() != IL_CHECKER_LSAN)
+		free(object);
+	snprintf(detail, sizeof(detail), "cache \"%.200s\"\n", cache->name);
+	il_bug_report_(size ? "free to the wrong cache" : "double free or invalid pointer",
+		       "il_cache_free", object, detail);
+	return false;
+}
