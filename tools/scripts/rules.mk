@@ -15,7 +15,9 @@ dwarf-flags := $(if $(findstring clang,$(shell $(CC) --version 2>&1)),-fdebug-de
 
 base-cflags = -std=c11 -D_GNU_SOURCE -Iinclude -pthread -Wall -Wextra $(dwarf-flags)
 all-cflags = $(base-cflags) $(CPPFLAGS) $(CFLAGS)
-lib-cflags = -fPIC -fvisibility=hidden -fno-semantic-interposition $(all-cflags)
+# Frame pointers let a sanitizer see through the library to whoever allocated or freed an object.
+lib-cflags = -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-omit-frame-pointer \
+	$(all-cflags)
 
 # No public header, and nothing in lib/, may draw one of these.
 strict-warnings := -Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wconversion -Werror
