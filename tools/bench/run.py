@@ -7,6 +7,7 @@ A missed bar is marked in the table. Only a run that cannot give true figures fa
 import argparse
 import importlib
 import re
+import signal
 import sys
 from pathlib import Path
 
@@ -61,13 +62,13 @@ def main() -> None:
 
     about = machine.describe(args.cc, args.flags, versions)
     text = "\n".join([*map(report.markdown, tables), report.LEGEND, about])
-    print(f"\n{text}")
     (folder / "results.md").write_text(text, encoding="utf-8")
     report.write_csv(folder / "results.csv", tables)
-    print(f"Saved as {folder / 'results.md'} and {folder / 'results.csv'}")
+    print(f"\n{text}\nSaved as {folder / 'results.md'} and {folder / 'results.csv'}")
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         main()
     except BenchError as failure:
