@@ -562,8 +562,9 @@ static inline void il_list_splice_tail(struct il_list *from, struct il_list *to)
 }
 
 /* The offset of @member in @type. It does not compile unless @member is a list node. */
-#define IL_LIST_OFFSET_(type, member) \
-	((void)(IL_CONTAINER_TYPE_((struct il_list_node *)0, type, member))0, offsetof(type, member))
+#define IL_LIST_OFFSET_(type, member)                                         \
+	((void)(IL_CONTAINER_TYPE_((struct il_list_node *)0, type, member))0, \
+	 offsetof(type, member))
 
 /* Where the node is in what a cursor points to: an entry, or the node itself. */
 #define IL_LIST_IN_(pos, member) IL_LIST_OFFSET_(__typeof__(*(pos)), member)
@@ -577,7 +578,7 @@ static inline struct il_list_node *il_list_node_of_(const void *entry, size_t of
 #define IL_LIST_ENTRY_(node, type, member) \
 	((__typeof__(type) *)il_container_or_null_(node, IL_LIST_OFFSET_(type, member)))
 
-#define IL_LIST_NEIGHBOUR_(step, pos, list, member)                                   \
+#define IL_LIST_NEIGHBOUR_(step, pos, list, member)                                 \
 	IL_LIST_ENTRY_(step(il_list_node_of_(pos, IL_LIST_IN_(pos, member)), list), \
 		       __typeof__(*(pos)), member)
 
@@ -630,7 +631,8 @@ static inline struct il_list_node *il_list_node_of_(const void *entry, size_t of
  *
  * Return: The entry, now unlinked, or NULL if @list is empty.
  */
-#define il_list_pop_tail_entry(list, type, member) IL_LIST_ENTRY_(il_list_pop_tail(list), type, member)
+#define il_list_pop_tail_entry(list, type, member) \
+	IL_LIST_ENTRY_(il_list_pop_tail(list), type, member)
 
 /**
  * il_list_next_entry() - Get the entry after another.
@@ -660,7 +662,8 @@ static inline struct il_list_node *il_list_node_of_(const void *entry, size_t of
  *
  * Return: The next entry, or the first after the last.
  */
-#define il_list_next_entry_circular(pos, list, member) IL_LIST_NEIGHBOUR_(il_list_next_circular, pos, list, member)
+#define il_list_next_entry_circular(pos, list, member) \
+	IL_LIST_NEIGHBOUR_(il_list_next_circular, pos, list, member)
 
 /**
  * il_list_prev_entry_circular() - Get the entry before another, wrapping round.
@@ -670,7 +673,8 @@ static inline struct il_list_node *il_list_node_of_(const void *entry, size_t of
  *
  * Return: The previous entry, or the last before the first.
  */
-#define il_list_prev_entry_circular(pos, list, member) IL_LIST_NEIGHBOUR_(il_list_prev_circular, pos, list, member)
+#define il_list_prev_entry_circular(pos, list, member) \
+	IL_LIST_NEIGHBOUR_(il_list_prev_circular, pos, list, member)
 
 /**
  * DOC: Loops

@@ -112,7 +112,7 @@ int walk_entries(const struct il_list *list, const struct bsd_items *bsd)
 	il_list_for_each_entry_safe_reverse(pos, next, list, link)
 		il_list_safe_reset_next_reverse(pos, next, list, link);
 	LIST_FOREACH(child, bsd, bsd)
-		sum += child->value;
+	sum += child->value;
 	return sum;
 }
 
