@@ -248,7 +248,7 @@ struct trail {
 static void visit(struct trail *trail, struct il_list_node *node, bool delete)
 {
 	HOLDS(trail->count < ITEMS);
-	trail->names[trail->count++] = il_list_entry(node, struct item, link)->name;
+	trail->names[trail->count++] = il_container_of(node, struct item, link)->name;
 	if (delete)
 		il_list_del(node);
 }
