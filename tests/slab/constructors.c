@@ -79,6 +79,7 @@ struct nest {
 	struct il_cache *outer, *parts, *made[150];
 	size_t count;
 	struct census census;
+	void *objects[60];
 };
 
 static void use_other_caches(struct nest *nest)
@@ -111,22 +112,25 @@ static void nest_dtor(void *object, void *arg)
 	il_cache_shrink(nest->parts);
 }
 
-static void *use_nest(void *arg)
+static void fill_nest(struct nest *nest)
 {
-	struct nest *nest = arg;
-	void *objects[60];
+	for (size_t i = 0; i < COUNT_OF(nest->objects); i++) {
+		require((nest->objects[i] = il_cache_alloc(nest->outer)));
 
-	for (size_t i = 0; i < COUNT_OF(objects); i++) {
-		require((objects[i] = il_cache_alloc(nest->outer)));
-
-		const struct widget *part = *(void **)objects[i];
+		const struct widget *part = *(void **)nest->objects[i];
 
 		require(part->self == part);
 	}
 	while (nest->count)
 		require(!il_cache_destroy(nest->made[--nest->count]));
-	for (size_t i = 0; i < COUNT_OF(objects); i++)
-		il_cache_free(nest->outer, objects[i]);
+}
+
+static void *empty_nest(void *arg)
+{
+	struct nest *nest = arg;
+
+	for (size_t i = 0; i < COUNT_OF(nest->objects); i++)
+		il_cache_free(nest->outer, nest->objects[i]);
 	return NULL;
 }
 
@@ -150,10 +154,12 @@ Test(slab, callbacks_may_use_and_create_other_caches)
 
 		nest.outer = il_cache_create("outer", sizes[i / WAYS], 0, &options);
 		nest.parts = widget_cache(&nest.census, 0);
+		fill_nest(&nest);
+		/* A new thread's table is small, so there it is the destructors that move it. */
 		if (i % WAYS == BY_EXIT)
-			join(spawn(use_nest, &nest));
+			join(spawn(empty_nest, &nest));
 		else
-			use_nest(&nest);
+			empty_nest(&nest);
 		if (i % WAYS == BY_SHRINK)
 			il_cache_shrink(nest.outer);
 		for (int pass = 0; i % WAYS == BY_REAP && pass < 3; pass++)
