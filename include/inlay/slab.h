@@ -135,7 +135,7 @@ IL_API_ IL_MUST_CHECK_ void *il_cache_zalloc(struct il_cache *cache);
  * il_cache_alloc_bulk() - Get many objects, or none.
  * @cache: The cache.
  * @n: How many.
- * @objects: Room for @n pointers. After a failure it holds no object.
+ * @objects: Room for @n pointers. After a failure they are unspecified: do not free them.
  *
  * Return: @n, or 0 and errno as for il_cache_alloc().
  */

@@ -43,7 +43,7 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 }
 
 /* The lock is held for less time than it takes to sleep, so spin first where the library can. */
-static void cache_init_lock(struct il_cache *cache)
+void il_cache_init_lock(struct il_cache *cache)
 {
 #ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
 	cache->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -86,7 +86,7 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 	};
 	cache->counted = options->limit || cache->mode != IL_MODE_PLAIN;
 	cache_plan(cache, align, options->flags);
-	cache_init_lock(cache);
+	il_cache_init_lock(cache);
 	if (il_registry_add(cache)) {
 		free(cache);
 		errno = ENOMEM;

@@ -34,6 +34,8 @@
  *   cache->lock       The depot, the slabs, and which magazines each slot has.
  *   il_pages_lock     The chunks.
  *
+ * A fork() takes them all, but for the caches' own, in place of which it freezes each cache.
+ *
  * No callback, bug handler, malloc() or free() runs under any of them. That lets a callback use
  * the library, and frees our fork handlers from any order with those of the program's malloc.
  */
@@ -118,6 +120,7 @@ struct il_cache {
 	IL_ALIGNED_(IL_CACHE_LINE) ptrdiff_t live;
 
 	IL_ALIGNED_(IL_CACHE_LINE) pthread_mutex_t lock;
+	bool frozen; /* for a fork(), whose caller holds il_sweep_lock */
 	struct il_depot depot;
 	struct il_slabs slabs;
 };
@@ -139,9 +142,14 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 		cache->dtor(object, cache->arg);
 }
 
+void il_cache_wait_for_fork(struct il_cache *cache);
+void il_cache_init_lock(struct il_cache *cache);
+
 static inline void il_cache_lock(struct il_cache *cache)
 {
 	pthread_mutex_lock(&cache->lock);
+	if (il_unlikely_(cache->frozen))
+		il_cache_wait_for_fork(cache);
 }
 
 static inline void il_cache_unlock(struct il_cache *cache)

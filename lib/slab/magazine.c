@@ -20,8 +20,11 @@ void il_magazines_plan(struct il_cache *cache)
 	if (!cache->max_rounds)
 		return;
 	cache->max_depot = il_min(MAGAZINE_DEPOT_BYTES / (cache->max_rounds * cache->stride), 64);
-	cache->max_batch = cache->ctor ? il_clamp(MAGAZINE_BATCH_BYTES / cache->stride, 1, 16) :
-					 cache->max_rounds;
+	cache->max_batch = cache->max_rounds;
+	if (cache->ctor)
+		cache->max_batch = il_clamp(MAGAZINE_BATCH_BYTES / cache->stride, 1, 16);
+	else if (cache->dtor)
+		cache->max_batch = 1; /* or it would run on cells that nobody has prepared */
 }
 
 static size_t magazine_count(const struct il_magazine *magazine, void *const *top)

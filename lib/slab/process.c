@@ -13,24 +13,51 @@ static void process_for_each_cache(void (*act)(struct il_cache *cache))
 	}
 }
 
+/* Holding every cache's lock instead would end a program under TSan, which allows 64. */
+static void process_freeze(struct il_cache *cache)
+{
+	pthread_mutex_lock(&cache->lock);
+	cache->frozen = true;
+	pthread_mutex_unlock(&cache->lock);
+}
+
+static void process_thaw(struct il_cache *cache)
+{
+	pthread_mutex_lock(&cache->lock);
+	cache->frozen = false;
+	pthread_mutex_unlock(&cache->lock);
+}
+
+void il_cache_wait_for_fork(struct il_cache *cache)
+{
+	while (cache->frozen) {
+		pthread_mutex_unlock(&cache->lock);
+		pthread_mutex_lock(&il_sweep_lock);
+		pthread_mutex_unlock(&il_sweep_lock);
+		pthread_mutex_lock(&cache->lock);
+	}
+}
+
 static void process_before_fork(void)
 {
 	pthread_mutex_lock(&il_sweep_lock);
 	il_registry_lock();
-	process_for_each_cache(il_cache_lock);
+	process_for_each_cache(process_freeze);
 	pthread_mutex_lock(&il_pages_lock);
 }
 
 static void process_after_fork(void)
 {
 	pthread_mutex_unlock(&il_pages_lock);
-	process_for_each_cache(il_cache_unlock);
+	process_for_each_cache(process_thaw);
 	il_registry_unlock();
 	pthread_mutex_unlock(&il_sweep_lock);
 }
 
 static void process_after_fork_in_child(void)
 {
+	/* A thread that is gone may have held one, to look at the flag. */
+	process_for_each_cache(il_cache_init_lock);
 	il_threads_mark_others_gone();
 	il_registry_drop_other_pins();
 	process_after_fork();

@@ -65,10 +65,7 @@ Test(slab, destructor_never_sees_an_object_that_nobody_prepared)
 	int calls = 0;
 	struct il_cache *cache = IL_CACHE(void *, .dtor = count_call, .arg = &calls);
 
-	if (!cache) {
-		cr_assert_eq(errno, EINVAL);
-		return;
-	}
+	cr_assert_not_null(cache);
 	cycle(cache, sizeof(void *), 1);
 	cr_assert_eq(il_cache_destroy(cache), 0);
 	cr_assert_eq(calls, 1, "%d calls for one object", calls);
