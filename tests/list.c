@@ -488,3 +488,35 @@ Test(list, debug_ends_a_loop_whose_next_step_was_deleted)
 	cr_assert_str_eq(trail.names, "ad");
 }
 #endif
+
+Test(list, a_safe_loop_may_free_every_entry_without_deleting_it)
+{
+	struct entry {
+		int value;
+		struct il_list_node link;
+	} * pos, *next;
+
+	for (int reverse = 0; reverse < 2; reverse++) {
+		struct il_list list = IL_LIST_INIT;
+		int freed = 0;
+
+		for (int i = 0; i < 5; i++) {
+			pos = calloc(1, sizeof(*pos));
+			il_list_add_tail(&pos->link, &list);
+		}
+		if (reverse) {
+			il_list_for_each_entry_safe_reverse(pos, next, &list, link) {
+				explicit_bzero(pos, sizeof(*pos));
+				free(pos);
+				freed++;
+			}
+		} else {
+			il_list_for_each_entry_safe(pos, next, &list, link) {
+				explicit_bzero(pos, sizeof(*pos));
+				free(pos);
+				freed++;
+			}
+		}
+		cr_assert_eq(freed, 5);
+	}
+}

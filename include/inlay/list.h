@@ -681,7 +681,8 @@ static inline struct il_list_node *il_list_node_of_(const void *entry, size_t of
  *
  * A loop that runs to its end leaves its cursor NULL, and break leaves it where it was. The body of
  * a plain loop may delete any node but the cursor's. The body of a _safe loop may delete, move or
- * free the cursor's, but must leave @next on the list or call il_list_safe_reset_next().
+ * free the cursor's, but must leave @next on the list or call il_list_safe_reset_next(). To
+ * be rid of a whole list, it may free every entry without deleting it; the head is then stale.
  */
 
 /* A loop's own state. It is over when @at comes round to @head. */
@@ -698,11 +699,26 @@ static inline void il_list_walk_to_(struct il_list_walk_ *walk, const void *pos)
 	walk->at = pos ? il_list_node_of_(pos, walk->offset) : walk->head;
 }
 
+/* Looks only ahead, since what lies behind may have been freed without being deleted. */
+static IL_INLINE_ bool il_list_walk_broken_(const struct il_list_node *node, bool reverse)
+{
+	if (!IL_DEBUG_)
+		return false;
+
+	const struct il_list_node *ahead = reverse ? node->prev : node->next;
+
+	if (il_likely_(ahead && (reverse ? ahead->next : ahead->prev) == node))
+		return false;
+	il_bug_report_(node->next || node->prev ? "corrupt list links" : "node is not linked",
+		       "il_list_for_each", node, "");
+	return true;
+}
+
 static inline void il_list_walk_past_(struct il_list_walk_ *walk, const void *pos)
 {
 	const struct il_list_node *node = il_list_node_of_(pos, walk->offset);
 
-	if (il_list_not_linked_(node, "il_list_for_each"))
+	if (il_list_walk_broken_(node, walk->reverse))
 		walk->at = walk->head;
 	else
 		walk->at = walk->reverse ? node->prev : node->next;
@@ -710,7 +726,7 @@ static inline void il_list_walk_past_(struct il_list_walk_ *walk, const void *po
 
 static inline bool il_list_walk_more_(const struct il_list_walk_ *walk)
 {
-	return walk->at != walk->head && !il_list_not_linked_(walk->at, "il_list_for_each");
+	return walk->at != walk->head && !il_list_walk_broken_(walk->at, walk->reverse);
 }
 
 /* The entry after @pos, or NULL. */
