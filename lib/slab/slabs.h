@@ -35,7 +35,7 @@ static inline size_t il_cell_index(const struct il_cache *cache, uintptr_t offse
 	const uintptr_t product = offset * cache->stride_inverse;
 	const unsigned shift = cache->stride_shift;
 
-	return product >> shift | product << (-shift % (sizeof(product) * 8));
+	return product >> shift | product << ((IL_WORD_BITS - shift) % IL_WORD_BITS);
 }
 
 static inline size_t il_slab_index(const struct il_slab *slab, const void *cell)
