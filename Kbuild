@@ -6,5 +6,6 @@ inlay-freestanding-objs := lib/bug.o lib/freelist.o
 
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o $(addprefix lib/slab/, \
-	alloc.o cache.o depot.o env.o exported.o guard.o magazine.o map.o pages.o passthrough.o \
-	process.o reclaim.o registry.o slabs.o sweep.o thread.o)
+	alloc.o cache.o debug.o depot.o env.o exported.o faults.o guard.o live.o magazine.o map.o \
+	misuse.o pages.o passthrough.o process.o reclaim.o registry.o report.o slabs.o stack.o \
+	stats.o sweep.o text.o thread.o)

@@ -108,3 +108,10 @@ size_t il_checker_block_size(void *block)
 		return 0;
 	return malloc_usable_size(block);
 }
+
+void il_checker_complain_of_free(void *pointer)
+{
+	/* These two only report such a call. LSan alone would carry it out. */
+	if (il_checker() == IL_CHECKER_ASAN || il_checker() == IL_CHECKER_MEMCHECK)
+		free(pointer);
+}

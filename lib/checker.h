@@ -40,6 +40,9 @@ void il_checker_mark(const void *start, size_t bytes, enum il_mark mark);
 
 /* The size of the live malloc() block at @block, or 0 if there is none. Needs a checker. */
 size_t il_checker_block_size(void *block);
+
+/* Has the checker report, if it can, the free of @pointer, which is no live block. */
+void il_checker_complain_of_free(void *pointer);
 #else
 static inline enum il_checker il_checker(void)
 {

@@ -10,6 +10,8 @@
  * bulk calls             O(n), a magazine at a time
  * create                 O(1), and maps nothing
  * shrink, destroy        O(threads + cached objects + slabs)
+ * statistics             O(threads)
+ * debug checks           out of line, under the cache's mutex; nothing at all when they are off
  *
  * Any call may run concurrently with any other, and any thread may free any object, except that
  * il_cache_destroy() must not overlap another call on the same cache. The child of a fork() may
@@ -17,6 +19,7 @@
  *
  * Under Memcheck, ASan or LSan every object is a malloc() block, so that the checker sees it.
  * INLAY_CHECKER=annotate in the environment keeps the real slabs and annotates them instead.
+ * INLAY_DEBUG=all, or for example INLAY_DEBUG='redzone,poison:conn*', turns on debug checks.
  *
  * -DIL_CACHE_NO_INLINE turns alloc and free into calls of exported functions of the same names:
  * for other languages, and for fibers that move between threads.
@@ -26,6 +29,8 @@
 
 #include <inlay/compiler.h>
 
+#include <stdio.h>
+
 IL_BEGIN_DECLS_
 
 struct il_cache;
@@ -34,8 +39,27 @@ struct il_cache;
  * DOC: Cache flags
  *
  * IL_CACHE_HWALIGN starts each object on a cache line, so that no two share one.
+ *
+ * IL_CACHE_CHECK_FREE reports, at the call, a double free, a free to the wrong cache, and the free
+ * of an interior or foreign pointer. Each of the next three implies it.
+ *
+ * IL_CACHE_RED_ZONE reports, at the free, a write to the 16 bytes before or after the object.
+ *
+ * IL_CACHE_POISON fills a freed object with 0x6b, keeps it from reuse for a while, and reports a
+ * write to it. It fills a new object with 0x5a.
+ *
+ * IL_CACHE_TRACK records who allocated and who freed each object, for the reports above and for
+ * il_cache_print_live().
+ *
+ * IL_CACHE_DEBUG is all four. With any of them the constructor runs at each allocation and the
+ * destructor at each free. Under a checker they yield to it, unless INLAY_CHECKER=annotate.
  */
 #define IL_CACHE_HWALIGN 0x1U
+#define IL_CACHE_CHECK_FREE 0x2U
+#define IL_CACHE_RED_ZONE 0x4U
+#define IL_CACHE_POISON 0x8U
+#define IL_CACHE_TRACK 0x10U
+#define IL_CACHE_DEBUG (IL_CACHE_CHECK_FREE | IL_CACHE_RED_ZONE | IL_CACHE_POISON | IL_CACHE_TRACK)
 
 /**
  * struct il_cache_options - How a cache behaves. All-zero means the defaults.
@@ -93,7 +117,8 @@ IL_API_ IL_MUST_CHECK_ struct il_cache *il_cache_create(const char *name, size_t
  * Must not overlap another call on @cache. May overlap thread exit, reaping and calls on other
  * caches. Takes back what other threads have cached, and runs the destructor on all of it.
  *
- * Return: 0, or -EBUSY if objects are live; the cache is then unchanged and still usable.
+ * Return: 0, or -EBUSY if objects are live; the cache is then unchanged and still usable. With
+ * IL_CACHE_TRACK it also lists them on stderr.
  */
 IL_API_ int il_cache_destroy(struct il_cache *cache);
 
@@ -178,6 +203,126 @@ IL_API_ size_t il_cache_reap_all(void);
  * A thread that exits does this by itself.
  */
 IL_API_ void il_cache_flush_thread(void);
+
+/**
+ * il_cache_set_limit() - Change the most objects that may be live at once.
+ * @cache: The cache, which other threads may be using.
+ * @limit: 0 for no limit. Below the number now live, allocation fails until enough are freed.
+ *
+ * A cache that has once had a limit counts every call from then on, out of line. A call that
+ * overlaps the setting of its first limit is counted when that thread next uses the cache.
+ */
+IL_API_ void il_cache_set_limit(struct il_cache *cache, size_t limit);
+
+/**
+ * il_cache_fail_every() - Make some allocations fail, to test the code that handles that.
+ * @cache: The cache. Its calls stay out of line from now on.
+ * @n: Every @n-th allocation from now fails with ENOMEM; a bulk call is one. 0 stops that.
+ */
+IL_API_ void il_cache_fail_every(struct il_cache *cache, size_t n);
+
+/**
+ * il_cache_fail_randomly() - Make allocations fail by chance, repeatably.
+ * @cache: The cache. Its calls stay out of line from now on.
+ * @probability: That an allocation fails with ENOMEM, from 0 to 1.
+ * @seed: The same seed fails the same calls, counting from now.
+ *
+ * Return: 0, or -EINVAL if @probability is out of range.
+ */
+IL_API_ int il_cache_fail_randomly(struct il_cache *cache, double probability, uint32_t seed);
+
+/**
+ * struct il_cache_info - A cache's statistics. Exact unless calls on it are in progress.
+ * @name: The cache's own copy of its name.
+ * @id: Tells apart caches of one name. Reused after the cache is destroyed.
+ * @size: The size of an object.
+ * @stride: The bytes that an object takes, with its padding and red zones.
+ * @limit: The most objects that may be live, or 0.
+ * @live: Objects allocated and not freed.
+ * @cached: Free objects in magazines, the depot or quarantine.
+ * @peak: The most that were ever live. Exact if the cache has always had a limit; otherwise it
+ *        may be too high by what the threads had in their magazines, and is never too low.
+ * @bytes: Memory held for objects: the pages that have been used and not released.
+ * @peak_bytes: The most that @bytes has been.
+ * @slabs: The slabs held.
+ * @empty_slabs: Those with no live or cached object.
+ * @slab_objects: The objects that one slab has room for.
+ * @slab_bytes: The size of a slab.
+ * @limit_failures: Allocations refused at the limit.
+ * @memory_failures: Allocations that found no memory.
+ * @ctor_failures: Allocations that the constructor failed.
+ * @injected_failures: Allocations failed on request.
+ * @reserved_: Set to zero.
+ */
+struct il_cache_info {
+	const char *name;
+	size_t id;
+	size_t size;
+	size_t stride;
+	size_t limit;
+	size_t live;
+	size_t cached;
+	size_t peak;
+	size_t bytes;
+	size_t peak_bytes;
+	size_t slabs;
+	size_t empty_slabs;
+	size_t slab_objects;
+	size_t slab_bytes;
+	size_t limit_failures;
+	size_t memory_failures;
+	size_t ctor_failures;
+	size_t injected_failures;
+	uintptr_t reserved_[6];
+};
+
+/**
+ * il_cache_stats() - Read a cache's statistics.
+ * @cache: The cache, which other threads may be using.
+ * @info: Filled in.
+ */
+IL_API_ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info);
+
+/**
+ * il_cache_for_each() - Call a function on every cache of the process, in order of id.
+ * @visit: Returns 0 to go on. It runs with no lock held, and may read, shrink or limit the cache:
+ *         another thread's il_cache_destroy() waits for it. Its own gets -EBUSY.
+ * @arg: Passed to @visit.
+ *
+ * A cache that is created or destroyed meanwhile may or may not be visited.
+ *
+ * Return: The first result of @visit that is not 0, or 0.
+ */
+IL_API_ int il_cache_for_each(int (*visit)(struct il_cache *cache, void *arg), void *arg);
+
+/**
+ * il_cache_print_slabinfo() - Report on all caches in the format of /proc/slabinfo, version 2.1.
+ * @out: The stream, which is flushed.
+ *
+ * A name is always one word: a space becomes '_', and other awkward bytes become \xNN.
+ *
+ * Return: 0, -ENOMEM, or the negative errno of a failed write.
+ */
+IL_API_ int il_cache_print_slabinfo(FILE *out);
+
+/**
+ * il_cache_print_prometheus() - Report on all caches in Prometheus's text format.
+ * @out: The stream, which is flushed.
+ *
+ * The metrics are named inlay_cache_*, with the labels "cache" and "id".
+ *
+ * Return: 0, -ENOMEM, or the negative errno of a failed write.
+ */
+IL_API_ int il_cache_print_prometheus(FILE *out);
+
+/**
+ * il_cache_print_live() - List a cache's live objects by who allocated them, the most first.
+ * @cache: The cache. Without IL_CACHE_TRACK there is only the total to give.
+ * @out: The stream, which is flushed.
+ *
+ * Return: 0, -ENOMEM, or the negative errno of a failed write.
+ */
+IL_API_ int il_cache_print_live(struct il_cache *cache, FILE *out);
 
 /*
  * The rest is the inline path. Programs carry these layouts in their code, so a change to any of

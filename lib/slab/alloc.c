@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Allocation and freeing, for all that the inline path does not handle. */
+#include "debug.h"
+#include "faults.h"
 #include "guard.h"
 #include "passthrough.h"
 #include "reclaim.h"
@@ -22,38 +24,47 @@ static bool alloc_reserve(struct il_cache *cache, ptrdiff_t n)
 	do {
 		if (live > il_read(cache->limit) - n)
 			return false;
-	} while (!__atomic_compare_exchange_n(&cache->live, &live, live + n, true, __ATOMIC_RELAXED,
-					      __ATOMIC_RELAXED));
+	} while (!il_cas(cache->live, &live, live + n));
 	return true;
 }
 
-/* Without a slot. False if the cell was refused. */
-static bool alloc_put_direct(struct il_cache *cache, void *cell)
+/* Without a slot, an object at a time. False if it was refused. */
+static bool alloc_put_one(struct il_cache *cache, void *cell, const void *caller)
 {
 	if (cache->mode == IL_MODE_PASSTHROUGH)
 		return il_passthrough_put(cache, cell);
+	if (cache->mode == IL_MODE_DEBUG)
+		return il_debug_put(cache, cell, caller);
 	il_slabs_put(cache, 1, &cell, false);
 	return true;
 }
 
-static int alloc_get_direct(struct il_cache *cache, size_t n, void **cells)
+static int alloc_get_one(struct il_cache *cache, void **cell, const void *caller)
+{
+	size_t one = 1;
+
+	if (cache->mode == IL_MODE_PASSTHROUGH)
+		return il_passthrough_get(cache, cell);
+	if (cache->mode == IL_MODE_DEBUG)
+		return il_debug_get(cache, cell, caller);
+	return il_slabs_get(cache, &one, cell);
+}
+
+static int alloc_get_direct(struct il_cache *cache, size_t n, void **cells, const void *caller)
 {
 	for (size_t done = 0; done < n; done++) {
-		size_t one = 1;
-		const int err = cache->mode == IL_MODE_PASSTHROUGH ?
-					il_passthrough_get(cache, &cells[done]) :
-					il_slabs_get(cache, &one, &cells[done]);
+		const int err = alloc_get_one(cache, &cells[done], caller);
 
 		if (err) {
 			while (done)
-				alloc_put_direct(cache, cells[--done]);
+				alloc_put_one(cache, cells[--done], caller);
 			return err;
 		}
 	}
 	return 0;
 }
 
-static int alloc_get_cells(struct il_cache *cache, size_t n, void **cells)
+static int alloc_get_cells(struct il_cache *cache, size_t n, void **cells, const void *caller)
 {
 	const struct il_slot *const slot = il_thread_slot(cache);
 	const bool counted = alloc_is_counted(cache, slot);
@@ -61,17 +72,20 @@ static int alloc_get_cells(struct il_cache *cache, size_t n, void **cells)
 	if (counted && !alloc_reserve(cache, (ptrdiff_t)n))
 		return -ENOSPC;
 
-	const int err =
-		slot ? il_magazines_get(cache, n, cells) : alloc_get_direct(cache, n, cells);
+	const int err = slot ? il_magazines_get(cache, n, cells) :
+			       alloc_get_direct(cache, n, cells, caller);
 
 	if (counted && slot)
 		il_slot_settle(cache, il_own_slot(cache), (ptrdiff_t)n);
 	else if (counted && err)
 		il_add(cache->live, -(ptrdiff_t)n);
+	if (counted && !err)
+		il_cache_raise_peak(cache);
 	return err;
 }
 
-static void alloc_put_cells(struct il_cache *cache, size_t n, void *const *cells)
+static void alloc_put_cells(struct il_cache *cache, size_t n, void *const *cells,
+			    const void *caller)
 {
 	const struct il_slot *const slot = il_thread_slot(cache);
 	const bool counted = alloc_is_counted(cache, slot);
@@ -83,31 +97,43 @@ static void alloc_put_cells(struct il_cache *cache, size_t n, void *const *cells
 		return;
 	}
 	for (size_t i = 0; i < n; i++) {
-		if (alloc_put_direct(cache, cells[i]))
+		if (alloc_put_one(cache, cells[i], caller))
 			il_add(cache->live, -1);
 	}
 }
 
-/* All @n or, with errno, none. */
-static bool alloc_objects(struct il_cache *cache, size_t n, void **objects)
+static bool alloc_fail(struct il_cache *cache, enum il_failure cause, int error)
 {
-	int err = alloc_get_cells(cache, n, objects);
+	il_add(cache->failures[cause], 1);
+	errno = error;
+	return false;
+}
+
+/* All @n or, with errno, none. @caller is where the stack of a tracked object starts. */
+static bool alloc_objects(struct il_cache *cache, size_t n, void **objects, const void *caller)
+{
+	if (il_faults_armed(cache) && il_faults_strike(cache))
+		return alloc_fail(cache, IL_FAILURE_INJECTED, ENOMEM);
+
+	int err = alloc_get_cells(cache, n, objects, caller);
 
 	if (err == -ENOMEM) {
 		il_reclaim_urgently();
-		err = alloc_get_cells(cache, n, objects);
+		err = alloc_get_cells(cache, n, objects, caller);
 	}
-	if (err) {
-		errno = err < 0 ? -err : err;
-		return false;
-	}
+	if (err > 0)
+		return alloc_fail(cache, IL_FAILURE_CTOR, err);
+	if (err)
+		return alloc_fail(cache, err == -ENOSPC ? IL_FAILURE_LIMIT : IL_FAILURE_MEMORY,
+				  -err);
 	for (size_t i = 0; cache->mode == IL_MODE_ANNOTATED && i < n; i++)
 		objects[i] = il_guard_open(cache, objects[i]);
 	return true;
 }
 
 /* None of @objects is NULL. */
-static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *objects)
+static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *objects,
+			       const void *caller)
 {
 	const int saved_errno = errno;
 
@@ -116,10 +142,10 @@ static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *ob
 			void *const cell = il_guard_close(cache, objects[i]);
 
 			if (cell)
-				alloc_put_cells(cache, 1, &cell);
+				alloc_put_cells(cache, 1, &cell, caller);
 		}
 	} else {
-		alloc_put_cells(cache, n, objects);
+		alloc_put_cells(cache, n, objects, caller);
 	}
 	errno = saved_errno;
 }
@@ -128,12 +154,12 @@ void *il_cache_alloc_slow_(struct il_cache *cache)
 {
 	void *object;
 
-	return alloc_objects(cache, 1, &object) ? object : NULL;
+	return alloc_objects(cache, 1, &object, __builtin_return_address(0)) ? object : NULL;
 }
 
 void il_cache_free_slow_(struct il_cache *cache, void *object)
 {
-	alloc_free_objects(cache, 1, &object);
+	alloc_free_objects(cache, 1, &object, __builtin_return_address(0));
 }
 
 void *il_cache_zalloc(struct il_cache *cache)
@@ -151,11 +177,9 @@ void *il_cache_zalloc(struct il_cache *cache)
 size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
 {
 	/* More than the address space holds: refuse before trying to fill it. */
-	if (n > PTRDIFF_MAX / il_max(cache->stride, sizeof(*objects))) {
-		errno = ENOMEM;
-		return 0;
-	}
-	return n && alloc_objects(cache, n, objects) ? n : 0;
+	if (n > PTRDIFF_MAX / il_max(cache->stride, sizeof(*objects)))
+		return alloc_fail(cache, IL_FAILURE_MEMORY, ENOMEM);
+	return n && alloc_objects(cache, n, objects, __builtin_return_address(0)) ? n : 0;
 }
 
 void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
@@ -164,6 +188,7 @@ void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
 		while (end < n && objects[end])
 			end++;
 		if (end > first)
-			alloc_free_objects(cache, end - first, objects + first);
+			alloc_free_objects(cache, end - first, objects + first,
+					   __builtin_return_address(0));
 	}
 }

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: MIT
-/* The creation and destruction of a cache. */
+/* The life of a cache: its creation, settings and destruction. */
+#include "../checker.h"
+#include "debug.h"
 #include "env.h"
 #include "guard.h"
+#include "misuse.h"
 #include "process.h"
 #include "registry.h"
 #include "slabs.h"
+#include "stack.h"
 #include "thread.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define CACHE_KNOWN_FLAGS IL_CACHE_HWALIGN
+#define CACHE_KNOWN_FLAGS (IL_CACHE_HWALIGN | IL_CACHE_DEBUG)
 
 /* Leaves room to add margins and alignment without overflow. */
 #define CACHE_MAX_BYTES ((size_t)PTRDIFF_MAX / 4)
@@ -28,6 +32,24 @@ static bool cache_request_is_valid(const char *name, size_t size, size_t align,
 	       !memcmp(options->reserved_, zero.reserved_, sizeof(zero.reserved_));
 }
 
+static void cache_choose_mode(struct il_cache *cache, unsigned flags)
+{
+	const struct il_env env = il_env_read(cache->name);
+	const unsigned checks = (flags | env.checks) & IL_CACHE_DEBUG;
+
+	if (il_checker() != IL_CHECKER_NONE)
+		cache->mode = env.annotate ? IL_MODE_ANNOTATED : IL_MODE_PASSTHROUGH;
+	if (checks && cache->mode != IL_MODE_PASSTHROUGH) {
+		cache->mode = IL_MODE_DEBUG;
+		cache->checks = checks | IL_CACHE_CHECK_FREE;
+	}
+	if (cache->checks & IL_CACHE_TRACK)
+		il_stack_prepare();
+	cache->faults = env.faults;
+	cache->counted = cache->limit < PTRDIFF_MAX || cache->mode != IL_MODE_PLAIN ||
+			 env.faults.every || env.faults.chance;
+}
+
 static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 {
 	/* A type's alignment divides its size. */
@@ -35,10 +57,10 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 	if (flags & IL_CACHE_HWALIGN)
 		cache->align = il_max(cache->align, IL_CACHE_LINE);
 	cache->stride = il_round_up(cache->size, cache->align);
-	if (cache->mode == IL_MODE_ANNOTATED)
+	if (cache->mode == IL_MODE_ANNOTATED || cache->mode == IL_MODE_DEBUG)
 		il_guard_plan(cache);
 	il_slabs_plan(cache);
-	if (cache->mode != IL_MODE_PASSTHROUGH)
+	if (cache->mode == IL_MODE_PLAIN || cache->mode == IL_MODE_ANNOTATED)
 		il_magazines_plan(cache);
 }
 
@@ -77,14 +99,13 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 
 	*cache = (struct il_cache){
 		.name = memcpy(cache + 1, name, name_bytes),
-		.mode = il_env_mode(),
 		.size = size,
 		.ctor = options->ctor,
 		.dtor = options->dtor,
 		.arg = options->arg,
-		.limit = (ptrdiff_t)il_min(options->limit ? options->limit : SIZE_MAX, PTRDIFF_MAX),
+		.limit = il_limit(options->limit),
 	};
-	cache->counted = options->limit || cache->mode != IL_MODE_PLAIN;
+	cache_choose_mode(cache, options->flags);
 	cache_plan(cache, align, options->flags);
 	il_cache_init_lock(cache);
 	if (il_registry_add(cache)) {
@@ -93,6 +114,13 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 		return NULL;
 	}
 	return cache;
+}
+
+void il_cache_set_limit(struct il_cache *cache, size_t limit)
+{
+	if (limit)
+		il_threads_start_counting(cache);
+	il_write(cache->limit, il_limit(limit));
 }
 
 /*
@@ -130,9 +158,14 @@ int il_cache_destroy(struct il_cache *cache)
 		il_cache_shrink(cache);
 		live = cache_close(cache);
 	}
-	if (IL_BUG_ON_(live < 0, "more frees than allocations", cache) || live)
+	if (live < 0)
+		il_misuse(cache, "more frees than allocations", __func__, cache);
+	if (live > 0 && cache->checks & IL_CACHE_TRACK)
+		il_cache_print_live(cache, stderr);
+	if (live)
 		return -EBUSY;
 
+	il_debug_drain(cache, false, __func__);
 	il_depot_drain(cache, IL_DRAIN_ALL);
 	il_slabs_sweep(cache, IL_SWEEP_ALL);
 	il_registry_del(cache);

@@ -13,9 +13,9 @@
  *               and destructed as they return, so a free cell holds nothing of value.
  *   pages.c     Chunks of address space, shared by all caches. map.c finds an address's slab.
  *
- * alloc.c is the way in for whatever misses the inline path; guard.c and passthrough.c stand in
- * that way when a cache is being checked. thread.c owns the tables of magazines, registry.c the
- * set of caches, and reclaim.c pushes memory back down.
+ * alloc.c is the way in for whatever misses the inline path; guard.c, debug.c and passthrough.c
+ * stand in that way when a cache is being checked. thread.c owns the tables of magazines,
+ * registry.c the set of caches, and reclaim.c pushes memory back down.
  *
  * Counting. The inline path counts nothing, so the live objects of a cache are
  *
@@ -60,10 +60,13 @@
 #define il_read(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
 #define il_write(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELAXED)
 #define il_add(word, n) __atomic_add_fetch(&(word), n, __ATOMIC_RELAXED)
+#define il_cas(word, old, value) \
+	__atomic_compare_exchange_n(&(word), old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 
 enum il_cache_mode {
 	IL_MODE_PLAIN,
 	IL_MODE_ANNOTATED,   /* all four layers, with each cell's state told to the checker */
+	IL_MODE_DEBUG,	     /* slabs and pages alone, with checks of our own, and annotated too */
 	IL_MODE_PASSTHROUGH, /* no layers: an object is a malloc() block */
 };
 
@@ -83,8 +86,35 @@ struct il_slabs {
 	struct il_list all; /* newest first */
 	struct il_list bins[IL_EMPTY_BIN + 1];
 	size_t count;
+	size_t nr_empty;
 	size_t free_cells;
 	size_t bytes; /* in pages that cells were handed out from, and that were not released */
+	size_t peak_bytes;
+};
+
+/* Poisoned cells, oldest first, linked through their records. */
+struct il_quarantine {
+	void *first;
+	struct il_record *last;
+	size_t count;
+};
+
+/* Which allocations are to fail. */
+struct il_faults {
+	size_t every;
+	uint32_t chance; /* out of IL_FAULT_CERTAIN */
+	uint32_t seed;
+	size_t calls;
+};
+
+#define IL_FAULT_CERTAIN 0x80000000U
+
+enum il_failure {
+	IL_FAILURE_LIMIT,
+	IL_FAILURE_MEMORY,
+	IL_FAILURE_CTOR,
+	IL_FAILURE_INJECTED,
+	IL_FAILURE_CAUSES
 };
 
 struct il_cache {
@@ -94,6 +124,7 @@ struct il_cache {
 	const char *name;
 	size_t id;
 	enum il_cache_mode mode;
+	unsigned checks; /* of IL_CACHE_DEBUG; 0 in any other mode than IL_MODE_DEBUG */
 	size_t size;
 	size_t align;
 	size_t margin; /* from the start of a cell to its object */
@@ -118,11 +149,16 @@ struct il_cache {
 	ptrdiff_t limit;
 
 	IL_ALIGNED_(IL_CACHE_LINE) ptrdiff_t live;
+	ptrdiff_t peak;
+	size_t failures[IL_FAILURE_CAUSES];
+	struct il_faults faults;
 
 	IL_ALIGNED_(IL_CACHE_LINE) pthread_mutex_t lock;
-	bool frozen; /* for a fork(), whose caller holds il_sweep_lock */
+	bool frozen;	   /* for a fork(), whose caller holds il_sweep_lock */
+	ptrdiff_t tallies; /* their sum, or 0 once the cache is counted */
 	struct il_depot depot;
 	struct il_slabs slabs;
+	struct il_quarantine quarantine;
 };
 
 /*
@@ -144,6 +180,15 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 
 void il_cache_wait_for_fork(struct il_cache *cache);
 void il_cache_init_lock(struct il_cache *cache);
+
+static inline void il_cache_raise_peak(struct il_cache *cache)
+{
+	const ptrdiff_t now = il_read(cache->live) + il_read(cache->tallies);
+	ptrdiff_t peak = il_read(cache->peak);
+
+	while (peak < now && !il_cas(cache->peak, &peak, now))
+		continue;
+}
 
 static inline void il_cache_lock(struct il_cache *cache)
 {
@@ -170,6 +215,12 @@ static inline size_t il_max(size_t a, size_t b)
 static inline size_t il_clamp(size_t value, size_t low, size_t high)
 {
 	return il_min(il_max(value, low), high);
+}
+
+/* From the API's form, in which 0 is no limit. */
+static inline ptrdiff_t il_limit(size_t limit)
+{
+	return limit && limit < PTRDIFF_MAX ? (ptrdiff_t)limit : PTRDIFF_MAX;
 }
 
 /* @align is a power of two. */

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* What the environment asks of a new cache. */
+/* What INLAY_CHECKER and INLAY_DEBUG ask of a new cache. */
 #ifndef IL_LIB_SLAB_ENV_H_
 #define IL_LIB_SLAB_ENV_H_
 
 #include "cache.h"
 
-/* By the checker that the process runs under, and INLAY_CHECKER. */
-enum il_cache_mode il_env_mode(void);
+struct il_env {
+	bool annotate;
+	unsigned checks;
+	struct il_faults faults;
+};
+
+/* Complains on stderr of what it does not understand, once, and goes on without it. */
+struct il_env il_env_read(const char *cache_name);
 
 #endif

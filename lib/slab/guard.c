@@ -2,45 +2,47 @@
 #include "guard.h"
 
 #include "../checker.h"
-#include "slabs.h"
+#include "misuse.h"
 
-#include <stdio.h>
 #include <string.h>
-
-#define GUARD_MARGIN 16U
-
-/*
- * A checker finds no pointer in memory that it thinks is freed, and forgets which of its bytes
- * were defined. So while a constructed object is cached, a copy in its record speaks for it.
- */
-struct il_record {
-	uintptr_t live;
-	char copy[];
-};
 
 static bool guard_keeps_copy(const struct il_cache *cache)
 {
-	return cache->ctor || cache->dtor;
+	return cache->mode == IL_MODE_ANNOTATED && (cache->ctor || cache->dtor);
 }
 
 void il_guard_plan(struct il_cache *cache)
 {
-	cache->align = il_max(cache->align, IL_CHECKER_GRAIN);
-	cache->margin = il_round_up(GUARD_MARGIN, cache->align);
-	cache->stride = il_round_up(cache->margin + cache->size + GUARD_MARGIN, cache->align);
 	cache->side_bytes = sizeof(struct il_record);
 	if (guard_keeps_copy(cache))
 		cache->side_bytes += il_round_up(cache->size, sizeof(uintptr_t));
+	if (il_checker() == IL_CHECKER_NONE && !(cache->checks & IL_CACHE_RED_ZONE))
+		return;
+	cache->align = il_max(cache->align, IL_CHECKER_GRAIN);
+	cache->margin = il_round_up(IL_RED_ZONE, cache->align);
+	cache->stride = il_round_up(cache->margin + cache->size + IL_RED_ZONE, cache->align);
 }
 
-/* NULL unless @cell is the start of a cell of @cache. */
-static struct il_record *guard_record(const struct il_cache *cache, const void *cell)
+struct il_record *il_guard_record(const void *cell)
 {
 	const struct il_slab *const slab = il_map_find(cell);
 
-	if (!slab || slab->cache != cache || il_slab_index(slab, cell) >= cache->slab_cells)
-		return NULL;
-	return (void *)(slab->side + il_slab_index(slab, cell) * cache->side_bytes);
+	return il_slab_record(slab, il_slab_index(slab, cell));
+}
+
+struct il_record *il_guard_claim(const struct il_cache *cache, void *object)
+{
+	const void *const cell = il_object_cell(cache, object);
+	const struct il_slab *const slab = il_map_find(cell);
+
+	if (slab && slab->cache == cache && il_slab_index(slab, cell) < cache->slab_cells) {
+		struct il_record *const record = il_guard_record(cell);
+
+		if (__atomic_exchange_n(&record->live, false, __ATOMIC_RELAXED))
+			return record;
+	}
+	il_misuse_free(cache, object);
+	return NULL;
 }
 
 static void guard_restore(const struct il_cache *cache, struct il_record *record, void *object)
@@ -53,6 +55,8 @@ int il_guard_construct(const struct il_cache *cache, void *cell)
 {
 	if (cache->mode == IL_MODE_PLAIN)
 		return il_cache_construct(cache, cell);
+	if (cache->mode == IL_MODE_DEBUG)
+		return 0;
 
 	void *const object = (char *)cell + cache->margin;
 
@@ -61,29 +65,29 @@ int il_guard_construct(const struct il_cache *cache, void *cell)
 	const int err = il_cache_construct(cache, object);
 
 	if (!err)
-		memcpy(guard_record(cache, cell)->copy, object, cache->size);
+		memcpy(il_guard_record(cell)->copy, object, cache->size);
 	il_checker_mark(object, cache->size, IL_MARK_NO_ACCESS);
 	return err;
 }
 
 void il_guard_destruct(const struct il_cache *cache, void *cell)
 {
-	if (cache->mode == IL_MODE_PLAIN) {
+	if (cache->mode == IL_MODE_PLAIN)
 		il_cache_destruct(cache, cell);
+	if (cache->mode != IL_MODE_ANNOTATED)
 		return;
-	}
 
 	void *const object = (char *)cell + cache->margin;
 
 	il_checker_mark(object, cache->size, IL_MARK_UNDEFINED);
-	guard_restore(cache, guard_record(cache, cell), object);
+	guard_restore(cache, il_guard_record(cell), object);
 	il_cache_destruct(cache, object);
 	il_checker_mark(object, cache->size, IL_MARK_NO_ACCESS);
 }
 
 void *il_guard_open(const struct il_cache *cache, void *cell)
 {
-	struct il_record *const record = guard_record(cache, cell);
+	struct il_record *const record = il_guard_record(cell);
 	void *const object = (char *)cell + cache->margin;
 
 	il_checker_mark(object, cache->size, IL_MARK_ALLOCATED);
@@ -97,31 +101,12 @@ void *il_guard_open(const struct il_cache *cache, void *cell)
 
 void *il_guard_close(const struct il_cache *cache, void *object)
 {
-	void *const cell = (char *)object - cache->margin;
-	struct il_record *const record = guard_record(cache, cell);
+	struct il_record *const record = il_guard_claim(cache, object);
 
-	if (!record || !__atomic_exchange_n(&record->live, false, __ATOMIC_RELAXED)) {
-		il_guard_report_free(cache, object);
+	if (!record)
 		return NULL;
-	}
 	if (guard_keeps_copy(cache))
 		memcpy(record->copy, object, cache->size);
 	il_checker_mark(object, cache->size, IL_MARK_FREED);
-	return cell;
-}
-
-void il_guard_report_free(const struct il_cache *cache, const void *object)
-{
-	const struct il_slab *const slab = il_map_find(object);
-	const char *what = "double free";
-	char detail[256];
-
-	if (!slab)
-		what = "free of a foreign pointer";
-	else if (slab->cache != cache)
-		what = "free to the wrong cache";
-	else if (il_slab_index(slab, (const char *)object - cache->margin) >= cache->slab_cells)
-		what = "free of an interior pointer";
-	snprintf(detail, sizeof(detail), "cache \"%.200s\"\n", cache->name);
-	il_bug_report_(what, "il_cache_free", object, detail);
+	return il_object_cell(cache, object);
 }

@@ -3,20 +3,53 @@
 #ifndef IL_LIB_SLAB_GUARD_H_
 #define IL_LIB_SLAB_GUARD_H_
 
-#include "cache.h"
+#include "slabs.h"
 
-/* Adds margins and side records to the layout of a cache that is annotated. */
+/* The least margin on each side of an object that has margins. */
+#define IL_RED_ZONE 16U
+
+struct il_record {
+	bool live;
+
+	/* For debug.c. */
+	bool poisoned;
+	uint32_t trims; /* the slab's, when it last got this cell back */
+	const struct il_stack *allocated;
+	const struct il_stack *freed;
+	void *next; /* cell in quarantine */
+
+	/*
+	 * A checker finds no pointer in memory that it thinks is freed, and forgets which of its
+	 * bytes were defined. So while a constructed object is cached, this copy speaks for it.
+	 */
+	char copy[];
+};
+
+static inline struct il_record *il_slab_record(const struct il_slab *slab, size_t index)
+{
+	return (void *)(slab->side + index * slab->cache->side_bytes);
+}
+
+/* By way of an integer, since @object may be any wild pointer. */
+static inline void *il_object_cell(const struct il_cache *cache, const void *object)
+{
+	return (void *)((uintptr_t)object - cache->margin);
+}
+
+/* Adds records, and margins if anyone would watch them, to a cache's layout. */
 void il_guard_plan(struct il_cache *cache);
 
-/* Run the callbacks on a cell of any cache that has slabs. */
+struct il_record *il_guard_record(const void *cell);
+
+/* Ends the life of @object; of two racing calls one does. NULL, and a report, if it had none. */
+struct il_record *il_guard_claim(const struct il_cache *cache, void *object);
+
+/* Run the callbacks that are due as a cell of any cache leaves or enters the slabs. */
 int il_guard_construct(const struct il_cache *cache, void *cell);
 void il_guard_destruct(const struct il_cache *cache, void *cell);
 
 /* Annotated caches only. From a cell to its object, and back: NULL if that was reported. */
 void *il_guard_open(const struct il_cache *cache, void *cell);
 void *il_guard_close(const struct il_cache *cache, void *object);
-
-/* Reports the free of something that is not a live object of @cache, and says what it is. */
-void il_guard_report_free(const struct il_cache *cache, const void *object);
 
 #endif

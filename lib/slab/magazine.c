@@ -49,6 +49,8 @@ void il_slot_settle(struct il_cache *cache, struct il_slot *slot, ptrdiff_t coun
 	const ptrdiff_t cells = il_slot_cells(slot);
 	const ptrdiff_t uncounted = slot->tally - cells - counted;
 
+	if (!il_read(cache->counted))
+		il_write(cache->tallies, cache->tallies - uncounted);
 	slot->tally = cells;
 	if (uncounted)
 		il_add(cache->live, uncounted);
@@ -57,8 +59,11 @@ void il_slot_settle(struct il_cache *cache, struct il_slot *slot, ptrdiff_t coun
 /* Records that @n cells came to the slot from below, or went down. Under the cache's lock. */
 static void slot_tally(struct il_cache *cache, struct il_slot *slot, ptrdiff_t n)
 {
-	(void)cache;
 	slot->tally += n;
+	if (!cache->counted) {
+		il_write(cache->tallies, cache->tallies + n);
+		il_cache_raise_peak(cache);
+	}
 }
 
 static void slot_tally_locked(struct il_cache *cache, ptrdiff_t n)

@@ -34,7 +34,10 @@ void il_magazines_put(struct il_cache *cache, size_t n, void *const *cells);
 /* For the slot's owner, or under the cache's lock. */
 ptrdiff_t il_slot_cells(const struct il_slot *slot);
 
-/* Moves into cache->live what the slot's tally says is live, less the @counted already there. */
+/*
+ * Moves into cache->live what the slot's tally says is live, less the @counted already there.
+ * Under the cache's lock, unless the cache is counted and the slot is the caller's.
+ */
 void il_slot_settle(struct il_cache *cache, struct il_slot *slot, ptrdiff_t counted);
 
 /* Puts both magazines in the depot. Under the cache's lock, while the owner is not using them. */

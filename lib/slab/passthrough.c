@@ -2,8 +2,8 @@
 #include "passthrough.h"
 
 #include "../checker.h"
+#include "misuse.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Valgrind ends the program if asked for more. */
@@ -26,7 +26,6 @@ int il_passthrough_get(const struct il_cache *cache, void **object)
 bool il_passthrough_put(const struct il_cache *cache, void *object)
 {
 	const size_t size = il_checker_block_size(object);
-	char detail[256];
 
 	if (size == cache->size && il_read(cache->live) > 0) {
 		il_cache_destruct(cache, object);
@@ -34,11 +33,10 @@ bool il_passthrough_put(const struct il_cache *cache, void *object)
 		return true;
 	}
 
-	/* Let the checker speak first, since it has the stacks. LSan alone would say nothing. */
-	if (!size && il_checker() != IL_CHECKER_LSAN)
-		free(object);
-	snprintf(detail, sizeof(detail), "cache \"%.200s\"\n", cache->name);
-	il_bug_report_(size ? "free to the wrong cache" : "double free or invalid pointer",
-		       "il_cache_free", object, detail);
+	/* The checker speaks first, since it has the stacks. */
+	if (!size)
+		il_checker_complain_of_free(object);
+	il_misuse(cache, size ? "free to the wrong cache" : "double free or invalid pointer",
+		  "il_cache_free", object);
 	return false;
 }

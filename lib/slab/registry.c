@@ -98,7 +98,7 @@ int il_registry_visit(struct il_cache *cache, int (*visit)(struct il_cache *cach
 	return result;
 }
 
-int il_registry_for_each(int (*visit)(struct il_cache *cache, void *arg), void *arg)
+int il_cache_for_each(int (*visit)(struct il_cache *cache, void *arg), void *arg)
 {
 	int result = 0;
 

@@ -31,12 +31,9 @@ static inline void il_registry_unlock(void)
 int il_registry_add(struct il_cache *cache);
 void il_registry_del(struct il_cache *cache);
 
-/* Calls @visit on each cache, pinned and with no lock held, until it returns other than 0. */
-int il_registry_for_each(int (*visit)(struct il_cache *cache, void *arg), void *arg);
-
 /* The rest need the registry's lock. */
 
-/* Calls @visit as above, on one cache. Drops the lock meanwhile. */
+/* Calls @visit with @cache pinned and the lock dropped, unless @cache is NULL or dying. */
 int il_registry_visit(struct il_cache *cache, int (*visit)(struct il_cache *cache, void *arg),
 		      void *arg);
 

@@ -3,6 +3,7 @@
 
 #include "../checker.h"
 #include "guard.h"
+#include "misuse.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,6 +99,8 @@ static void slab_set_free_cells(struct il_cache *cache, struct il_slab *slab, si
 	struct il_list *const bin = slab_bin(cache, free_cells);
 
 	if (bin != slab_bin(cache, slab->free_cells)) {
+		cache->slabs.nr_empty += free_cells == cache->slab_cells;
+		cache->slabs.nr_empty -= slab->free_cells == cache->slab_cells;
 		il_list_del(&slab->bin_link);
 		if (bin)
 			il_list_add(&slab->bin_link, bin);
@@ -111,6 +114,7 @@ static void slabs_adopt(struct il_cache *cache, struct il_slab *slab)
 	il_list_add(&slab->link, &cache->slabs.all);
 	il_list_add(&slab->bin_link, &cache->slabs.bins[IL_EMPTY_BIN]);
 	cache->slabs.count++;
+	cache->slabs.nr_empty++;
 	cache->slabs.free_cells += cache->slab_cells;
 }
 
@@ -125,6 +129,7 @@ static void slab_mark_resident(struct il_cache *cache, struct il_slab *slab, siz
 		slab->resident[i / IL_WORD_BITS] |= 1UL << i % IL_WORD_BITS;
 		slab->resident_prefix += cache->grain;
 	}
+	cache->slabs.peak_bytes = il_max(cache->slabs.peak_bytes, cache->slabs.bytes);
 }
 
 /* Takes the @n lowest free cells, of which there are enough, and stores the lowest last. */
@@ -221,7 +226,7 @@ static void slabs_give(struct il_cache *cache, size_t n, void *const *cells, boo
 			/* That free should not have been counted. */
 			il_add(cache->live, 1);
 			il_cache_unlock(cache);
-			il_guard_report_free(cache, (char *)cells[i++] + cache->margin);
+			il_misuse_free(cache, (char *)cells[i++] + cache->margin);
 			il_cache_lock(cache);
 		}
 	}

@@ -20,6 +20,7 @@ struct il_slab {
 	struct il_cache *cache;
 	uint32_t free_cells;
 	uint32_t first_word;	/* no bit is set below this word */
+	uint32_t trims;		/* how often it has released pages */
 	bool active;		/* used since the last reap */
 	bool trimmed;		/* no cell has come back since its free pages were released */
 	unsigned long bitmap[]; /* a set bit is a free cell */
@@ -72,5 +73,9 @@ extern pthread_mutex_t il_sweep_lock;
 
 /* Returns the bytes released. */
 size_t il_slabs_sweep(struct il_cache *cache, enum il_sweep what);
+
+/* Calls @visit on each slab, under the cache's lock. */
+void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *slab, void *arg),
+		       void *arg);
 
 #endif

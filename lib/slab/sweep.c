@@ -53,6 +53,7 @@ static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 		for (size_t i = first; i < end; i++)
 			slab->resident[i / IL_WORD_BITS] &= ~(1UL << i % IL_WORD_BITS);
 		slab->resident_prefix = 0;
+		il_write(slab->trims, slab->trims + 1);
 		released += bytes;
 	}
 	cache->slabs.bytes -= released;
@@ -64,25 +65,20 @@ static void sweep_disown(struct il_cache *cache, struct il_slab *slab, struct il
 	il_list_move(&slab->link, doomed);
 	il_list_del(&slab->bin_link);
 	cache->slabs.count--;
+	cache->slabs.nr_empty -= slab->free_cells == cache->slab_cells;
 	cache->slabs.free_cells -= slab->free_cells;
 	cache->slabs.bytes -= sweep_resident_bytes(slab);
 }
 
-size_t il_slabs_sweep(struct il_cache *cache, enum il_sweep what)
+void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *slab, void *arg),
+		       void *arg)
 {
-	struct il_list doomed = IL_LIST_INIT;
 	struct il_slab *slab, *next;
-	size_t released = 0;
 
 	pthread_mutex_lock(&il_sweep_lock);
 	il_cache_lock(cache);
 	il_list_for_each_entry_safe(slab, next, &cache->slabs.all, link) {
-		if (what == IL_SWEEP_IDLE && slab->active)
-			slab->active = false;
-		else if (what == IL_SWEEP_ALL || slab->free_cells == cache->slab_cells)
-			sweep_disown(cache, slab, &doomed);
-		else if (slab->free_cells && !slab->trimmed)
-			released += sweep_trim(cache, slab);
+		visit(slab, arg);
 
 		/* Let other threads in. They may add slabs, but only behind us. */
 		il_cache_unlock(cache);
@@ -90,8 +86,34 @@ size_t il_slabs_sweep(struct il_cache *cache, enum il_sweep what)
 	}
 	il_cache_unlock(cache);
 	pthread_mutex_unlock(&il_sweep_lock);
+}
 
-	il_list_for_each_entry_safe(slab, next, &doomed, link)
-		released += il_slab_destroy(slab, sweep_resident_bytes(slab));
-	return released;
+struct sweep {
+	enum il_sweep what;
+	struct il_list doomed;
+	size_t released;
+};
+
+static void sweep_slab(struct il_slab *slab, void *arg)
+{
+	struct il_cache *const cache = slab->cache;
+	struct sweep *const sweep = arg;
+
+	if (sweep->what == IL_SWEEP_IDLE && slab->active)
+		slab->active = false;
+	else if (sweep->what == IL_SWEEP_ALL || slab->free_cells == cache->slab_cells)
+		sweep_disown(cache, slab, &sweep->doomed);
+	else if (slab->free_cells && !slab->trimmed)
+		sweep->released += sweep_trim(cache, slab);
+}
+
+size_t il_slabs_sweep(struct il_cache *cache, enum il_sweep what)
+{
+	struct sweep sweep = { .what = what };
+	struct il_slab *slab, *next;
+
+	il_slabs_for_each(cache, sweep_slab, &sweep);
+	il_list_for_each_entry_safe(slab, next, &sweep.doomed, link)
+		sweep.released += il_slab_destroy(slab, sweep_resident_bytes(slab));
+	return sweep.released;
 }

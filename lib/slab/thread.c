@@ -199,6 +199,31 @@ void il_threads_recall(struct il_cache *cache)
 	il_registry_unlock();
 }
 
+/*
+ * A call that is past its test of `counted` goes uncounted, but leaves its slot's tally and
+ * magazines out of step. Every counted call settles its slot, so the thread's next puts it right.
+ */
+void il_threads_start_counting(struct il_cache *cache)
+{
+	struct il_thread *thread;
+
+	il_registry_lock();
+	il_cache_lock(cache);
+	if (!cache->counted) {
+		il_write(cache->head.slot, SIZE_MAX);
+		il_list_for_each_entry(thread, &il_registry.threads, link) {
+			struct il_slot *const slot = thread_find_slot(thread, cache);
+
+			if (slot)
+				il_slot_settle(cache, slot, 0);
+		}
+		il_write(cache->tallies, 0);
+		__atomic_store_n(&cache->counted, true, __ATOMIC_RELEASE);
+	}
+	il_cache_unlock(cache);
+	il_registry_unlock();
+}
+
 ptrdiff_t il_threads_count_live(const struct il_cache *cache)
 {
 	ptrdiff_t live = il_read(cache->live);

@@ -17,6 +17,9 @@ struct il_slot *il_thread_slot(const struct il_cache *cache);
 /* Hands in the caller's magazines, and asks every other thread to. Takes the locks. */
 void il_threads_recall(struct il_cache *cache);
 
+/* Makes @cache counted, if it is not yet, while other threads use it. Takes the locks. */
+void il_threads_start_counting(struct il_cache *cache);
+
 /* These need the registry's lock and the cache's. */
 
 /* The objects that are live. Exact unless a call on the cache is in progress. */

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+#include "faults.h"
+
+#include "thread.h"
+
+/* Depends on the seed and the call's number alone, so that a run repeats on any machine. */
+static uint32_t faults_draw(uint32_t seed, size_t call)
+{
+	uint64_t x = ((uint64_t)seed << 32) + call;
+
+	for (int round = 0; round < 3; round++) {
+		x *= 0x9e3779b97f4a7c15U;
+		x ^= x >> 29;
+	}
+	return (uint32_t)(x >> 33);
+}
+
+bool il_faults_strike(struct il_cache *cache)
+{
+	struct il_faults *const faults = &cache->faults;
+	const size_t call = il_add(faults->calls, 1);
+	const size_t every = il_read(faults->every);
+
+	return (every && call % every == 0) ||
+	       faults_draw(il_read(faults->seed), call) < il_read(faults->chance);
+}
+
+void il_cache_fail_every(struct il_cache *cache, size_t n)
+{
+	if (n)
+		il_threads_start_counting(cache);
+	il_write(cache->faults.calls, 0);
+	il_write(cache->faults.every, n);
+}
+
+int il_cache_fail_randomly(struct il_cache *cache, double probability, uint32_t seed)
+{
+	if (!(probability >= 0 && probability <= 1))
+		return -EINVAL;
+	if (probability > 0)
+		il_threads_start_counting(cache);
+	il_write(cache->faults.calls, 0);
+	il_write(cache->faults.seed, seed);
+	il_write(cache->faults.chance, il_faults_chance(probability));
+	return 0;
+}

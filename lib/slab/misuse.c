@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+#include "misuse.h"
+
+#include "guard.h"
+#include "stack.h"
+#include "text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct misuse {
+	const struct il_cache *cache;
+	const char *what;
+	const char *where;
+	const void *object;
+	const struct il_slab *slab; /* that the object is in, if that is of interest */
+	const struct il_damage *damage;
+};
+
+static void misuse_print_cache(const char *role, const struct il_cache *cache, FILE *out)
+{
+	fprintf(out, "  %s ", role);
+	il_text_quoted(cache->name, strlen(cache->name), out);
+	fprintf(out, ", objects of %zu bytes\n", cache->size);
+}
+
+static void misuse_print_history(const struct il_record *record, FILE *out)
+{
+	const struct il_stack *const freed = __atomic_load_n(&record->freed, __ATOMIC_ACQUIRE);
+
+	fputs("  allocated at:\n", out);
+	il_stack_print(__atomic_load_n(&record->allocated, __ATOMIC_ACQUIRE), out);
+	if (freed) {
+		fputs("  freed at:\n", out);
+		il_stack_print(freed, out);
+	}
+}
+
+static void misuse_print_place(const struct misuse *misuse, FILE *out)
+{
+	const struct il_slab *const slab = misuse->slab;
+	const struct il_cache *const owner = slab->cache;
+	const size_t offset = (uintptr_t)misuse->object - (uintptr_t)slab->span.base;
+	const size_t index = offset / owner->stride;
+	const size_t start = index * owner->stride + owner->margin;
+
+	if (owner != misuse->cache)
+		misuse_print_cache("belongs to cache", owner, out);
+	if (index >= owner->slab_cells)
+		return;
+	if (offset != start)
+		fprintf(out, "  points to offset %td of object %p\n", (ptrdiff_t)(offset - start),
+			(void *)(slab->span.base + start));
+	if (owner->checks & IL_CACHE_TRACK)
+		misuse_print_history(il_slab_record(slab, index), out);
+}
+
+static void misuse_report(const struct misuse *misuse)
+{
+	const struct il_damage *const damage = misuse->damage;
+	char *detail = NULL;
+	size_t length;
+	FILE *const out = open_memstream(&detail, &length);
+
+	/* Without memory, a bare report is better than none. */
+	if (out) {
+		misuse_print_cache("cache", misuse->cache, out);
+		if (damage)
+			fprintf(out,
+				"  damage at offset %td: 0x%02x for 0x%02x; bytes changed: %zu\n",
+				damage->offset, damage->found, damage->expected, damage->bytes);
+		if (misuse->slab)
+			misuse_print_place(misuse, out);
+		fclose(out);
+	}
+	il_bug_report_(misuse->what, misuse->where, misuse->object, detail ? detail : "");
+	free(detail);
+}
+
+void il_misuse(const struct il_cache *cache, const char *what, const char *where,
+	       const void *object)
+{
+	misuse_report(&(struct misuse){ cache, what, where, object, NULL, NULL });
+}
+
+void il_misuse_damage(const struct il_cache *cache, const char *what, const void *object,
+		      const struct il_damage *damage)
+{
+	misuse_report(&(struct misuse){ cache, what, damage->where, object, il_map_find(object),
+					damage });
+}
+
+void il_misuse_free(const struct il_cache *cache, const void *object)
+{
+	const struct il_slab *slab = il_map_find(object);
+	const char *what = "double free";
+
+	if (!slab || (uintptr_t)object - (uintptr_t)slab->span.base >= slab->span.bytes) {
+		what = "free of a foreign pointer";
+		slab = NULL;
+	} else if (slab->cache != cache) {
+		what = "free to the wrong cache";
+	} else if (il_slab_index(slab, il_object_cell(cache, object)) >= cache->slab_cells) {
+		what = "free of an interior pointer";
+	}
+	misuse_report(&(struct misuse){ cache, what, "il_cache_free", object, slab, NULL });
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+/* The statistics of all caches as text, for people and for monitoring. */
+#include "pages.h"
+#include "text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A copy, so that a stream that blocks holds up no cache's destruction. */
+struct report_row {
+	struct il_list_node link;
+	struct il_cache_info info;
+	size_t max_rounds;
+	size_t max_batch;
+	char name[];
+};
+
+static int report_add_row(struct il_cache *cache, void *rows)
+{
+	const size_t name_bytes = strlen(cache->name) + 1;
+	struct report_row *const row = calloc(1, sizeof(*row) + name_bytes);
+
+	if (!row)
+		return -ENOMEM;
+	il_cache_stats(cache, &row->info);
+	row->info.name = memcpy(row->name, cache->name, name_bytes);
+	row->max_rounds = cache->max_rounds;
+	row->max_batch = cache->max_batch;
+	il_list_add_tail(&row->link, rows);
+	return 0;
+}
+
+static int report_print(FILE *out, void (*format)(const struct il_list *rows, FILE *out))
+{
+	struct il_list rows = IL_LIST_INIT;
+	struct report_row *row, *next;
+	int err = il_cache_for_each(report_add_row, &rows);
+
+	if (!err) {
+		errno = 0;
+		format(&rows, out);
+		err = il_text_finish(out);
+	}
+	il_list_for_each_entry_safe(row, next, &rows, link)
+		free(row);
+	return err;
+}
+
+#define REPORT_NAME_WIDTH 17U
+
+static void report_slabinfo(const struct il_list *rows, FILE *out)
+{
+	const struct report_row *row;
+
+	fputs("slabinfo - version: 2.1\n"
+	      "# name            <active_objs> <num_objs> <objsize> <objperslab> <pagesperslab>"
+	      " : tunables <limit> <batchcount> <sharedfactor>"
+	      " : slabdata <active_slabs> <num_slabs> <sharedavail>\n",
+	      out);
+	il_list_for_each_entry(row, rows, link) {
+		const struct il_cache_info *const info = &row->info;
+		const size_t length = il_min(il_text_word(info->name, out), REPORT_NAME_WIDTH);
+
+		fprintf(out, "%*s %6zu %6zu %6zu %4zu %4zu", (int)(REPORT_NAME_WIDTH - length), "",
+			info->live, il_max(info->slabs * info->slab_objects, info->live),
+			info->stride, info->slab_objects, info->slab_bytes / il_page_size());
+		fprintf(out, " : tunables %4zu %4zu %4d : slabdata %6zu %6zu %6zu\n",
+			row->max_rounds, row->max_batch, 0, info->slabs - info->empty_slabs,
+			info->slabs, info->cached);
+	}
+}
+
+int il_cache_print_slabinfo(FILE *out)
+{
+	return report_print(out, report_slabinfo);
+}
+
+/* A series without help continues the metric before it. Only the counters have a cause. */
+struct report_series {
+	const char *metric;
+	size_t field;
+	const char *help;
+	const char *cause;
+};
+
+#define REPORT_FIELD(name) offsetof(struct il_cache_info, name)
+
+static const struct report_series report_all_series[] = {
+	{ "object_size_bytes", REPORT_FIELD(size), "Size of one object.", NULL },
+	{ "live_objects", REPORT_FIELD(live), "Objects allocated and not freed.", NULL },
+	{ "cached_objects", REPORT_FIELD(cached), "Free objects kept ready for reuse.", NULL },
+	{ "peak_objects", REPORT_FIELD(peak), "Upper bound on the most objects ever live.", NULL },
+	{ "limit_objects", REPORT_FIELD(limit), "Most objects allowed live; 0 is no limit.", NULL },
+	{ "held_bytes", REPORT_FIELD(bytes), "Memory held for objects.", NULL },
+	{ "peak_held_bytes", REPORT_FIELD(peak_bytes), "Most memory ever held for objects.", NULL },
+	{ "slabs", REPORT_FIELD(slabs), "Slabs held.", NULL },
+	{ "failures_total", REPORT_FIELD(limit_failures), "Allocations that failed.", "limit" },
+	{ "failures_total", REPORT_FIELD(memory_failures), NULL, "memory" },
+	{ "failures_total", REPORT_FIELD(ctor_failures), NULL, "constructor" },
+	{ "failures_total", REPORT_FIELD(injected_failures), NULL, "injected" },
+};
+
+static void report_sample(const struct report_series *series, const struct il_cache_info *info,
+			  FILE *out)
+{
+	size_t value;
+
+	memcpy(&value, (const char *)info + series->field, sizeof(value));
+	fprintf(out, "inlay_cache_%s{cache=", series->metric);
+	il_text_quoted(info->name, strlen(info->name), out);
+	fprintf(out, ",id=\"%zu\"", info->id);
+	if (series->cause)
+		fprintf(out, ",cause=\"%s\"", series->cause);
+	fprintf(out, "} %zu\n", value);
+}
+
+static void report_prometheus(const struct il_list *rows, FILE *out)
+{
+	const struct report_row *row;
+
+	for (size_t i = 0; i < sizeof(report_all_series) / sizeof(*report_all_series); i++) {
+		const struct report_series *const series = &report_all_series[i];
+
+		if (series->help)
+			fprintf(out, "# HELP inlay_cache_%s %s\n# TYPE inlay_cache_%s %s\n",
+				series->metric, series->help, series->metric,
+				series->cause ? "counter" : "gauge");
+		il_list_for_each_entry(row, rows, link)
+			report_sample(series, &row->info, out);
+	}
+}
+
+int il_cache_print_prometheus(FILE *out)
+{
+	return report_print(out, report_prometheus);
+}

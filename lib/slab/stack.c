@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+#include "stack.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#if __has_include(<execinfo.h>)
+#include <execinfo.h>
+#define STACK_CAN_UNWIND 1
+#else
+#define STACK_CAN_UNWIND 0
+#endif
+
+#define STACK_BUCKETS 4096U
+
+/* Room for the frames of the library itself, which are then dropped. */
+#define STACK_OWN_FRAMES 12U
+
+/* Stacks are only ever pushed, so the chains need no lock. */
+static const struct il_stack *stack_buckets[STACK_BUCKETS];
+static size_t stack_last_id;
+
+/* Without an unwinder, the caller is all that is known. */
+static void stack_unwind(struct il_stack *stack, const void *caller)
+{
+	stack->frames[0] = il_unconst_(caller);
+	stack->depth = 1;
+#if STACK_CAN_UNWIND
+	void *frames[STACK_OWN_FRAMES + IL_STACK_DEPTH];
+	const size_t count = (size_t)backtrace(frames, STACK_OWN_FRAMES + IL_STACK_DEPTH);
+
+	for (size_t first = 0; first < count; first++) {
+		if (frames[first] == caller) {
+			stack->depth = il_min(count - first, IL_STACK_DEPTH);
+			memcpy(stack->frames, frames + first, stack->depth * sizeof(*frames));
+			break;
+		}
+	}
+#endif
+}
+
+void il_stack_prepare(void)
+{
+	struct il_stack unused;
+
+	stack_unwind(&unused, NULL);
+}
+
+static const struct il_stack **stack_bucket(const struct il_stack *stack)
+{
+	uintptr_t hash = 0;
+
+	for (size_t i = 0; i < stack->depth; i++)
+		hash = hash * 31 + (uintptr_t)stack->frames[i];
+	return &stack_buckets[(hash ^ hash >> 12) % STACK_BUCKETS];
+}
+
+const struct il_stack *il_stack_capture(const void *caller)
+{
+	struct il_stack wanted = { .next = NULL };
+	struct il_stack *copy = NULL;
+
+	stack_unwind(&wanted, caller);
+
+	const struct il_stack **const bucket = stack_bucket(&wanted);
+
+	wanted.next = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
+	do {
+		for (const struct il_stack *known = wanted.next; known; known = known->next) {
+			if (!memcmp(known->frames, wanted.frames, sizeof(wanted.frames))) {
+				free(copy);
+				return known;
+			}
+		}
+		if (!copy && !(copy = malloc(sizeof(*copy))))
+			return NULL;
+		wanted.id = il_add(stack_last_id, 1);
+		*copy = wanted;
+	} while (!__atomic_compare_exchange_n(bucket, &wanted.next, copy, false, __ATOMIC_ACQ_REL,
+					      __ATOMIC_ACQUIRE));
+	return copy;
+}
+
+size_t il_stack_last_id(void)
+{
+	return il_read(stack_last_id);
+}
+
+void il_stack_print(const struct il_stack *stack, FILE *out)
+{
+	char **names = NULL;
+
+	if (!stack) {
+		fputs("    (not recorded)\n", out);
+		return;
+	}
+#if STACK_CAN_UNWIND
+	names = backtrace_symbols(stack->frames, (int)stack->depth);
+#endif
+	for (size_t i = 0; i < stack->depth; i++) {
+		if (names)
+			fprintf(out, "    #%zu %s\n", i, names[i]);
+		else
+			fprintf(out, "    #%zu [%p]\n", i, stack->frames[i]);
+	}
+	free(names);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Writing a cache's name, which may hold any bytes, so that it stays a name in any report. */
+#ifndef IL_LIB_SLAB_TEXT_H_
+#define IL_LIB_SLAB_TEXT_H_
+
+#include <stdio.h>
+
+/*
+ * Between double quotes, on one line, in valid UTF-8. Quotes, backslashes and newlines are escaped
+ * as Prometheus reads them. Other controls and invalid bytes become the text \xNN, escaped too.
+ */
+void il_text_quoted(const char *text, size_t bytes, FILE *out);
+
+/* As one word of printable ASCII that does not start a comment. Returns its length. */
+size_t il_text_word(const char *text, FILE *out);
+
+/* Flushes. 0, or the negative errno of any write that failed; errno must have been 0 before. */
+int il_text_finish(FILE *out);
+
+#endif
