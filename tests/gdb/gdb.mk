@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: MIT
+
+TEST_TARGETS += test-gdb
+non-suites += gdb
+
+.PHONY: test-gdb
+
+test-gdb: $(O)/results/gdb ## Run the gdb commands on live processes and on core files
+	$(tally)
+$(O)/results/gdb: $(O)/libinlay.a $(O)/libinlay.so FORCE
+	+$(Q)MAKE='$(MAKE)' CC='$(CC)' tests/gdb/check $@ $(O)

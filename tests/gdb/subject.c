@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: MIT
+/* Leaves objects and lists in known states, writes its slabinfo to a file, and calls ready(). */
+#include <inlay/list.h>
+#include <inlay/slab.h>
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MANY 5000
+#define HUGE_SIZE (((size_t)3 << 20) + 8)
+
+struct conn {
+	long fd;
+	struct il_list_node link;
+	struct {
+		struct il_list_node links[2];
+	} inner;
+};
+
+struct il_cache *plain;
+struct il_list empty, good, nested, looping, cut, wild, crossed;
+char *live, *in_slab, *in_depot, *in_own_magazine, *in_other_magazine, *in_spare, *freed_twice;
+char *tracked, *quarantined, *evicted, *huge, *huge_freed, *huge_quarantined, *foreign;
+
+static pthread_barrier_t barrier;
+static void *many[MANY];
+
+static void *must(void *pointer)
+{
+	if (!pointer)
+		abort();
+	return pointer;
+}
+
+static struct il_cache *create(const char *name, size_t size, unsigned flags, size_t limit)
+{
+	const struct il_cache_options options = { .flags = flags, .limit = limit };
+
+	return must(il_cache_create(name, size, 0, &options));
+}
+
+static char *take(struct il_cache *cache)
+{
+	return must(il_cache_alloc(cache));
+}
+
+static char *give(struct il_cache *cache, char *object)
+{
+	il_cache_free(cache, object);
+	return object;
+}
+
+static void *worker(void *out)
+{
+	for (int i = 0; i < 100; i++)
+		take(plain);
+	*(char **)out = give(plain, take(plain));
+	pthread_barrier_wait(&barrier);
+	pause();
+	return NULL;
+}
+
+static void fill_plain_caches(void)
+{
+	struct il_cache *const shrunk = create("two words", 24, 0, 0);
+	struct il_cache *const flushed = create("#a#\\\"\n\xc3\xa9\x7f and long", 100, 0, 0);
+	struct il_cache *const gone = create("gone", 8, 0, 0);
+	struct il_cache *const busy = create("", 1, 0, 0);
+
+	take(shrunk);
+	in_slab = give(shrunk, take(shrunk));
+	il_cache_shrink(shrunk);
+	in_depot = give(flushed, take(flushed));
+	il_cache_flush_thread();
+
+	take(create("limited", 64, 0, 10));
+	for (int i = 0; i < MANY; i++)
+		many[i] = take(busy);
+	for (int i = 0; i < MANY - 7; i++)
+		give(busy, many[i]);
+
+	/* Free until the magazine that took the first is no longer the loaded one. */
+	struct il_cache *const swapped = create("swapped", 32, 0, 0);
+	int i = 0;
+
+	for (int j = 0; j < MANY; j++)
+		many[j] = take(swapped);
+	if (il_cache_slot_offset_(swapped) != SIZE_MAX) {
+		const struct il_cache_slot_ *slot =
+			il_cache_slot_at_(il_cache_slot_offset_(swapped));
+
+		in_spare = give(swapped, many[i++]);
+		for (void **const base = slot->base; slot->base == base;)
+			give(swapped, many[i++]);
+		freed_twice = give(swapped, give(swapped, many[i]));
+	}
+
+	plain = create("plain", 40, 0, 0);
+	live = take(plain);
+	in_own_magazine = give(plain, take(plain));
+	il_cache_destroy(gone);
+}
+
+static void fill_debug_and_huge_caches(void)
+{
+	struct il_cache *const debug = create("debug", 40, IL_CACHE_DEBUG, 0);
+	struct il_cache *const large = create("huge", HUGE_SIZE, 0, 0);
+	struct il_cache *const both = create("huge-debug", HUGE_SIZE, IL_CACHE_POISON, 0);
+
+	tracked = take(debug);
+	evicted = take(debug);
+	for (int i = 0; i < 2000; i++)
+		many[i] = take(debug);
+	give(debug, evicted);
+	il_cache_shrink(debug);
+	for (int i = 0; i < 2000; i++)
+		quarantined = give(debug, many[i]);
+
+	huge = take(large);
+	huge_freed = give(large, take(large));
+	huge_quarantined = give(both, take(both));
+}
+
+static struct conn *fill_list(struct il_list *list)
+{
+	struct conn *const conns = must(calloc(3, sizeof(*conns)));
+
+	for (int i = 0; i < 3; i++) {
+		conns[i].fd = 10 + i;
+		il_list_add_tail(&conns[i].link, list);
+	}
+	return conns;
+}
+
+static void fill_lists(void)
+{
+	struct conn *conns = fill_list(&good);
+
+	il_list_add(&conns[1].inner.links[1], &nested);
+	conns = fill_list(&looping);
+	conns[2].link.next = &conns[1].link;
+	fill_list(&cut)[1].link.next = NULL;
+	fill_list(&wild)[0].link.next = (void *)8;
+	fill_list(&crossed)[2].link.prev = NULL;
+}
+
+static void ready(void)
+{
+}
+
+int main(int argc, char **argv)
+{
+	static char *unused;
+	pthread_t thread;
+
+	if (argc != 2)
+		return 2;
+	fill_plain_caches();
+	fill_debug_and_huge_caches();
+	fill_lists();
+	foreign = must(malloc(40));
+
+	pthread_barrier_init(&barrier, NULL, 2);
+	for (int i = 0; i < 3; i++) {
+		if (pthread_create(&thread, NULL, worker, i == 1 ? &in_other_magazine : &unused))
+			abort();
+		pthread_barrier_wait(&barrier);
+	}
+	if (il_cache_print_slabinfo(must(fopen(argv[1], "w"))))
+		abort();
+	ready();
+	_exit(0);
+}

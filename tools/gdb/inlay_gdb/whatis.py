@@ -1,0 +1,185 @@
+# SPDX-License-Identifier: MIT
+"""From an address to its cache, its object, and what has become of that object."""
+
+import re
+from typing import Iterator, Optional
+
+import gdb
+
+from . import caches, lists
+
+
+def _find_slab(cache: gdb.Value, address: int) -> Optional[gdb.Value]:
+    """By the cache's list: the shape of the address map is in macros, which -g leaves out."""
+    for slab in lists.entries(cache["slabs"]["all"], "il_slab", "link"):
+        span = slab["span"]
+        if 0 <= address - int(span["base"]) < int(span["bytes"]):
+            return slab
+    return None
+
+
+def _record(slab: gdb.Value, index: int) -> gdb.Value:
+    address = int(slab["side"]) + index * int(slab["cache"]["side_bytes"])
+    return lists.pointer(address, gdb.lookup_type("struct il_record")).dereference()
+
+
+def _gdb_thread(thread: caches.Thread) -> Optional[int]:
+    """gdb's number for it. Only thread-local storage tells, and gdb cannot always read that."""
+    symbol = gdb.lookup_static_symbol("thread_self")
+    if symbol is None:
+        return None
+    selected, frame = gdb.selected_thread(), gdb.selected_frame()
+    try:
+        for candidate in gdb.selected_inferior().threads():
+            candidate.switch()
+            if int(symbol.value(gdb.newest_frame())) == thread.address:
+                return candidate.num
+    except gdb.error:
+        pass
+    finally:
+        selected.switch()
+        frame.select()
+    return None
+
+
+def _thread_name(thread: caches.Thread) -> str:
+    if thread.gone:
+        return "a thread that did not survive fork()"
+    try:
+        number = _gdb_thread(thread)
+    except gdb.error:
+        number = None
+    return f"thread {number}" if number else f"a thread (struct il_thread at {thread.address:#x})"
+
+
+def _quarantined(cache: gdb.Value, cell: int) -> bool:
+    """Follows the queue from its oldest cell. The last one's link is stale."""
+    stride, count = int(cache["stride"]), int(cache["quarantine"]["count"])
+    if not count:
+        return False
+    size = int(cache["slab_bytes"])
+    slabs = {int(slab["span"]["base"]): slab
+             for slab in lists.entries(cache["slabs"]["all"], "il_slab", "link")}
+    at = int(cache["quarantine"]["first"])
+    for _ in range(min(count, len(slabs) * int(cache["slab_cells"]))):
+        if at == cell:
+            return True
+        # Slabs of many cells are aligned to their size, and any other starts with its one cell.
+        base = at if at in slabs else at - at % size
+        if base not in slabs:
+            break
+        at = int(_record(slabs[base], (at - base) // stride)["next"])
+    return False
+
+
+def _places(registry: caches.Registry, slab: gdb.Value, index: int, cell: int) -> Iterator[str]:
+    """Each place that holds the cell as free. A correct program has at most one."""
+    cache = slab["cache"].dereference()
+    word, bit = divmod(index, slab["bitmap"].type.target().sizeof * 8)
+    if int(slab["bitmap"][word]) >> bit & 1:
+        yield "in its slab"
+    cache_id = int(cache["id"])
+    for thread in registry.threads():
+        if cache_id < thread.nr_slots:
+            for magazine in caches.slot_magazines(thread.slots[cache_id]):
+                for _ in range(magazine.occurrences(cell)):
+                    yield f"in a magazine of {_thread_name(thread)}"
+    for full in lists.entries(cache["depot"]["full"], "il_magazine", "link"):
+        yield from ["in the depot"] * caches.magazine(full).occurrences(cell)
+    if _quarantined(cache, cell):
+        yield "in quarantine"
+
+
+def _functions(pc: int) -> Iterator[gdb.Symbol]:
+    """The function that holds @pc, then each that it was inlined into."""
+    try:
+        block = gdb.block_for_pc(pc)
+    except RuntimeError:
+        return
+    while block is not None:
+        if block.function is not None:
+            yield block.function
+        block = block.superblock
+
+
+def _calls(pc: int) -> Iterator[str]:
+    """The function and line of @pc, then of each call that was inlined around it."""
+    functions, position = list(_functions(pc)), gdb.find_pc_line(pc)
+    if not functions or position.symtab is None:
+        symbol = gdb.execute(f"info symbol {pc:#x}", to_string=True) or ""
+        match = re.match(r"(.+?)(?: \+ \d+)? in section ", symbol)
+        library = gdb.solib_name(pc)
+        yield (match.group(1) if match else "??") + (f" from {library}" if library else "")
+        return
+    source = f"{position.symtab.filename}:{position.line}"
+    for function in functions:
+        yield f"{function.print_name} at {source}"
+        # The symbol of an inlined function has the position of its call.
+        source = f"{function.symtab.filename}:{function.line}"
+
+
+def _stack(title: str, stack: gdb.Value) -> Iterator[str]:
+    if not int(stack):
+        return
+    frames = stack["frames"]
+    depth = min(int(stack["depth"]), frames.type.range()[1] + 1)
+    returns = [int(frames[i]) for i in range(depth)]
+    yield f"{title}:"
+    # A call is just before its return address.
+    for i, (pc, call) in enumerate((pc, call) for pc in returns for call in _calls(pc - 1)):
+        yield f"    #{i} {pc:#x} in {call}"
+
+
+def _describe(registry: caches.Registry, slab: gdb.Value, address: int) -> Iterator[str]:
+    cache = slab["cache"].dereference()
+    base, stride, size = int(slab["span"]["base"]), int(cache["stride"]), int(cache["size"])
+    index = (address - base) // stride
+
+    yield (f"cache:  {caches.name(cache)} (id {int(cache['id'])}, {caches.mode(cache)}), "
+           f"(struct il_cache *) {int(cache.address):#x}")
+    if index >= int(cache["slab_cells"]):
+        yield f"object: none; this is the unused end of the slab at {base:#x}"
+        return
+
+    cell = base + index * stride
+    start = cell + int(cache["margin"])
+    offset = address - start
+    note = " (before its start)" if offset < 0 else " (past its end)" if offset >= size else ""
+    yield f"object: {start:#x}, size {size}, offset {offset}{note}"
+
+    record = _record(slab, index) if int(cache["side_bytes"]) else None
+    places = list(_places(registry, slab, index, cell))
+    if len(places) > 1:
+        yield f"state:  freed more than once: {', and '.join(places)}"
+    elif places:
+        yield f"state:  free, {places[0]}"
+    elif record is None or record["live"]:
+        yield "state:  live"
+    else:
+        yield "state:  being allocated or freed"
+    if record is not None:
+        yield from _stack("allocated by", record["allocated"])
+        yield from _stack("freed by", record["freed"])
+
+
+def lines(address: int) -> Iterator[str]:
+    registry = caches.Registry()
+    passthrough = damaged = False
+    for cache in registry.caches():
+        if 0 <= address - int(cache.address) < cache.type.sizeof:
+            yield f"{address:#x} is in the struct il_cache of {caches.name(cache)}, not an object."
+            return
+        try:
+            passthrough |= caches.mode(cache) == "passthrough"
+            slab = _find_slab(cache, address)
+        except (lists.Corrupt, gdb.MemoryError) as error:
+            damaged = True
+            yield f"warning: cannot search all of the cache at {int(cache.address):#x}: {error}"
+            continue
+        if slab is not None:
+            yield from _describe(registry, slab, address)
+            return
+    yield f"{address:#x} is in no slab {'that could be searched' if damaged else 'of any cache'}."
+    if passthrough:
+        yield "Caches are in pass-through, where an object is a malloc() block: ask the checker,"
+        yield "or run with INLAY_CHECKER=annotate."
