@@ -21,6 +21,16 @@ void il_lsan_add_root(const void *start, size_t bytes) CHECKER_HOOK(__lsan_regis
 void il_lsan_del_root(const void *start, size_t bytes) CHECKER_HOOK(__lsan_unregister_root_region);
 int il_sanitizer_owns(const void *block) CHECKER_HOOK(__sanitizer_get_ownership);
 
+/* Memcheck knows a block's size to the byte, but cannot replace a static program's malloc(). */
+static bool checker_owns_malloc(void)
+{
+	void *const probe = malloc(1);
+	const bool exact = malloc_usable_size(probe) == 1;
+
+	free(probe);
+	return exact;
+}
+
 static enum il_checker checker_detect(void)
 {
 	if (il_asan_poison)
@@ -31,7 +41,7 @@ static enum il_checker checker_detect(void)
 	/* Not just any Valgrind tool: callgrind should profile the slabs, and not malloc. */
 	const char *preload = secure_getenv("LD_PRELOAD");
 
-	if (preload && strstr(preload, "vgpreload_memcheck"))
+	if (preload && strstr(preload, "vgpreload_memcheck") && checker_owns_malloc())
 		return IL_CHECKER_MEMCHECK;
 	return IL_CHECKER_NONE;
 }

@@ -33,10 +33,15 @@ bool il_passthrough_put(const struct il_cache *cache, void *object)
 		return true;
 	}
 
-	/* The checker speaks first, since it has the stacks. */
-	if (!size)
+	/* If the size is right, the fault may lie with an earlier free, and not with this one. */
+	const char *what =
+		size == cache->size ? "more frees than allocations" : "free to the wrong cache";
+
+	if (!size) {
+		/* The checker speaks first, since it has the stacks. */
 		il_checker_complain_of_free(object);
-	il_misuse(cache, size ? "free to the wrong cache" : "double free or invalid pointer",
-		  "il_cache_free", object);
+		what = "double free or invalid pointer";
+	}
+	il_misuse(cache, what, "il_cache_free", object);
 	return false;
 }
