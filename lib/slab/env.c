@@ -5,6 +5,7 @@
  *
  * Patterns without words mean "all"; without the colon they are known by their wildcard. People
  * type this, and unit files and scripts mangle it, so case, spaces and quotes do not count.
+ * A check that is silently off is worse than none, so whatever looks like a slip gets a line.
  */
 #include "env.h"
 
@@ -18,11 +19,13 @@
 
 #define ENV_BLANKS " \t\r\n\v\f\"'"
 #define ENV_SEPARATORS ENV_BLANKS ",+|"
+#define ENV_DIGITS "0123456789"
+#define ENV_WILDCARDS "*?["
 #define ENV_MAX_PATTERN 255U
 
-#define ENV_DEBUG_HELP                                                                     \
-	"all, free, redzone, poison, track, fail=N, fail=P%, seed=N, off; cache names go " \
-	"after a colon"
+#define ENV_DEBUG_HELP                                                                  \
+	"all, free, redzone, poison, track, fail=N, fail=P%, seed=N, off; the form is " \
+	"WORDS:NAMES;WORDS:NAMES"
 
 struct env_text {
 	const char *at;
@@ -62,6 +65,13 @@ static struct env_text env_cut(struct env_text *text, const char *set)
 	return piece;
 }
 
+static bool env_has_any(struct env_text text, const char *set)
+{
+	const char *const end = text.end;
+
+	return env_cut(&text, set).end < end;
+}
+
 static struct env_text env_trim(struct env_text text)
 {
 	env_skip(&text, ENV_BLANKS);
@@ -98,6 +108,19 @@ struct env_number {
 	bool whole; /* written without a point or a percent sign */
 };
 
+/* Takes the rest of "0,5" or "1 000", of which the first part alone would mean something else. */
+static bool env_take_digit_groups(struct env_text *text)
+{
+	const char *const start = text->at;
+
+	while (env_next_is(*text, ", '") &&
+	       env_next_is((struct env_text){ text->at + 1, text->end }, ENV_DIGITS)) {
+		text->at++;
+		env_skip(text, ENV_DIGITS);
+	}
+	return text->at > start;
+}
+
 /* Not by strtod(), which follows the locale. */
 static bool env_take_number(struct env_text *text, struct env_number *number)
 {
@@ -106,7 +129,7 @@ static bool env_take_number(struct env_text *text, struct env_number *number)
 
 	*number = (struct env_number){ 0, true };
 	env_skip(text, ENV_BLANKS);
-	for (; env_next_is(*text, number->whole ? "0123456789." : "0123456789"); text->at++) {
+	for (; env_next_is(*text, number->whole ? ENV_DIGITS "." : ENV_DIGITS); text->at++) {
 		if (*text->at == '.') {
 			number->whole = false;
 			continue;
@@ -115,6 +138,9 @@ static bool env_take_number(struct env_text *text, struct env_number *number)
 		scale *= number->whole ? 1 : 10;
 		digits++;
 	}
+
+	if (env_take_digit_groups(text))
+		return false;
 
 	struct env_text rest = *text;
 
@@ -133,7 +159,7 @@ static void env_complain(const struct env_parser *parser, const char *what, stru
 	if (parser->quiet)
 		return;
 	flockfile(stderr);
-	fprintf(stderr, "inlay: %s: ignoring %s ", parser->variable->name, what);
+	fprintf(stderr, "inlay: %s: %s ", parser->variable->name, what);
 	il_text_quoted(text.at, il_min((size_t)(text.end - text.at), 64), stderr);
 	fprintf(stderr, "; valid words: %s\n", parser->variable->help);
 	funlockfile(stderr);
@@ -145,9 +171,16 @@ static bool env_take_setting(struct env_text *text, struct il_env *env)
 		const char *word;
 		unsigned checks;
 	} words[] = {
-		{ "all", IL_CACHE_DEBUG },	  { "1", IL_CACHE_DEBUG },
-		{ "on", IL_CACHE_DEBUG },	  { "free", IL_CACHE_CHECK_FREE },
-		{ "redzone", IL_CACHE_RED_ZONE }, { "poison", IL_CACHE_POISON },
+		{ "all", IL_CACHE_DEBUG },
+		{ "1", IL_CACHE_DEBUG },
+		{ "on", IL_CACHE_DEBUG },
+		{ "yes", IL_CACHE_DEBUG },
+		{ "true", IL_CACHE_DEBUG },
+		{ "free", IL_CACHE_CHECK_FREE },
+		{ "checkfree", IL_CACHE_CHECK_FREE },
+		{ "redzone", IL_CACHE_RED_ZONE },
+		{ "redzones", IL_CACHE_RED_ZONE },
+		{ "poison", IL_CACHE_POISON },
 		{ "track", IL_CACHE_TRACK },
 	};
 	struct env_number number;
@@ -158,7 +191,8 @@ static bool env_take_setting(struct env_text *text, struct il_env *env)
 			return true;
 		}
 	}
-	if (env_take(text, "off") || env_take(text, "0")) {
+	if (env_take(text, "off") || env_take(text, "0") || env_take(text, "none") ||
+	    env_take(text, "false")) {
 		*env = (struct il_env){ .checks = 0 };
 		return true;
 	}
@@ -184,64 +218,105 @@ static void env_read_words(const struct env_parser *parser, struct env_text word
 	     env_skip(&words, ENV_SEPARATORS)) {
 		const char *const start = words.at;
 
-		if (!env_take_setting(&words, env))
-			env_complain(
-				parser, "unknown word",
-				(struct env_text){ start, env_cut(&words, ENV_SEPARATORS).end });
+		if (env_take_setting(&words, env))
+			continue;
+
+		const struct env_text word = { start, env_cut(&words, ENV_SEPARATORS).end };
+
+		env_complain(parser,
+			     env_has_any(word, "=") ? "ignoring bad setting" :
+						      "ignoring unknown word",
+			     word);
 	}
 }
 
 /* IL_CACHE() names a cache "struct conn", and people will ask for "conn". */
-static bool env_name_matches(const char *pattern, const char *name)
+static bool env_name_matches(struct env_text text, const char *name)
 {
 	static const char keyword[] = "struct ";
 	const size_t skip = strncmp(name, keyword, sizeof(keyword) - 1) ? 0 : sizeof(keyword) - 1;
+	char pattern[ENV_MAX_PATTERN + 1] = "";
 
+	memcpy(pattern, text.at, (size_t)(text.end - text.at));
 	return !fnmatch(pattern, name, FNM_CASEFOLD) ||
 	       !fnmatch(pattern, name + skip, FNM_CASEFOLD);
 }
 
-static bool env_matches(const struct env_parser *parser, struct env_text patterns, const char *name)
+/* A misplaced word, the syntax of some other tool, or typography from a web page. */
+static bool env_is_odd_pattern(struct env_text pattern)
 {
-	bool matches = patterns.at == patterns.end;
+	const size_t length = (size_t)(pattern.end - pattern.at);
+	struct env_text rest = pattern;
+	struct env_text head = env_cut(&rest, ":");
+	struct il_env unused = { .checks = 0 };
 
-	while (patterns.at < patterns.end) {
-		const struct env_text text = env_trim(env_cut(&patterns, ","));
-		char pattern[ENV_MAX_PATTERN + 1] = "";
+	return env_next_is(pattern, "!^-") || env_has_any(pattern, "={$") ||
+	       memmem(pattern.at, length, "\xc2\xa0", 2) ||
+	       memmem(pattern.at, length, "\xe2\x80", 2) ||
+	       (!env_next_is(head, ENV_DIGITS) && env_take_setting(&head, &unused));
+}
 
-		if ((size_t)(text.end - text.at) > ENV_MAX_PATTERN) {
-			env_complain(parser, "a pattern of over 255 bytes,", text);
-			continue;
-		}
-		memcpy(pattern, text.at, (size_t)(text.end - text.at));
-		matches |= env_name_matches(pattern, name);
+/* A space may be part of a name, or stand between two. But "rx *" does not mean "*". */
+static bool env_pattern_matches(const struct env_parser *parser, struct env_text pattern,
+				const char *name)
+{
+	if ((size_t)(pattern.end - pattern.at) > ENV_MAX_PATTERN) {
+		env_complain(parser, "ignoring a pattern of over 255 bytes,", pattern);
+		return false;
+	}
+
+	bool matches = env_name_matches(pattern, name);
+
+	while (pattern.at < pattern.end) {
+		const struct env_text word = env_cut(&pattern, ENV_BLANKS);
+		struct env_text letters = word;
+
+		if (env_is_odd_pattern(word))
+			env_complain(parser, "taking for a cache's name", word);
+		env_skip(&letters, "*?");
+		matches |= letters.at < letters.end && env_name_matches(word, name);
 	}
 	return matches;
+}
+
+static bool env_matches(const struct env_parser *parser, struct env_text patterns, const char *name)
+{
+	env_skip(&patterns, ENV_BLANKS ",|");
+
+	bool matches = patterns.at == patterns.end;
+
+	while (patterns.at < patterns.end)
+		matches |= env_pattern_matches(parser, env_trim(env_cut(&patterns, ",|")), name);
+	return matches;
+}
+
+/* In "poison,conn*" the patterns start with the first wildcard's word, or a "struct" before it. */
+static const char *env_find_patterns(struct env_text rule)
+{
+	while (rule.at < rule.end) {
+		const char *const start = rule.at;
+
+		if (env_take(&rule, "struct") ||
+		    env_has_any(env_cut(&rule, ENV_SEPARATORS), ENV_WILDCARDS))
+			return start;
+	}
+	return rule.end;
 }
 
 static void env_read_rule(const struct env_parser *parser, struct env_text rule, const char *name,
 			  struct il_env *env)
 {
-	struct env_text patterns = rule, search = rule;
+	struct env_text patterns = rule;
 	struct env_text words = env_cut(&patterns, ":");
 	struct il_env result = *env;
 
-	if (words.end == rule.end && env_cut(&search, "*?[").end < rule.end) {
-		/* In "poison,conn*", the words end where they stop being words. */
-		struct il_env unused = result;
-
-		patterns = rule;
-		do {
-			env_skip(&patterns, ENV_SEPARATORS);
-			words.end = patterns.at;
-		} while (env_take_setting(&patterns, &unused));
-		patterns.at = words.end;
-	}
+	if (words.end == rule.end)
+		patterns.at = words.end = env_find_patterns(rule);
 	words = env_trim(words);
 	if (words.at == words.end)
 		result.checks = IL_CACHE_DEBUG;
 	env_read_words(parser, words, &result);
-	if (env_matches(parser, env_trim(patterns), name))
+	if (env_matches(parser, patterns, name))
 		*env = result;
 }
 
@@ -270,10 +345,9 @@ static bool env_read_annotate(void)
 	if (!annotate)
 		env_take(&rest, "passthrough");
 	if (rest.at < rest.end)
-		env_complain(&parser, "unknown word", env_trim(rest));
+		env_complain(&parser, "ignoring unknown word", env_trim(rest));
 	if (annotate && !il_checker_takes_marks()) {
-		env_complain(&parser, "for want of valgrind/memcheck.h when inlay was built,",
-			     value);
+		env_complain(&parser, "built without valgrind/memcheck.h, so ignoring", value);
 		return false;
 	}
 	return annotate;
