@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Usage: planted BUG, a row of the table in docs/debugging.md. Commits that bug, says so on stderr,
+ * and cleans up as a correct program would. Build it without optimisation, which removes bugs.
+ */
+#include <string.h>
+
+#include "planted.h"
+
+/* Odd, so that a checker has to be exact to the byte. */
+#define SIZE 45
+#define DAMAGED 20
+
+static struct il_cache *victims, *twins, *others;
+static void *held[10000];
+static size_t nr_held;
+static volatile char sink;
+static bool keep_caches;
+
+/* The two functions that reports should name. */
+static char *make_object(void)
+{
+	char *object = il_cache_alloc(victims);
+
+	require(object, "allocation");
+	return object;
+}
+
+static void drop_object(char *object)
+{
+	il_cache_free(victims, object);
+}
+
+/* An object that was freed before @frees other frees, and then @allocations that are kept. */
+static char *dangling(size_t frees, size_t allocations)
+{
+	char *object = make_object();
+
+	memset(object, 1, SIZE);
+	require(il_cache_alloc_bulk(victims, frees, held) == frees, "bulk allocation");
+	drop_object(object);
+	il_cache_free_bulk(victims, frees, held);
+	while (nr_held < allocations)
+		held[nr_held++] = il_cache_zalloc(victims);
+	return object;
+}
+
+static void write_after_free(void)
+{
+	dangling(0, 0)[DAMAGED] = 7;
+}
+
+static void write_after_reuse(void)
+{
+	dangling(0, 100)[DAMAGED] = 7;
+}
+
+static void write_much_later(void)
+{
+	dangling(5000, COUNT_OF(held))[DAMAGED] = 7;
+}
+
+static void read_after_free(void)
+{
+	sink = dangling(0, 0)[DAMAGED];
+}
+
+static void read_after_reuse(void)
+{
+	sink = dangling(0, 100)[DAMAGED];
+}
+
+static void write_at(int offset)
+{
+	char *object = make_object();
+
+	object[offset] = 7;
+	fputs("planted: done\n", stderr);
+	drop_object(object);
+}
+
+static void overflow(void)
+{
+	write_at(SIZE);
+}
+
+static void underflow(void)
+{
+	write_at(-1);
+}
+
+static void double_free(void)
+{
+	il_cache_free(victims, dangling(0, 0));
+}
+
+static void wrong_cache_same_size(void)
+{
+	il_cache_free(twins, make_object());
+}
+
+static void wrong_cache_other_size(void)
+{
+	il_cache_free(others, make_object());
+}
+
+static void interior_pointer(void)
+{
+	il_cache_free(victims, make_object() + 8);
+}
+
+static void foreign_pointer(void)
+{
+	il_cache_free(victims, malloc(200));
+}
+
+/* Of recycled memory, which was once written. */
+static void uninitialised_read(void)
+{
+	dangling(0, 0);
+
+	char *object = make_object();
+
+	if (object[DAMAGED] == 7)
+		sink = 1;
+	drop_object(object);
+}
+
+static void leak_then_destroy(void)
+{
+	make_object();
+}
+
+static void leak(void)
+{
+	make_object();
+	keep_caches = true;
+}
+
+static void leaked_cycle(void)
+{
+	char *one = make_object(), *other = make_object();
+
+	memcpy(one, &other, sizeof(other));
+	memcpy(other, &one, sizeof(one));
+	keep_caches = true;
+}
+
+static const struct {
+	const char *name;
+	void (*commit)(void);
+} bugs[] = {
+	{ "write after free", write_after_free },
+	{ "write after free and 100 allocations", write_after_reuse },
+	{ "write after free, 5,000 frees and reuse", write_much_later },
+	{ "read after free", read_after_free },
+	{ "read after free and 100 allocations", read_after_reuse },
+	{ "overflow by one byte", overflow },
+	{ "underflow by one byte", underflow },
+	{ "double free", double_free },
+	{ "wrong cache, same size", wrong_cache_same_size },
+	{ "wrong cache, other size", wrong_cache_other_size },
+	{ "interior pointer", interior_pointer },
+	{ "foreign pointer", foreign_pointer },
+	{ "uninitialised read", uninitialised_read },
+	{ "leak, then destroy", leak_then_destroy },
+	{ "leak", leak },
+	{ "leaked cycle", leaked_cycle },
+	{ "correct program", correct_program },
+};
+
+/* A stale pointer on the stack would hide a leak. */
+static void wipe_stack(void)
+{
+	volatile char bytes[16384];
+
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = 0;
+}
+
+static void commit(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(bugs); i++) {
+		if (!strcmp(name, bugs[i].name)) {
+			bugs[i].commit();
+			return;
+		}
+	}
+	require(false, "no such bug");
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 2) {
+		for (size_t i = 0; i < COUNT_OF(bugs); i++)
+			puts(bugs[i].name);
+		return 0;
+	}
+	victims = il_cache_create("victim", SIZE, 8, NULL);
+	twins = il_cache_create("twin", SIZE, 8, NULL);
+	others = il_cache_create("other", 100, 0, NULL);
+	require(victims && twins && others, "creation");
+
+	/* As in a real program, no cache is empty when the bug strikes. */
+	struct il_cache *const caches[] = { victims, twins, others };
+	void *bystanders[COUNT_OF(caches)];
+
+	for (size_t i = 0; i < COUNT_OF(caches); i++)
+		bystanders[i] = il_cache_alloc(caches[i]);
+	commit(argv[1]);
+	fputs("planted: done\n", stderr);
+
+	il_cache_free_bulk(victims, nr_held, held);
+	for (size_t i = 0; i < COUNT_OF(caches); i++) {
+		il_cache_free(caches[i], bystanders[i]);
+		il_cache_shrink(caches[i]);
+	}
+	for (size_t i = 0; i < COUNT_OF(caches) && !keep_caches; i++) {
+		if (il_cache_destroy(caches[i]))
+			fputs("planted: busy\n", stderr);
+	}
+	wipe_stack();
+	return 0;
+}
