@@ -209,8 +209,8 @@ IL_API_ void il_cache_flush_thread(void);
  * @cache: The cache, which other threads may be using.
  * @limit: 0 for no limit. Below the number now live, allocation fails until enough are freed.
  *
- * A cache that has once had a limit counts every call from then on, out of line. A call that
- * overlaps the setting of its first limit is counted when that thread next uses the cache.
+ * A cache that has once had a limit counts every call from then on, out of line. An allocation that
+ * overlaps this call may go by the old limit; its objects count against the new one.
  */
 IL_API_ void il_cache_set_limit(struct il_cache *cache, size_t limit);
 

@@ -10,19 +10,37 @@
 
 #include <string.h>
 
-/* Pairs with the store that ends the settling of every slot. */
-static bool alloc_is_counted(const struct il_cache *cache, const struct il_slot *slot)
+/* Pairs with the store that ends the settling of every slot. Ask before il_thread_slot(). */
+static bool alloc_is_counted(const struct il_cache *cache)
 {
-	return !slot || __atomic_load_n(&cache->counted, __ATOMIC_ACQUIRE);
+	return __atomic_load_n(&cache->counted, __ATOMIC_ACQUIRE);
+}
+
+/* After an uncounted call through a slot, during which the cache may have become counted. */
+static void alloc_look_again(struct il_cache *cache)
+{
+	if (il_likely_(il_read(cache->head.slot) != SIZE_MAX))
+		return;
+	il_cache_lock(cache);
+	il_slot_settle(cache, il_own_slot(cache), 0);
+	il_cache_raise_peak(cache);
+	il_cache_unlock(cache);
 }
 
 /* Never overshoots, not even for a moment, or another thread could be refused under the limit. */
 static bool alloc_reserve(struct il_cache *cache, ptrdiff_t n)
 {
+	const ptrdiff_t most = il_read(cache->limit) - n;
+	const ptrdiff_t doubt = il_read(cache->stragglers);
 	ptrdiff_t live = il_read(cache->live);
 
+	/* Their objects matter only this close to the limit, on either side. */
+	if (il_unlikely_(doubt) && live + doubt > most && live - doubt <= most) {
+		il_cache_settle_stragglers(cache);
+		live = il_read(cache->live);
+	}
 	do {
-		if (live > il_read(cache->limit) - n)
+		if (live > most)
 			return false;
 	} while (!il_cas(cache->live, &live, live + n));
 	return true;
@@ -64,36 +82,49 @@ static int alloc_get_direct(struct il_cache *cache, size_t n, void **cells, cons
 	return 0;
 }
 
+static void alloc_raise_peak(struct il_cache *cache, bool counted)
+{
+	if (!counted)
+		il_cache_lock(cache);
+	il_cache_raise_peak(cache);
+	if (!counted)
+		il_cache_unlock(cache);
+}
+
 static int alloc_get_cells(struct il_cache *cache, size_t n, void **cells, const void *caller)
 {
+	const bool counted = alloc_is_counted(cache);
 	const struct il_slot *const slot = il_thread_slot(cache);
-	const bool counted = alloc_is_counted(cache, slot);
+	int err;
 
-	if (counted && !alloc_reserve(cache, (ptrdiff_t)n))
+	if (slot && !counted) {
+		err = il_magazines_get(cache, n, cells);
+		alloc_look_again(cache);
+		return err;
+	}
+	if (!alloc_reserve(cache, (ptrdiff_t)n))
 		return -ENOSPC;
-
-	const int err = slot ? il_magazines_get(cache, n, cells) :
-			       alloc_get_direct(cache, n, cells, caller);
-
-	if (counted && slot)
+	err = slot ? il_magazines_get(cache, n, cells) : alloc_get_direct(cache, n, cells, caller);
+	if (slot)
 		il_slot_settle(cache, il_own_slot(cache), (ptrdiff_t)n);
-	else if (counted && err)
+	else if (err)
 		il_add(cache->live, -(ptrdiff_t)n);
-	if (counted && !err)
-		il_cache_raise_peak(cache);
+	if (!err)
+		alloc_raise_peak(cache, counted);
 	return err;
 }
 
 static void alloc_put_cells(struct il_cache *cache, size_t n, void *const *cells,
 			    const void *caller)
 {
-	const struct il_slot *const slot = il_thread_slot(cache);
-	const bool counted = alloc_is_counted(cache, slot);
+	const bool counted = alloc_is_counted(cache);
 
-	if (slot) {
+	if (il_thread_slot(cache)) {
 		il_magazines_put(cache, n, cells);
 		if (counted)
 			il_slot_settle(cache, il_own_slot(cache), 0);
+		else
+			alloc_look_again(cache);
 		return;
 	}
 	for (size_t i = 0; i < n; i++) {

@@ -27,6 +27,11 @@
  * constructed or destructed appear in no term, so a fork() that cuts such work short loses only
  * their memory.
  *
+ * A cache may become counted under a thread that is half way through an uncounted call. A slow
+ * call looks again when it ends, and settles its slot. An inline call cannot, so each thread is a
+ * straggler, whose slot may hide one object, until its next slow call on any cache. Meanwhile its
+ * tally changes only under the lock, and whoever needs the exact count settles the slot for it.
+ *
  * Locks, in the order in which they are taken:
  *
  *   il_sweep_lock     Keeps slabs from vanishing under a walk that drops the cache's lock.
@@ -147,6 +152,8 @@ struct il_cache {
 	bool dying; /* under the registry's lock */
 	bool counted;
 	ptrdiff_t limit;
+	ptrdiff_t stragglers; /* at the last look; `live` may be out by as many */
+	uint64_t epoch;	      /* in which it became counted, under the registry's lock */
 
 	IL_ALIGNED_(IL_CACHE_LINE) ptrdiff_t live;
 	ptrdiff_t peak;
@@ -180,7 +187,9 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 
 void il_cache_wait_for_fork(struct il_cache *cache);
 void il_cache_init_lock(struct il_cache *cache);
+void il_cache_settle_stragglers(struct il_cache *cache);
 
+/* Under the cache's lock unless it is counted, since objects move between the two terms. */
 static inline void il_cache_raise_peak(struct il_cache *cache)
 {
 	const ptrdiff_t now = il_read(cache->live) + il_read(cache->tallies);

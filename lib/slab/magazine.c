@@ -14,6 +14,9 @@
 #define MAGAZINE_DEPOT_BYTES ((size_t)1 << 20)
 #define MAGAZINE_BATCH_BYTES ((size_t)4 << 10)
 
+/* A thread that only allocates, or only frees, would overflow a 32-bit tally within minutes. */
+#define MAGAZINE_MAX_TALLY 0x10000
+
 void il_magazines_plan(struct il_cache *cache)
 {
 	cache->max_rounds = il_min(MAGAZINE_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);
@@ -60,10 +63,12 @@ void il_slot_settle(struct il_cache *cache, struct il_slot *slot, ptrdiff_t coun
 static void slot_tally(struct il_cache *cache, struct il_slot *slot, ptrdiff_t n)
 {
 	slot->tally += n;
-	if (!cache->counted) {
-		il_write(cache->tallies, cache->tallies + n);
-		il_cache_raise_peak(cache);
-	}
+	if (cache->counted)
+		return;
+	il_write(cache->tallies, cache->tallies + n);
+	if (slot->tally > MAGAZINE_MAX_TALLY || slot->tally < -MAGAZINE_MAX_TALLY)
+		il_slot_settle(cache, slot, 0);
+	il_cache_raise_peak(cache);
 }
 
 static void slot_tally_locked(struct il_cache *cache, ptrdiff_t n)

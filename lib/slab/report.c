@@ -30,17 +30,35 @@ static int report_add_row(struct il_cache *cache, void *rows)
 	return 0;
 }
 
-static int report_print(FILE *out, void (*format)(const struct il_list *rows, FILE *out))
+typedef void report_format(const struct il_list *rows, FILE *out);
+
+/* In one piece. Cancellation in a write would leave the stream locked and the rows lost. */
+static int report_write(const struct il_list *rows, FILE *out, report_format *format)
+{
+	const int saved_errno = errno;
+	int cancel_state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	flockfile(out);
+	errno = 0;
+	format(rows, out);
+
+	const int err = il_text_finish(out);
+
+	funlockfile(out);
+	pthread_setcancelstate(cancel_state, NULL);
+	errno = saved_errno;
+	return err;
+}
+
+static int report_print(FILE *out, report_format *format)
 {
 	struct il_list rows = IL_LIST_INIT;
 	struct report_row *row, *next;
 	int err = il_cache_for_each(report_add_row, &rows);
 
-	if (!err) {
-		errno = 0;
-		format(&rows, out);
-		err = il_text_finish(out);
-	}
+	if (!err)
+		err = report_write(&rows, out, format);
 	il_list_for_each_entry_safe(row, next, &rows, link)
 		free(row);
 	return err;

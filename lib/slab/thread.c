@@ -14,7 +14,8 @@ struct il_thread {
 	struct il_list_node link;
 	struct il_slot *slots; /* by cache id */
 	size_t nr_slots;
-	bool asked; /* so is one of its slots */
+	uint64_t epoch; /* it is a straggler of the caches that became counted later */
+	bool asked;	/* so is one of its slots, or the epoch has moved on */
 	bool gone;
 };
 
@@ -23,6 +24,9 @@ static IL_CACHE_TLS_ struct il_thread *thread_self;
 static IL_CACHE_TLS_ bool thread_exited;
 
 static pthread_key_t thread_key;
+
+/* How many live caches have been made counted. Under the registry's lock. */
+static uint64_t thread_epoch;
 
 static struct il_thread *thread_create(void)
 {
@@ -33,6 +37,7 @@ static struct il_thread *thread_create(void)
 		return NULL;
 	}
 	il_registry_lock();
+	thread->epoch = thread_epoch;
 	il_list_add(&thread->link, &il_registry.threads);
 	il_registry_unlock();
 	return thread;
@@ -89,6 +94,22 @@ static bool thread_hand_in(struct il_thread *thread, size_t id)
 	return overflows;
 }
 
+/* The caller's own slot, under the registry's lock. */
+static void thread_catch_up(struct il_thread *thread, size_t id)
+{
+	struct il_slot *const slot = &thread->slots[id];
+
+	if (!slot->rounds || il_registry.caches[id]->epoch <= thread->epoch)
+		return;
+
+	struct il_cache *const cache = il_registry.caches[id];
+
+	il_cache_lock(cache);
+	il_slot_settle(cache, slot, 0);
+	il_cache_raise_peak(cache);
+	il_cache_unlock(cache);
+}
+
 /*
  * Only as far as the depot, even past its bound: a call on one cache must not run another's
  * destructor. Whoever asked will be back to drain it.
@@ -98,9 +119,11 @@ static void thread_answer(struct il_thread *thread)
 	il_registry_lock();
 	il_write(thread->asked, false);
 	for (size_t id = 0; id < thread->nr_slots; id++) {
+		thread_catch_up(thread, id);
 		if (thread->slots[id].asked)
 			thread_hand_in(thread, id);
 	}
+	thread->epoch = thread_epoch;
 	il_registry_unlock();
 }
 
@@ -199,10 +222,39 @@ void il_threads_recall(struct il_cache *cache)
 	il_registry_unlock();
 }
 
-/*
- * A call that is past its test of `counted` goes uncounted, but leaves its slot's tally and
- * magazines out of step. Every counted call settles its slot, so the thread's next puts it right.
- */
+/* Under the registry's lock and the cache's. */
+static void thread_settle_stragglers(struct il_cache *cache)
+{
+	struct il_thread *thread;
+	ptrdiff_t stragglers = 0;
+
+	il_list_for_each_entry(thread, &il_registry.threads, link) {
+		struct il_slot *const slot = thread_find_slot(thread, cache);
+
+		if (!slot || thread->epoch >= cache->epoch)
+			continue;
+		il_slot_settle(cache, slot, 0);
+
+		/* An inline call needs a magazine, and a thread to make it. */
+		if ((slot->pair[0] || slot->pair[1]) && thread != thread_self && !thread->gone)
+			stragglers++;
+	}
+	il_cache_raise_peak(cache);
+	__atomic_store_n(&cache->stragglers, stragglers, __ATOMIC_RELEASE);
+}
+
+void il_cache_settle_stragglers(struct il_cache *cache)
+{
+	if (!__atomic_load_n(&cache->stragglers, __ATOMIC_ACQUIRE))
+		return;
+	il_registry_lock();
+	il_cache_lock(cache);
+	thread_settle_stragglers(cache);
+	il_cache_unlock(cache);
+	il_registry_unlock();
+}
+
+/* Whoever sees `counted` also sees that it is asked, and so stops being a straggler first. */
 void il_threads_start_counting(struct il_cache *cache)
 {
 	struct il_thread *thread;
@@ -210,13 +262,11 @@ void il_threads_start_counting(struct il_cache *cache)
 	il_registry_lock();
 	il_cache_lock(cache);
 	if (!cache->counted) {
-		il_write(cache->head.slot, SIZE_MAX);
-		il_list_for_each_entry(thread, &il_registry.threads, link) {
-			struct il_slot *const slot = thread_find_slot(thread, cache);
-
-			if (slot)
-				il_slot_settle(cache, slot, 0);
-		}
+		__atomic_store_n(&cache->head.slot, SIZE_MAX, __ATOMIC_SEQ_CST);
+		cache->epoch = ++thread_epoch;
+		il_list_for_each_entry(thread, &il_registry.threads, link)
+			il_write(thread->asked, true);
+		thread_settle_stragglers(cache);
 		il_write(cache->tallies, 0);
 		__atomic_store_n(&cache->counted, true, __ATOMIC_RELEASE);
 	}

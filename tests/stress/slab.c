@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Threads come and go, and in between allocate, free, trade objects, shrink, reap and flush.
+ * Threads come and go, and in between allocate, free, trade objects, shrink, reap, flush, read
+ * statistics, print reports and change limits.
  * Each object is stamped by its holder with plain stores, so one that is handed out twice spoils
  * a stamp, and one that changes hands without synchronisation is a race for TSan.
  */
@@ -16,10 +17,11 @@
 
 enum {
 	LANES = 4,
-	LIVES = 12,
+	LIVES = 8,
 	STEPS = 1200,
 	HELD = 700,
 	BULK = 300,
+	GUEST_SIZE = 48,
 	MAILBOXES = 64
 };
 
@@ -33,7 +35,9 @@ struct object {
 
 struct kind {
 	size_t size, limit, most_held;
+	unsigned flags;
 	bool constructed;
+	bool moving_limit;
 	struct il_cache *cache;
 	atomic_size_t live;
 	struct object *_Atomic mail[MAILBOXES];
@@ -45,6 +49,9 @@ static struct kind kinds[] = {
 	{ .size = 72, .most_held = HELD, .limit = 400 },
 	{ .size = 64, .most_held = HELD, .constructed = true },
 	{ .size = 40, .most_held = HELD, .constructed = true, .limit = 150 },
+	{ .size = 56, .most_held = HELD, .moving_limit = true },
+	{ .size = 80, .most_held = 40, .flags = IL_CACHE_DEBUG, .constructed = true },
+	{ .size = 88, .most_held = 60, .flags = IL_CACHE_POISON, .moving_limit = true },
 	{ .size = 9000, .most_held = 40 },
 	{ .size = 1200000, .most_held = 2, .constructed = true },
 };
@@ -64,6 +71,7 @@ struct holder {
 
 static struct il_cache *parts;
 static atomic_long in_being;
+static FILE *sink;
 
 static void require_at(bool holds, const char *text, int line)
 {
@@ -138,7 +146,8 @@ static void allocate(struct holder *holder, size_t k, size_t n, bool bulk)
 		got = il_cache_alloc_bulk(kind->cache, n, objects);
 	while (!bulk && got < n && (objects[got] = il_cache_alloc(kind->cache)))
 		got++;
-	require(got == n || (kind->limit && errno == ENOSPC && !(bulk && got)));
+	require(got == n ||
+		((kind->limit || kind->moving_limit) && errno == ENOSPC && !(bulk && got)));
 
 	const size_t live = atomic_fetch_add_explicit(&kind->live, got, memory_order_relaxed) + got;
 
@@ -176,6 +185,7 @@ static void trade(struct holder *holder, size_t k, size_t n)
 static struct il_cache *open_cache(const struct kind *kind)
 {
 	const struct il_cache_options options = {
+		.flags = kind->flags,
 		.limit = kind->limit,
 		.ctor = kind->constructed ? construct : NULL,
 		.dtor = kind->constructed ? destruct : NULL,
@@ -210,10 +220,9 @@ static void *be_a_guest(void *arg)
 }
 
 /* A cache is destroyed while a thread that used it exits, and while others reap. */
-static void destroy_under_a_guest(bool constructed)
+static void destroy_under_a_guest(const struct kind *kind)
 {
-	struct guest guest = { .cache = open_cache(
-				       &(struct kind){ .size = 48, .constructed = constructed }) };
+	struct guest guest = { .cache = open_cache(kind) };
 	pthread_t thread;
 
 	require(!pthread_barrier_init(&guest.done, NULL, 2));
@@ -225,12 +234,39 @@ static void destroy_under_a_guest(bool constructed)
 	pthread_barrier_destroy(&guest.done);
 }
 
+/* Also meets caches that are being destroyed. The guests' ones get their first limit here. */
+static int inspect(struct il_cache *cache, void *unused)
+{
+	struct il_cache_info info;
+
+	(void)unused;
+	il_cache_stats(cache, &info);
+	require(!strcmp(info.name, "stress") && info.live <= info.peak);
+	require(info.bytes <= info.peak_bytes && info.bytes <= info.slabs * info.slab_bytes);
+	require(info.live + info.cached <= (info.slabs - info.empty_slabs) * info.slab_objects);
+	if (info.size == GUEST_SIZE)
+		il_cache_set_limit(cache, 1000);
+	return 0;
+}
+
+static void watch(struct kind *kind, size_t n)
+{
+	if (kind->moving_limit)
+		il_cache_set_limit(kind->cache, n % 4 ? 10 * n : 0);
+	else if (n % 8 > 2)
+		require(!il_cache_for_each(inspect, NULL));
+	else if (kind->flags)
+		require(!il_cache_print_live(kind->cache, sink));
+	else
+		require(!(n % 2 ? il_cache_print_slabinfo : il_cache_print_prometheus)(sink));
+}
+
 static void step(struct holder *holder)
 {
 	uint64_t *random = &holder->random;
 	const size_t k = (size_t)test_below(random, KINDS);
 	const size_t n = 1 + (size_t)test_below(random, test_below(random, 3) ? 12 : BULK);
-	const uint64_t op = test_below(random, 200);
+	const uint64_t op = test_below(random, 210);
 
 	if (op < 85)
 		allocate(holder, k, n, op % 2);
@@ -244,8 +280,12 @@ static void step(struct holder *holder)
 		il_cache_reap_all();
 	else if (op < 198)
 		il_cache_flush_thread();
+	else if (op < 200)
+		destroy_under_a_guest(&(struct kind){ .size = GUEST_SIZE,
+						      .flags = n % 4 ? 0 : IL_CACHE_DEBUG,
+						      .constructed = op % 2 });
 	else
-		destroy_under_a_guest(op % 2);
+		watch(&kinds[k], n);
 }
 
 static void *live(void *holder)
@@ -296,6 +336,8 @@ int main(void)
 	uint64_t seed = test_seed();
 	pthread_t lanes[LANES];
 
+	sink = fopen("/dev/null", "w");
+	require(sink);
 	parts = open_cache(&(struct kind){ .size = 16 });
 	for (size_t k = 0; k < KINDS; k++)
 		kinds[k].cache = open_cache(&kinds[k]);
@@ -307,11 +349,17 @@ int main(void)
 		require(!pthread_join(lanes[i], NULL));
 
 	for (size_t k = 0; k < KINDS; k++) {
+		struct il_cache_info info;
+
+		il_cache_stats(kinds[k].cache, &info);
+		require(info.live == kinds[k].live);
+		require(!kinds[k].limit || info.peak <= kinds[k].limit);
 		for (size_t box = 0; box < MAILBOXES; box++)
 			il_cache_free(kinds[k].cache, kinds[k].mail[box]);
 		require(!il_cache_destroy(kinds[k].cache));
 	}
 	require(!in_being && !il_cache_destroy(parts));
+	require(!fclose(sink));
 	fork_with_many_caches();
 	return 0;
 }
