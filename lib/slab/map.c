@@ -18,6 +18,7 @@ static void **map_child(void **link)
 
 	if (fresh == MAP_FAILED)
 		return NULL;
+	il_pages_keep_small(fresh, sizeof(il_map_root));
 	if (__atomic_compare_exchange_n(link, &child, fresh, false, __ATOMIC_ACQ_REL,
 					__ATOMIC_ACQUIRE))
 		return fresh;

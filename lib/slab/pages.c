@@ -19,12 +19,14 @@
 /* The masks have a bit for each unit. They are all zero in a span's own mapping. */
 struct il_chunk {
 	struct il_list_node link;
+	struct il_list_node stuck_link;
 	char *base;
 	char *mapping; /* base, unless trimming to the alignment failed */
 	size_t mapping_bytes;
 	uint64_t units;
 	uint64_t free;
 	uint64_t stuck; /* free, but the system would not take the pages */
+	size_t owed; /* at least so many bytes of those, or of a refused munmap(), are resident */
 };
 
 pthread_mutex_t il_pages_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -35,6 +37,9 @@ static struct il_list chunks_by_order[IL_SPAN_MAX_ORDER + 1];
 /* Unused chunks that munmap() refused, as it may at the limit of mappings. */
 static struct il_list chunks_to_unmap;
 
+/* Chunks in use that have stuck units. */
+static struct il_list chunks_stuck;
+
 size_t il_page_size(void)
 {
 	return (size_t)sysconf(_SC_PAGESIZE);
@@ -43,6 +48,12 @@ size_t il_page_size(void)
 bool il_pages_release(void *start, size_t bytes)
 {
 	return madvise(start, bytes, MADV_DONTNEED) == 0;
+}
+
+/* A kernel without huge pages refuses, and that is fine. */
+void il_pages_keep_small(void *start, size_t bytes)
+{
+	madvise(start, bytes, MADV_NOHUGEPAGE);
 }
 
 static uint64_t chunk_mask(size_t first_unit, size_t bytes)
@@ -102,29 +113,39 @@ static struct il_chunk *chunk_map(size_t bytes, size_t align)
 		chunk->mapping_bytes -= before;
 	}
 
+	il_pages_keep_small(chunk->mapping, chunk->mapping_bytes);
+
 	/* Or a malloc() block that only a slab object points to would look leaked. */
 	il_checker_mark(chunk->mapping, chunk->mapping_bytes, IL_MARK_ROOT);
 	return chunk;
 }
 
-/* @chunk is on no list. Keeps it for another try if it cannot be unmapped now. */
-static bool chunk_unmap(struct il_chunk *chunk)
+/*
+ * @chunk is on no list. Adds what the system took to *@released, and keeps the chunk for another
+ * try if it cannot be unmapped now.
+ */
+static bool chunk_unmap(struct il_chunk *chunk, size_t *released)
 {
 	if (munmap(chunk->mapping, chunk->mapping_bytes) == 0) {
 		il_checker_mark(chunk->mapping, chunk->mapping_bytes, IL_MARK_NOT_ROOT);
+		*released += chunk->owed;
 		free(chunk);
 		return true;
 	}
-	il_pages_release(chunk->mapping, chunk->mapping_bytes);
+	if (il_pages_release(chunk->mapping, chunk->mapping_bytes)) {
+		*released += chunk->owed;
+		chunk->owed = 0;
+	}
 	pthread_mutex_lock(&il_pages_lock);
 	il_list_add_tail(&chunk->link, &chunks_to_unmap);
 	pthread_mutex_unlock(&il_pages_lock);
 	return false;
 }
 
-static void chunk_retry_unmaps(void)
+static size_t chunk_retry_unmaps(void)
 {
 	struct il_chunk *chunk;
+	size_t released = 0;
 
 	do {
 		pthread_mutex_lock(&il_pages_lock);
@@ -132,7 +153,55 @@ static void chunk_retry_unmaps(void)
 		if (chunk)
 			il_list_del(&chunk->link);
 		pthread_mutex_unlock(&il_pages_lock);
-	} while (chunk && chunk_unmap(chunk));
+	} while (chunk && chunk_unmap(chunk, &released));
+	return released;
+}
+
+/* Takes @units off the stuck ones. Returns their share of what is owed, were they all full. */
+static size_t chunk_unstick(struct il_chunk *chunk, uint64_t units)
+{
+	const size_t bytes = (size_t)__builtin_popcountll(chunk->stuck & units) * IL_UNIT;
+	const size_t share = il_min(bytes, chunk->owed);
+
+	chunk->owed -= share;
+	chunk->stuck &= ~units;
+	if (!chunk->stuck)
+		il_list_del(&chunk->stuck_link);
+	return share;
+}
+
+/* Under the lock, or a span could be carved from pages that are about to go. */
+static bool chunk_retry_stuck(struct il_chunk *chunk, size_t *released)
+{
+	while (chunk->stuck) {
+		const size_t first = (size_t)__builtin_ctzll(chunk->stuck);
+		const uint64_t run = chunk->stuck & ~(chunk->stuck + ((uint64_t)1 << first));
+
+		if (!il_pages_release(chunk->base + first * IL_UNIT,
+				      (size_t)__builtin_popcountll(run) * IL_UNIT))
+			return false;
+		*released += chunk_unstick(chunk, run);
+	}
+	return true;
+}
+
+/* Stops at the first refusal, which is all that a process with locked memory pays. */
+size_t il_pages_retry(void)
+{
+	size_t released = chunk_retry_unmaps();
+
+	for (bool more = true; more;) {
+		pthread_mutex_lock(&il_pages_lock);
+
+		struct il_chunk *const chunk =
+			il_list_first_entry(&chunks_stuck, struct il_chunk, stuck_link);
+
+		more = chunk && chunk_retry_stuck(chunk, &released);
+		if (chunk && !more)
+			il_list_move_tail(&chunk->stuck_link, &chunks_stuck);
+		pthread_mutex_unlock(&il_pages_lock);
+	}
+	return released;
 }
 
 static struct il_chunk *chunk_create(size_t bytes, size_t align)
@@ -141,9 +210,6 @@ static struct il_chunk *chunk_create(size_t bytes, size_t align)
 
 	if (!chunk)
 		return NULL;
-
-	/* One object must not cost a huge page. A kernel without them refuses, and that is fine. */
-	madvise(chunk->base, bytes, MADV_NOHUGEPAGE);
 	chunk->units = chunk_mask(0, bytes);
 	chunk->free = chunk->units;
 	return chunk;
@@ -157,7 +223,7 @@ static void chunk_carve(struct il_chunk *chunk, struct il_span *span, unsigned o
 	span->bytes = IL_UNIT << order;
 	span->chunk = chunk;
 	chunk->free &= ~chunk_mask(unit, span->bytes);
-	chunk->stuck &= chunk->free;
+	chunk_unstick(chunk, ~chunk->free);
 	chunk_file(chunk);
 }
 
@@ -203,27 +269,34 @@ static size_t chunk_put(struct il_chunk *chunk, const struct il_span *span, size
 
 	pthread_mutex_lock(&il_pages_lock);
 	chunk->free |= units;
-	if (!taken)
+	if (!taken) {
 		chunk->stuck |= units;
+		chunk->owed += resident;
+		il_list_move_tail(&chunk->stuck_link, &chunks_stuck);
+	}
 
 	const bool unused = chunk->free == chunk->units;
-	const size_t stuck = (size_t)__builtin_popcountll(chunk->stuck) * IL_UNIT;
 
-	if (unused)
+	if (unused) {
 		il_list_del(&chunk->link);
-	else
+		il_list_del(&chunk->stuck_link);
+	} else {
 		chunk_file(chunk);
+	}
 	pthread_mutex_unlock(&il_pages_lock);
 
-	if (unused && chunk_unmap(chunk))
-		released += stuck;
+	if (unused)
+		chunk_unmap(chunk, &released);
 	return released;
 }
 
 size_t il_pages_put(const struct il_span *span, size_t resident)
 {
-	chunk_retry_unmaps();
+	size_t released = chunk_retry_unmaps();
+
 	if (span->chunk->units)
-		return chunk_put(span->chunk, span, resident);
-	return chunk_unmap(span->chunk) ? resident : 0;
+		return released + chunk_put(span->chunk, span, resident);
+	span->chunk->owed = resident;
+	chunk_unmap(span->chunk, &released);
+	return released;
 }

@@ -35,4 +35,10 @@ size_t il_pages_put(const struct il_span *span, size_t resident);
 /* Lets the system have some pages of a span. False if it would not take them. */
 bool il_pages_release(void *start, size_t bytes);
 
+/* Offers again what the system would not take before. Returns the bytes that it took now. */
+size_t il_pages_retry(void);
+
+/* Opts a new mapping out of transparent huge pages: one object must not cost a whole one. */
+void il_pages_keep_small(void *start, size_t bytes);
+
 #endif

@@ -5,12 +5,19 @@
 #include "slabs.h"
 #include "thread.h"
 
-size_t il_cache_shrink(struct il_cache *cache)
+static size_t reclaim_all(struct il_cache *cache)
 {
-	il_debug_drain(cache, false, __func__);
+	il_debug_drain(cache, false, "il_cache_shrink");
 	il_threads_recall(cache);
 	il_depot_drain(cache, IL_DRAIN_ALL);
 	return il_slabs_sweep(cache, IL_SWEEP_FREE);
+}
+
+size_t il_cache_shrink(struct il_cache *cache)
+{
+	const size_t released = il_pages_retry();
+
+	return released + reclaim_all(cache);
 }
 
 /* Recalled magazines spend an interval in the depot, where a thread that needs them finds them. */
@@ -28,7 +35,7 @@ static int reclaim_idle(struct il_cache *cache, void *total)
 
 size_t il_cache_reap_all(void)
 {
-	size_t released = 0;
+	size_t released = il_pages_retry();
 
 	il_cache_for_each(reclaim_idle, &released);
 	return released;
@@ -40,11 +47,12 @@ static int reclaim_without_callback(struct il_cache *cache, void *unused)
 	if (cache->dtor)
 		il_slabs_sweep(cache, IL_SWEEP_FREE);
 	else
-		il_cache_shrink(cache);
+		reclaim_all(cache);
 	return 0;
 }
 
 void il_reclaim_urgently(void)
 {
+	il_pages_retry();
 	il_cache_for_each(reclaim_without_callback, NULL);
 }
