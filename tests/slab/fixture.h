@@ -86,9 +86,24 @@ void join(pthread_t thread);
 void fault_after(long successes);
 /* Returns how many requests were refused. */
 long fault_clear(void);
+/* Likewise for every call that can fail, munmap() and madvise() too: just @once, or from then on. */
+void fault_any_after(long successes, bool once);
+
+/* What the tests and the library have asked of the system, on all threads. */
+struct ledger {
+	long blocks; /* allocated, less those freed */
+	long mapped; /* bytes, less those unmapped */
+	long system_calls;
+};
+
+struct ledger ledger(void);
+size_t mapping_count(void);
+/* Whether the mapping around @address has opted out of transparent huge pages. */
+bool refuses_huge_pages(const void *address);
 /* Call before the first cache is made. Every later mapping call must respect the size. */
 void pretend_page_size(size_t size);
 size_t resident_bytes(void);
+size_t resident_since(size_t before);
 size_t address_space_bytes(void);
 
 #endif

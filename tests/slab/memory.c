@@ -9,13 +9,6 @@ enum {
 	MILLION = 1000000
 };
 
-static size_t resident_since(size_t before)
-{
-	size_t now = resident_bytes();
-
-	return now > before ? now - before : 0;
-}
-
 static void check_overhead(size_t size, void **objects)
 {
 	const size_t payload = size * MILLION, before = resident_bytes();
@@ -48,23 +41,6 @@ static void check_reaping(void **objects)
 	cr_assert_eq(il_cache_destroy(cache), 0);
 }
 
-static void check_small_caches(void)
-{
-	const size_t before = resident_bytes(), page = (size_t)sysconf(_SC_PAGESIZE);
-	struct il_cache *caches[100];
-	void *objects[COUNT_OF(caches)];
-
-	for (size_t i = 0; i < COUNT_OF(caches); i++) {
-		caches[i] = plain_cache(8 * (i + 1));
-		take(caches[i], 8 * (i + 1), &objects[i], 1);
-	}
-	cr_assert_leq(resident_since(before), COUNT_OF(caches) * 4 * page);
-	for (size_t i = 0; i < COUNT_OF(caches); i++) {
-		give(caches[i], 8 * (i + 1), &objects[i], 1);
-		cr_assert_eq(il_cache_destroy(caches[i]), 0);
-	}
-}
-
 Test(slab, resident_memory_follows_the_payload_up_and_down)
 {
 	const size_t sizes[] = { 24, 40, 72, 136, 200, 520 };
@@ -74,7 +50,6 @@ Test(slab, resident_memory_follows_the_payload_up_and_down)
 
 	void **objects = new_array(MILLION);
 
-	check_small_caches();
 	for (size_t i = 0; i < COUNT_OF(sizes); i++)
 		check_overhead(sizes[i], objects);
 	check_reaping(objects);

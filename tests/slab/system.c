@@ -12,12 +12,22 @@
 
 static _Thread_local long successes_left = -1;
 static _Thread_local long refusals;
+static _Thread_local bool any_call, only_once;
+static atomic_long blocks, mapped, system_calls;
 static size_t fake_page;
 
 void fault_after(long successes)
 {
 	successes_left = successes;
 	refusals = 0;
+	any_call = only_once = false;
+}
+
+void fault_any_after(long successes, bool once)
+{
+	fault_after(successes);
+	any_call = true;
+	only_once = once;
 }
 
 long fault_clear(void)
@@ -32,10 +42,22 @@ static bool refused(void)
 		successes_left--;
 	} else if (!successes_left) {
 		refusals++;
+		successes_left -= only_once;
 		errno = ENOMEM;
 		return true;
 	}
 	return false;
+}
+
+struct ledger ledger(void)
+{
+	return (struct ledger){ blocks, mapped, system_calls };
+}
+
+static void *counted(void *block)
+{
+	blocks += block != NULL;
+	return block;
 }
 
 void pretend_page_size(size_t size)
@@ -50,17 +72,31 @@ static bool whole_pages(const void *start, size_t length)
 
 WRAP(void *, malloc, size_t size)
 {
-	return refused() ? NULL : __real_malloc(size);
+	return refused() ? NULL : counted(__real_malloc(size));
 }
 
 WRAP(void *, calloc, size_t n, size_t size)
 {
-	return refused() ? NULL : __real_calloc(n, size);
+	return refused() ? NULL : counted(__real_calloc(n, size));
 }
 
 WRAP(int, posix_memalign, void **out, size_t align, size_t size)
 {
-	return refused() ? ENOMEM : __real_posix_memalign(out, align, size);
+	const int err = refused() ? ENOMEM : __real_posix_memalign(out, align, size);
+
+	blocks += !err;
+	return err;
+}
+
+WRAP(void, free, void *block)
+{
+	blocks -= block != NULL;
+	__real_free(block);
+}
+
+WRAP(int, pthread_setspecific, pthread_key_t key, const void *value)
+{
+	return any_call && refused() ? ENOMEM : __real_pthread_setspecific(key, value);
 }
 
 WRAP(long, sysconf, int name)
@@ -71,26 +107,33 @@ WRAP(long, sysconf, int name)
 WRAP(int, munmap, void *start, size_t length)
 {
 	require(whole_pages(start, length));
-	return __real_munmap(start, length);
+	system_calls++;
+	if ((any_call && refused()) || __real_munmap(start, length))
+		return -1;
+	mapped -= (long)length;
+	return 0;
 }
 
 WRAP(int, madvise, void *start, size_t length, int advice)
 {
 	require(whole_pages(start, length));
-	return __real_madvise(start, length, advice);
+	system_calls++;
+	return any_call && refused() ? -1 : __real_madvise(start, length, advice);
 }
 
 WRAP(void *, mmap, void *hint, size_t length, int prot, int flags, int fd, off_t offset)
 {
+	system_calls++;
 	if (refused())
 		return MAP_FAILED;
-	if (!fake_page)
-		return __real_mmap(hint, length, prot, flags, fd, offset);
 	require(whole_pages(hint, length));
 
 	char *area = __real_mmap(hint, length + fake_page, prot, flags, fd, offset);
 
 	if (area == MAP_FAILED)
+		return area;
+	mapped += (long)length;
+	if (!fake_page)
 		return area;
 
 	size_t lead = -(uintptr_t)area % fake_page;
@@ -123,7 +166,45 @@ size_t resident_bytes(void)
 	return proc_bytes("/proc/self/smaps_rollup", "Anonymous:");
 }
 
+size_t resident_since(size_t before)
+{
+	size_t now = resident_bytes();
+
+	return now > before ? now - before : 0;
+}
+
 size_t address_space_bytes(void)
 {
 	return proc_bytes("/proc/self/status", "VmSize:");
+}
+
+size_t mapping_count(void)
+{
+	FILE *file = fopen("/proc/self/maps", "r");
+	size_t lines = 0;
+
+	require(file);
+	for (int c; (c = getc(file)) != EOF;)
+		lines += c == '\n';
+	fclose(file);
+	return lines;
+}
+
+bool refuses_huge_pages(const void *address)
+{
+	FILE *file = fopen("/proc/self/smaps", "r");
+	bool inside = false, refuses = false;
+	char line[512], *rest;
+
+	require(file);
+	while (fgets(line, sizeof(line), file)) {
+		const uintptr_t start = strtoul(line, &rest, 16);
+
+		if (*rest == '-')
+			inside = (uintptr_t)address - start < strtoul(rest + 1, NULL, 16) - start;
+		else if (inside && !strncmp(line, "VmFlags:", 8))
+			refuses = strstr(line, " nh") != NULL;
+	}
+	fclose(file);
+	return refuses;
 }
