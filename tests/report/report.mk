@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: MIT
+
+TEST_TARGETS += test-report
+non-suites += report
+
+.PHONY: test-report deps-promtool
+
+$(eval $(call program,$(O)/native/bin/report,$(O)/native,report,tests/report/print.c,,))
+$(O)/native/bin/report: $(O)/libinlay.a
+
+# Made by `make deps`, so that the tests themselves need no network.
+deps: deps-promtool
+deps-promtool: deps-test
+	$(Q)[ -x $(O)/promtool ] || tests/report/get-promtool $(O)/promtool
+$(O)/promtool:
+	$(Q)tests/report/get-promtool $@
+
+test-report: $(O)/results/report ## Check the slabinfo report, and the Prometheus one with promtool
+	$(tally)
+$(O)/results/report: $(O)/native/bin/report $(O)/promtool FORCE
+	$(Q)tests/report/check $@ $< $(O)/promtool
