@@ -182,7 +182,8 @@ IL_API_ void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects
  * in use. Other threads are asked to hand in their magazines, and do so on their next slow path:
  * a later shrink or reap gets those.
  *
- * Return: The bytes released. Locked pages that the system would not take are not counted.
+ * Return: The bytes released. Pages that the system will not take, as when they are locked, are
+ * offered again by each shrink or reap, of any cache, and counted when they go.
  */
 IL_API_ size_t il_cache_shrink(struct il_cache *cache);
 

@@ -200,8 +200,13 @@ void *il_cache_zalloc(struct il_cache *cache)
 		return NULL;
 	}
 
-	void *const object = il_cache_pop_(cache);
+	void *object = NULL;
 
+	/* Not by way of the inline path, or every tracked stack would start here. */
+	if (!(cache->checks & IL_CACHE_TRACK))
+		object = il_cache_pop_(cache);
+	else if (!alloc_objects(cache, 1, &object, __builtin_return_address(0)))
+		return NULL;
 	return object ? memset(object, 0, cache->size) : NULL;
 }
 
