@@ -2,7 +2,10 @@
 # The only list of the library's objects. The Makefile includes it.
 
 # These need no C library.
-inlay-freestanding-objs := lib/bug.o lib/freelist.o
+inlay-freestanding-objs :=
+inlay-freestanding-objs += lib/allocator.o
+inlay-freestanding-objs += lib/bug.o
+inlay-freestanding-objs += lib/freelist.o
 
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o $(addprefix lib/slab/, \

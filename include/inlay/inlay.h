@@ -17,6 +17,7 @@
 #define IL_VERSION_MINOR 0
 #define IL_VERSION_PATCH 0
 
+#include <inlay/allocator.h>
 #include <inlay/bug.h>
 #include <inlay/compiler.h>
 #include <inlay/container_of.h>

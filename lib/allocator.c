@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+#include <inlay/allocator.h>
+
+#if IL_HOSTED
+#include <stdlib.h>
+
+static void *allocator_default_alloc(size_t size, size_t align)
+{
+	if (align <= sizeof(void *))
+		return malloc(size);
+
+	/* Not aligned_alloc(), which wants a multiple of the alignment and so hides an overflow. */
+	void *block;
+
+	return posix_memalign(&block, align, size) ? NULL : block;
+}
+
+static void allocator_default_free(void *block)
+{
+	free(block);
+}
+#else
+static void *allocator_default_alloc(size_t size, size_t align)
+{
+	(void)size;
+	(void)align;
+	return NULL;
+}
+
+static void allocator_default_free(void *block)
+{
+	(void)block;
+}
+#endif
+
+void *il_allocator_alloc(const struct il_allocator *allocator, size_t size, size_t align)
+{
+	if (!size || size > IL_SIZE_MAX_ / 2 || !align || align & (align - 1))
+		return NULL;
+	if (!allocator)
+		return allocator_default_alloc(size, align);
+	return allocator->alloc(allocator->arg, size, align);
+}
+
+void il_allocator_free(const struct il_allocator *allocator, void *block, size_t size)
+{
+	if (!allocator)
+		allocator_default_free(block);
+	else if (block && allocator->free)
+		allocator->free(allocator->arg, block, size);
+}
