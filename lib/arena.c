@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The blocks in use form a stack on top of the caller's buffer, and each knows how many bytes were
+ * used below it. So a mark is one number, and even a stale one cannot point outside the arena.
+ *
+ * A new block is as large as all the others together, and is taken only when no spare one fits.
+ * The largest block is thus half the capacity, and growth stops once it can hold a whole fill.
+ */
+#include <inlay/arena.h>
+#include <inlay/bug.h>
+
+#include "checker.h"
+
+#define ARENA_FIRST_BLOCK 4096U
+#define ARENA_MAX_BYTES (IL_SIZE_MAX_ / 2)
+#define ARENA_MARGIN 16U
+
+struct il_arena_block_ {
+	struct il_arena_block_ *next;
+	size_t size; /* with this header */
+	size_t used_below;
+} IL_ALIGNED_(IL_ARENA_ALIGN_);
+
+/* The memory that next_ is in: the newest block's, or else the buffer. */
+struct arena_span {
+	char *start;
+	size_t size;
+	size_t used_below;
+};
+
+static struct arena_span arena_block_span(struct il_arena_block_ *block)
+{
+	return (struct arena_span){ (char *)(block + 1), block->size - sizeof(*block),
+				    block->used_below };
+}
+
+static struct arena_span arena_top(const struct il_arena *arena)
+{
+	if (arena->blocks_)
+		return arena_block_span(arena->blocks_);
+	return (struct arena_span){ arena->buffer_, arena->buffer_size_, 0 };
+}
+
+static size_t arena_offset(const struct il_arena *arena)
+{
+	return (uintptr_t)arena->next_ - (uintptr_t)arena_top(arena).start;
+}
+
+static bool arena_checked(void)
+{
+	return il_checker() == IL_CHECKER_ASAN || il_checker() == IL_CHECKER_MEMCHECK;
+}
+
+static void arena_seek(struct il_arena *arena, size_t offset)
+{
+	const struct arena_span top = arena_top(arena);
+
+	if (!top.start) {
+		arena->next_ = NULL;
+		arena->limit_ = NULL;
+		return;
+	}
+	arena->next_ = top.start + offset;
+	arena->limit_ = arena_checked() ? arena->next_ : top.start + top.size;
+}
+
+static void *arena_refuse(void *arg, size_t size, size_t align)
+{
+	(void)arg;
+	(void)size;
+	(void)align;
+	return NULL;
+}
+
+static const struct il_allocator arena_no_source = { .alloc = arena_refuse };
+
+static void arena_setup(struct il_arena *arena, const struct il_allocator *source, void *buffer,
+			size_t size)
+{
+	*arena = (struct il_arena){
+		.buffer_ = buffer,
+		.buffer_size_ = size,
+		.capacity_ = size,
+		.source_ = source,
+	};
+	il_checker_mark(buffer, size, IL_MARK_NO_ACCESS);
+	arena_seek(arena, 0);
+}
+
+int il_arena_init(struct il_arena *arena, const struct il_arena_options *options)
+{
+	static const struct il_arena_options defaults;
+
+	if (!options)
+		options = &defaults;
+	for (size_t i = 0; i < sizeof(options->reserved_) / sizeof(options->reserved_[0]); i++)
+		if (options->reserved_[i])
+			return -EINVAL;
+	if (options->block_size > ARENA_MAX_BYTES || options->buffer_size > ARENA_MAX_BYTES ||
+	    (options->buffer_size && !options->buffer))
+		return -EINVAL;
+
+	arena_setup(arena, options->allocator, options->buffer, options->buffer_size);
+	arena->block_size_ = options->block_size;
+	return 0;
+}
+
+void il_arena_init_fixed(struct il_arena *arena, void *buffer, size_t size)
+{
+	arena_setup(arena, &arena_no_source, buffer, buffer ? size : 0);
+}
+
+int il_arena_init_sub(struct il_arena *arena, struct il_arena *parent, size_t size)
+{
+	void *const piece = il_arena_alloc(parent, size, 0);
+
+	if (!piece)
+		return -ENOMEM;
+	il_arena_init_fixed(arena, piece, size);
+	return 0;
+}
+
+/* Where in @span an object goes, at @offset or later. Above @span.size if it does not fit. */
+static size_t arena_place(struct arena_span span, size_t offset, size_t size, size_t align)
+{
+	const size_t padding = -((uintptr_t)span.start + offset) & (align - 1);
+
+	if (offset > span.size || padding > span.size - offset ||
+	    size > span.size - offset - padding)
+		return IL_SIZE_MAX_;
+	return offset + padding;
+}
+
+static struct il_arena_block_ *arena_take_spare(struct il_arena *arena, size_t margin, size_t size,
+						size_t align)
+{
+	for (struct il_arena_block_ **link = &arena->spares_; *link; link = &(*link)->next) {
+		struct il_arena_block_ *const block = *link;
+
+		if (arena_place(arena_block_span(block), margin, size, align) != IL_SIZE_MAX_) {
+			*link = block->next;
+			return block;
+		}
+	}
+	return NULL;
+}
+
+static size_t arena_larger(size_t a, size_t b)
+{
+	return a > b ? a : b;
+}
+
+static struct il_arena_block_ *arena_new_block(struct il_arena *arena, size_t margin, size_t size,
+					       size_t align)
+{
+	struct il_arena_block_ *block;
+	const size_t overhead =
+		sizeof(*block) + margin + (align > IL_ARENA_ALIGN_ ? align - IL_ARENA_ALIGN_ : 0);
+
+	if (arena->source_ == &arena_no_source || overhead > ARENA_MAX_BYTES ||
+	    size > ARENA_MAX_BYTES - overhead)
+		return NULL;
+
+	const size_t least = overhead + size;
+	const size_t first = arena->block_size_ ? arena->block_size_ : ARENA_FIRST_BLOCK;
+	size_t bytes = arena_larger(least, arena_larger(first, arena->capacity_));
+
+	/* A source that is running out may still have enough for this object. */
+	while (!(block = il_allocator_alloc(arena->source_, bytes, IL_ARENA_ALIGN_))) {
+		if (bytes == least)
+			return NULL;
+		bytes = arena_larger(least, bytes / 2);
+	}
+	*block = (struct il_arena_block_){ .size = bytes };
+	arena->capacity_ += bytes;
+	il_checker_mark(block + 1, bytes - sizeof(*block), IL_MARK_NO_ACCESS);
+	return block;
+}
+
+void *il_arena_alloc_slow_(struct il_arena *arena, size_t size, size_t align)
+{
+	if (align & (align - 1))
+		return NULL;
+	size = arena_larger(size, 1);
+
+	/* A caller's buffer gets no margins: what fits in it must also fit under a checker. */
+	const size_t margin = arena_checked() ? ARENA_MARGIN : 0;
+	const size_t block_align = margin ? arena_larger(align, IL_CHECKER_GRAIN) : align;
+	const size_t from = arena_offset(arena);
+	size_t offset = arena->blocks_ ?
+				arena_place(arena_top(arena), from + margin, size, block_align) :
+				arena_place(arena_top(arena), from, size, align);
+
+	if (offset == IL_SIZE_MAX_) {
+		struct il_arena_block_ *block = arena_take_spare(arena, margin, size, block_align);
+
+		if (!block)
+			block = arena_new_block(arena, margin, size, block_align);
+		if (!block)
+			return NULL;
+		block->used_below = il_arena_used(arena);
+		block->next = arena->blocks_;
+		arena->blocks_ = block;
+		offset = arena_place(arena_top(arena), margin, size, block_align);
+	}
+
+	char *const object = arena_top(arena).start + offset;
+
+	arena_seek(arena, offset + size);
+	il_checker_mark(object, size, IL_MARK_UNDEFINED);
+	return object;
+}
+
+size_t il_arena_used(const struct il_arena *arena)
+{
+	return arena_top(arena).used_below + arena_offset(arena);
+}
+
+/* Popping reverses the blocks, so the next fill meets them in the order that this one did. */
+static void arena_truncate(struct il_arena *arena, size_t keep)
+{
+	size_t used = il_arena_used(arena);
+
+	while (arena->blocks_ && arena->blocks_->used_below >= keep) {
+		struct il_arena_block_ *const block = arena->blocks_;
+
+		il_checker_mark(block + 1, used - block->used_below, IL_MARK_NO_ACCESS);
+		used = block->used_below;
+		arena->blocks_ = block->next;
+		block->next = arena->spares_;
+		arena->spares_ = block;
+	}
+	arena_seek(arena, keep - arena_top(arena).used_below);
+	il_checker_mark(arena->next_, used - keep, IL_MARK_NO_ACCESS);
+}
+
+struct il_arena_mark il_arena_get_mark(const struct il_arena *arena)
+{
+	return (struct il_arena_mark){ arena, arena->epoch_, il_arena_used(arena) };
+}
+
+void il_arena_rewind(struct il_arena *arena, struct il_arena_mark mark)
+{
+	if (IL_BUG_ON_(mark.arena_ != arena, "mark of another arena", arena) ||
+	    IL_BUG_ON_(mark.epoch_ != arena->epoch_ || mark.used_ > il_arena_used(arena),
+		       "stale mark", arena))
+		return;
+	arena_truncate(arena, mark.used_);
+}
+
+void il_arena_clear(struct il_arena *arena)
+{
+	arena_truncate(arena, 0);
+	arena->epoch_++;
+}
+
+size_t il_arena_shrink(struct il_arena *arena)
+{
+	const size_t before = arena->capacity_;
+
+	while (arena->spares_) {
+		struct il_arena_block_ *const block = arena->spares_;
+		const size_t size = block->size;
+
+		arena->spares_ = block->next;
+		arena->capacity_ -= size;
+		il_checker_mark(block, size, IL_MARK_UNDEFINED);
+		il_allocator_free(arena->source_, block, size);
+	}
+	return before - arena->capacity_;
+}
+
+void il_arena_destroy(struct il_arena *arena)
+{
+	il_arena_clear(arena);
+	il_arena_shrink(arena);
+	il_checker_mark(arena->buffer_, arena->buffer_size_, IL_MARK_DEFINED);
+	arena->buffer_ = NULL;
+	arena->buffer_size_ = 0;
+	arena->capacity_ = 0;
+	arena_seek(arena, 0);
+}
+
+static void *arena_allocator_alloc(void *arena, size_t size, size_t align)
+{
+	return il_arena_alloc(arena, size, align);
+}
+
+/* Not even the newest object is taken back: that would make a mark after it stale. */
+static void arena_allocator_free(void *arena, void *block, size_t size)
+{
+	(void)arena;
+	il_checker_mark(block, size, IL_MARK_NO_ACCESS);
+}
+
+const struct il_allocator *il_arena_allocator(struct il_arena *arena)
+{
+	arena->as_allocator_ =
+		(struct il_allocator){ arena_allocator_alloc, arena_allocator_free, arena };
+	return &arena->as_allocator_;
+}
