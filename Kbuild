@@ -4,6 +4,7 @@
 # These need no C library.
 inlay-freestanding-objs :=
 inlay-freestanding-objs += lib/allocator.o
+inlay-freestanding-objs += lib/arena.o
 inlay-freestanding-objs += lib/bug.o
 inlay-freestanding-objs += lib/freelist.o
 

@@ -18,6 +18,7 @@
 #define IL_VERSION_PATCH 0
 
 #include <inlay/allocator.h>
+#include <inlay/arena.h>
 #include <inlay/bug.h>
 #include <inlay/compiler.h>
 #include <inlay/container_of.h>
