@@ -7,6 +7,7 @@ inlay-freestanding-objs += lib/allocator.o
 inlay-freestanding-objs += lib/arena.o
 inlay-freestanding-objs += lib/bug.o
 inlay-freestanding-objs += lib/freelist.o
+inlay-freestanding-objs += lib/static_list.o
 
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o $(addprefix lib/slab/, \

@@ -24,6 +24,7 @@
 #include <inlay/container_of.h>
 #include <inlay/freelist.h>
 #include <inlay/list.h>
+#include <inlay/static_list.h>
 
 #if IL_HOSTED && defined(__linux__)
 #include <inlay/slab.h>
