@@ -5,8 +5,10 @@
 inlay-freestanding-objs :=
 inlay-freestanding-objs += lib/allocator.o
 inlay-freestanding-objs += lib/arena.o
+inlay-freestanding-objs += lib/atomic_freelist.o
 inlay-freestanding-objs += lib/bug.o
 inlay-freestanding-objs += lib/freelist.o
+inlay-freestanding-objs += lib/index_ring.o
 inlay-freestanding-objs += lib/static_list.o
 
 # These need Linux and POSIX threads.

@@ -19,10 +19,12 @@
 
 #include <inlay/allocator.h>
 #include <inlay/arena.h>
+#include <inlay/atomic_freelist.h>
 #include <inlay/bug.h>
 #include <inlay/compiler.h>
 #include <inlay/container_of.h>
 #include <inlay/freelist.h>
+#include <inlay/index_ring.h>
 #include <inlay/list.h>
 #include <inlay/static_list.h>
 
