@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: MIT
+#include <inlay/pool.h>
+
+struct ship {
+	int hull;
+};
+
+struct rock {
+	double mass;
+};
+
+IL_POOL_DEFINE(ships, struct ship);
+IL_POOL_DEFINE(rocks, struct rock);
+
+int use(struct ships *fleet, const struct rocks *belt, struct il_pool *pool)
+{
+	struct il_pool_options options = IL_POOL_OPTIONS_INIT;
+	ships_handle ship = IL_HANDLE_INIT;
+	rocks_handle rock = IL_HANDLE_INIT;
+	il_handle plain = IL_HANDLE_INIT;
+	struct ship *s = ships_add(fleet, &ship);
+	const struct rock *r;
+	uint32_t index;
+	int sum = 0;
+
+	ships_destroy(ships_create(&options));
+	il_pool_for_each_typed(ships, s, ship, fleet)
+		il_pool_for_each_typed(rocks, r, rock, belt)
+			sum += r->mass > s->hull;
+	il_pool_for_each(index, pool)
+		il_pool_for_each_entry(r, pool)
+			il_pool_for_each_handle(s, plain, pool)
+				sum += il_pool_remove(pool, plain);
+#if FAIL == 1 /* another kind of handle */
+	ships_get(fleet, rock);
+#elif FAIL == 2	 /* an untyped handle in a typed pool */
+	ships_remove(fleet, plain);
+#elif FAIL == 3	 /* a typed handle in an untyped pool */
+	il_pool_get(pool, ship);
+#elif FAIL == 4	 /* another kind of pool */
+	ships_get(belt, ship);
+#elif FAIL == 5	 /* another kind of object */
+	r = ships_get(fleet, ship);
+#elif FAIL == 6	 /* add writes only its own kind of handle */
+	ships_add(fleet, &rock);
+#elif FAIL == 7	 /* a const pool cannot change */
+	rocks_remove(belt, rock);
+#elif FAIL == 8	 /* a typed loop checks its cursor */
+	il_pool_for_each_typed(ships, r, ship, fleet)
+		sum++;
+#elif FAIL == 9	 /* and its handle */
+	il_pool_for_each_typed(ships, s, rock, fleet)
+		sum++;
+#elif FAIL == 10 /* an index is no handle */
+	il_pool_get(pool, index);
+#endif
+	return sum;
+}
