@@ -9,6 +9,7 @@ inlay-freestanding-objs += lib/atomic_freelist.o
 inlay-freestanding-objs += lib/bug.o
 inlay-freestanding-objs += lib/freelist.o
 inlay-freestanding-objs += lib/index_ring.o
+inlay-freestanding-objs += lib/pool.o
 inlay-freestanding-objs += lib/static_list.o
 
 # These need Linux and POSIX threads.

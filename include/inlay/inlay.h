@@ -26,6 +26,7 @@
 #include <inlay/freelist.h>
 #include <inlay/index_ring.h>
 #include <inlay/list.h>
+#include <inlay/pool.h>
 #include <inlay/static_list.h>
 
 #if IL_HOSTED && defined(__linux__)
