@@ -165,8 +165,13 @@ void shuffle(std::vector<Key> &keys)
 {
 	uint64_t state = 1;
 
-	for (auto left = static_cast<uint32_t>(keys.size()); left > 1; left--)
-		std::swap(keys[left - 1], keys[bench_random_below(&state, left)]);
+	for (auto left = static_cast<uint32_t>(keys.size()); left > 1; left--) {
+		const uint32_t other = bench_random_below(&state, left);
+
+		/* A colony's iterator must not be moved to itself. */
+		if (other != left - 1)
+			std::swap(keys[left - 1], keys[other]);
+	}
 }
 
 template <typename Store>

@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: MIT
-$(eval $(call bench-cxx-program,pool,tools/bench/groups/pool.cpp,,$(bench-inlay-ldflags)))
+# NDEBUG, or the colony would be timed with its assertions.
+$(eval $(call bench-cxx-program,pool,tools/bench/groups/pool.cpp,-DNDEBUG,$(bench-inlay-ldflags)))
 bench-programs-pool += $(bench-dir)/pool
