@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: MIT
+
+TEST_TARGETS += test-bare-metal
+non-suites += bare_metal
+
+.PHONY: test-bare-metal
+
+test-bare-metal: $(O)/results/bare-metal ## Build the sample without libc for Cortex-M0 and M4
+	$(tally)
+$(O)/results/bare-metal: $(O)/samples/bare_metal FORCE
+	$(Q)SOURCES='tools/samples/bare_metal.c $(inlay-freestanding-objs:.o=.c)' \
+		tests/bare_metal/check $@ $< $(strict-warnings)
