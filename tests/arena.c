@@ -111,6 +111,7 @@ Test(arena, objects_survive_growth_and_rewinds_to_later_marks)
 		size_t size, used;
 	} live[64];
 	uint64_t state = test_seed();
+	const size_t margin = test_under_checker() ? 24 : 0;
 	char buffer[301];
 
 	for (size_t with_buffer = 0; with_buffer < 2; with_buffer++) {
@@ -140,7 +141,7 @@ Test(arena, objects_survive_growth_and_rewinds_to_later_marks)
 			live[n].bytes = il_arena_zalloc(&arena, live[n].size, align);
 			HOLDS(aligned(live[n].bytes, align) &&
 			      filled(live[n].bytes, live[n].size, 0));
-			HOLDS(il_arena_used(&arena) >= live[n].used + live[n].size);
+			HOLDS(il_arena_used(&arena) - live[n].used - live[n].size < align + margin);
 			memset(live[n].bytes, n + 1, live[n].size);
 			n++;
 		}
