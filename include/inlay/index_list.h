@@ -394,7 +394,7 @@ static inline void *il_index_list_circular_entry_(const struct il_index_list *li
 }
 
 /* @pos, which must point to the type of a slot. */
-#define IL_INDEX_LIST_POS_(pos, slots) ((void)sizeof((__typeof__(pos))0 - (slots)), (pos))
+#define IL_INDEX_LIST_POS_(pos, slots) ((void)sizeof((pos) - (slots)), (pos))
 
 IL_API_ int il_index_list_insert_(struct il_index_list *list, struct il_index_list_array_ array,
 				  uint32_t index, uint32_t at, bool before);

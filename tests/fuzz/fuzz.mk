@@ -12,6 +12,9 @@ non-suites += fuzz
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 60
 
+fuzz-runs-freelist := 150000
+fuzz-runs-index_list := 100000
+
 fuzz-all := $(sort $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c)))
 fuzz-chosen := $(if $(SUITE),$(filter $(SUITE),$(fuzz-all)),$(fuzz-all))
 fuzz-objs := $(addprefix $(O)/fuzz/,$(inlay-objs))
@@ -54,4 +57,4 @@ test-fuzz: ## Run each fuzzer briefly, from a fixed seed
 	$(tally)
 $(O)/results/fuzz/%: $(O)/fuzz/bin/% FORCE
 	$(Q)tests/fuzz/run $@ $< $@.logs/corpus -seed=$(or $(TEST_SEED),1) -reload=0 \
-		-runs=$(or $(fuzz-runs-$*),20000)
+		-runs=$(or $(fuzz-runs-$*),50000)

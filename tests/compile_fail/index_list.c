@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+/* Proper use of the index list compiles cleanly, and each misuse of a type does not. */
+#include <inlay/index_list.h>
+
+struct slot {
+	uint32_t value;
+	struct il_index_list_node link;
+	struct il_freelist_node spare;
+};
+
+uint32_t read_all(struct il_index_list *list, const struct slot *slots, size_t n);
+int change(struct il_index_list *list, struct slot *slots, size_t n);
+
+uint32_t read_all(struct il_index_list *list, const struct slot *slots, size_t n)
+{
+	const struct slot *pos, *next;
+	uint32_t i, j, sum = 0;
+
+	il_index_list_for_each(i, list, slots, link, n)
+		il_index_list_for_each_entry(pos, list, slots, link, n)
+			sum += il_index_list_next(slots, link, n, pos->value);
+	il_index_list_for_each_safe(i, j, list, slots, link, n)
+		il_index_list_for_each_entry_safe(pos, next, list, slots, link, n)
+			il_index_list_safe_reset_next(pos, next, slots, link, n);
+#if FAIL == 1
+	il_index_list_first_entry(list, slots, link, n)->value++;
+#elif FAIL == 2
+	il_index_list_del(list, slots, link, n, 0);
+#elif FAIL == 3
+	il_index_list_next_entry(slots, link, n, &slots->link);
+#endif
+	return il_index_list_check(list, slots, link, n, NULL) ? 0 : sum;
+}
+
+int change(struct il_index_list *list, struct slot *slots, size_t n)
+{
+	struct il_index_list other = IL_INDEX_LIST_INIT;
+	struct slot *pos = il_index_list_pop_entry(list, slots, link, n);
+
+#if FAIL == 4
+	il_index_list_add(list, slots, spare, n, 0);
+#elif FAIL == 5
+	il_index_list_add(&slots->link, slots, link, n, 0);
+#elif FAIL == 6
+	struct il_index_list_node *node;
+
+	il_index_list_for_each_entry(node, list, slots, link, n)
+		n++;
+#endif
+	return pos ? il_index_list_move(&other, list, slots, link, n, pos->value) : 0;
+}
