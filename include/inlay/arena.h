@@ -61,18 +61,9 @@ struct il_arena {
 };
 
 /**
- * IL_ARENA_INIT - The initializer of an empty arena that grows on the default allocator.
+ * define IL_ARENA_INIT - The initialiser of an empty arena that grows on the default allocator.
  */
-#ifdef __cplusplus
-#define IL_ARENA_INIT \
-	{             \
-	}
-#else
-#define IL_ARENA_INIT \
-	{             \
-		0     \
-	}
-#endif
+#define IL_ARENA_INIT IL_ZERO_INIT_
 
 /**
  * struct il_arena_mark - A point to rewind to. Its members are private.

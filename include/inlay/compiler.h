@@ -62,6 +62,15 @@
 #define IL_ALIGNOF_(type) _Alignof(type)
 #endif
 
+/* Zeroes any struct, without a warning in either language. */
+/* clang-format off */
+#ifdef __cplusplus
+#define IL_ZERO_INIT_ {}
+#else
+#define IL_ZERO_INIT_ { 0 }
+#endif
+/* clang-format on */
+
 #if IL_HOSTED
 #define IL_API_ __attribute__((__visibility__("default")))
 #else
