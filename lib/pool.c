@@ -163,7 +163,7 @@ static int pool_move_directory(struct pool_state *state, size_t needed)
 {
 	struct il_pool *pool = &state->pool;
 	const size_t used = pool_segments(state);
-	const size_t ahead = pool_min(used + used / 2, POOL_MAX_SEGMENTS);
+	const size_t ahead = used ? pool_min((used + used / 8 + 8) / 8 * 8, POOL_MAX_SEGMENTS) : 0;
 	const size_t room = needed > ahead ? needed : ahead;
 	uint64_t *live = il_allocator_alloc(state->options.allocator, room * POOL_DIRECTORY_ENTRY,
 					    _Alignof(uint64_t));
@@ -209,7 +209,9 @@ static int pool_append_segment(struct pool_state *state)
 	if (!tags)
 		return -ENOMEM;
 	for (uint32_t i = 0; i < IL_POOL_SEGMENT_; i++)
-		tags[i] = i < length ? vacant : POOL_RETIRED;
+		tags[i] = vacant;
+	for (uint32_t i = length; i < IL_POOL_SEGMENT_; i++)
+		tags[i] = POOL_RETIRED;
 	for (size_t i = 0; i < POOL_WORDS; i++)
 		pool->live_[n * POOL_WORDS + i] = 0;
 	pool->tags_[n] = tags;
@@ -336,6 +338,7 @@ int il_pool_reserve(struct il_pool *pool, size_t count)
 static void pool_drop_chain(struct pool_state *state)
 {
 	state->pool.first_ = IL_NO_INDEX;
+	state->pool.fresh_ = 0;
 	state->scan = 0;
 }
 
@@ -355,6 +358,14 @@ static bool pool_poison_intact(const struct pool_state *state, const unsigned ch
 	return true;
 }
 
+static bool pool_segment_empty(const struct il_pool *pool, size_t n)
+{
+	for (size_t i = 0; i < POOL_WORDS; i++)
+		if (pool->live_[n * POOL_WORDS + i])
+			return false;
+	return true;
+}
+
 /* Makes the free chain out of one segment's vacant slots, lowest first. */
 static void pool_thread_segment(struct pool_state *state, uint32_t n)
 {
@@ -362,9 +373,17 @@ static void pool_thread_segment(struct pool_state *state, uint32_t n)
 	char *slots = state->pool.slots_[n];
 	const size_t stride = state->pool.stride_;
 	const bool plain = state->pool.plain_;
+	uint32_t length = slots ? state->segments[n].length : 0;
 	uint32_t first = IL_NO_INDEX;
 
-	for (uint32_t i = slots ? state->segments[n].length : 0; i--;) {
+	/* If all are vacant, add can count its way through those after the first. */
+	state->pool.fresh_ = 0;
+	if (plain && slots && length == state->segments[n].usable &&
+	    pool_segment_empty(&state->pool, n)) {
+		state->pool.fresh_ = n * IL_POOL_SEGMENT_ + 1;
+		length = 1;
+	}
+	for (uint32_t i = length; i--;) {
 		char *slot = slots + i * stride;
 
 		if (tags[i] <= POOL_RETIRED)
@@ -464,14 +483,6 @@ void il_pool_clear(struct il_pool *pool)
 		il_pool_for_each(index, pool)
 			il_pool_remove(pool, il_pool_handle_(pool, index));
 	pool_drop_chain(state);
-}
-
-static bool pool_segment_empty(const struct il_pool *pool, size_t n)
-{
-	for (size_t i = 0; i < POOL_WORDS; i++)
-		if (pool->live_[n * POOL_WORDS + i])
-			return false;
-	return true;
 }
 
 size_t il_pool_shrink(struct il_pool *pool)

@@ -281,7 +281,13 @@ Test(pool, growth_is_cheap_and_a_failed_one_changes_nothing)
 	/* A reserve takes a directory, a hole's slots and two segments; an add, all but the hole. */
 	for (unsigned int n = 1; n <= 9; n++) {
 		const bool reserve = n <= 6;
-		struct il_pool *pool = filled(512);
+		struct il_pool *pool = il_pool_create(16, 0, OPTIONS());
+
+		/* Reserved in one go, the directory has no room to spare. */
+		HOLDS(!il_pool_reserve(pool, 512));
+		while (il_pool_count(pool) < 512)
+			add(pool);
+
 		il_handle kept = il_pool_handle_at(pool, 300), handle = kept;
 		void *object = il_pool_get(pool, kept);
 

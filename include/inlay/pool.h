@@ -71,6 +71,7 @@ struct il_pool_options {
 #define IL_POOL_DEAD_ 0x80000000U
 #define IL_POOL_LAST_GENERATION_ 0x7fffffffU
 #define IL_POOL_SEGMENT_ 256U /* indices in a segment */
+#define IL_POOL_PREFETCH_BYTES_ 4096U
 
 /**
  * struct il_pool - A pool. Its fields are private, and only il_pool_create() makes one.
@@ -83,6 +84,7 @@ struct il_pool {
 	size_t stride_;
 	uint32_t end_;	 /* the first index past the segments */
 	uint32_t first_; /* of the free chain, or IL_NO_INDEX */
+	uint32_t fresh_; /* next in a segment that is handed out unchained; none at its end */
 	uint32_t count_;
 	uint32_t capacity_;
 	bool plain_; /* no destructor, poison or checker */
@@ -128,22 +130,29 @@ static IL_INLINE_ bool il_pool_vacant_(const struct il_pool *pool, uint32_t inde
 	       pool->slots_[index / IL_POOL_SEGMENT_];
 }
 
-/* Brings to life the first slot of the free chain, which is @index. */
-static IL_INLINE_ void *il_pool_pop_(struct il_pool *pool, uint32_t index, il_handle *out)
+/* Brings to life a vacant slot that is not on the free chain. */
+static IL_INLINE_ void *il_pool_occupy_(struct il_pool *pool, uint32_t index, il_handle *out)
 {
 	void *slot = il_pool_slot_(pool, index);
 	uint32_t *tag = il_pool_tag_(pool, index);
 	const uint32_t generation = *tag - IL_POOL_DEAD_;
-	uint32_t next;
 
-	__builtin_memcpy(&next, slot, sizeof(next));
 	*tag = generation;
 	pool->live_[index / 64] |= il_pool_bit_(index);
-	pool->first_ = next;
 	pool->count_++;
 	if (out)
 		out->bits = (uint64_t)index << IL_POOL_INDEX_SHIFT_ | generation;
 	return slot;
+}
+
+/* Brings to life the first slot of the free chain, which is @index. */
+static IL_INLINE_ void *il_pool_pop_(struct il_pool *pool, uint32_t index, il_handle *out)
+{
+	uint32_t next;
+
+	__builtin_memcpy(&next, il_pool_slot_(pool, index), sizeof(next));
+	pool->first_ = next;
+	return il_pool_occupy_(pool, index, out);
 }
 
 /* Ends a @generation that is not the last, and puts the slot first on the free chain. */
@@ -255,6 +264,9 @@ static IL_INLINE_ void *il_pool_add(struct il_pool *pool, il_handle *out)
 
 	if (il_likely_(pool->plain_ && il_pool_vacant_(pool, index)))
 		return il_pool_pop_(pool, index, out);
+	if (il_likely_(index == IL_NO_INDEX && pool->fresh_ % IL_POOL_SEGMENT_ &&
+		       *il_pool_tag_(pool, pool->fresh_) > IL_POOL_DEAD_))
+		return il_pool_occupy_(pool, pool->fresh_++, out);
 	index = il_pool_add_slow_(pool);
 	if (out)
 		out->bits = index == IL_NO_INDEX ? 0 : il_pool_handle_(pool, index).bits;
@@ -286,9 +298,12 @@ static IL_INLINE_ bool il_pool_contains(const struct il_pool *pool, il_handle ha
  */
 static IL_INLINE_ void *il_pool_get(const struct il_pool *pool, il_handle handle)
 {
-	if (!il_pool_contains(pool, handle))
+	/* Read before any branch, so that a loop can keep the tables in registers. */
+	const struct il_pool now = *pool;
+
+	if (!il_pool_contains(&now, handle))
 		return NULL;
-	return il_pool_slot_(pool, (size_t)(handle.bits >> IL_POOL_INDEX_SHIFT_));
+	return il_pool_slot_(&now, (size_t)(handle.bits >> IL_POOL_INDEX_SHIFT_));
 }
 
 /**
@@ -385,7 +400,7 @@ static IL_INLINE_ struct il_pool_walk_ il_pool_walk_start_(const struct il_pool 
 static IL_INLINE_ void *il_pool_walk_next_(struct il_pool_walk_ *walk, uint32_t *index,
 					   uint64_t *handle)
 {
-	const struct il_pool *pool = walk->pool;
+	const struct il_pool now = *walk->pool, *pool = &now;
 
 	if (il_likely_(walk->ahead))
 		walk->ahead &= pool->live_[walk->word];
@@ -404,6 +419,9 @@ static IL_INLINE_ void *il_pool_walk_next_(struct il_pool_walk_ *walk, uint32_t 
 	char *slot = (char *)il_pool_slot_(pool, walk->word * 64) + bit * pool->stride_;
 
 	walk->ahead &= walk->ahead - 1;
+	/* Segments are too short for the processor's own prefetching. A sparse word gains nothing. */
+	if (il_likely_(walk->ahead))
+		__builtin_prefetch((const void *)((uintptr_t)slot + IL_POOL_PREFETCH_BYTES_));
 	if (index)
 		*index = (uint32_t)(walk->word * 64 + bit);
 	if (handle)
