@@ -126,8 +126,9 @@ static IL_INLINE_ il_handle il_pool_handle_(const struct il_pool *pool, uint32_t
 /* Whether a link, which a stray write may have spoiled, leads to a slot that can be handed out. */
 static IL_INLINE_ bool il_pool_vacant_(const struct il_pool *pool, uint32_t index)
 {
-	return index<pool->end_ && * il_pool_tag_(pool, index)> IL_POOL_DEAD_ &&
-	       pool->slots_[index / IL_POOL_SEGMENT_];
+	if (index >= pool->end_)
+		return false;
+	return *il_pool_tag_(pool, index) > IL_POOL_DEAD_ && pool->slots_[index / IL_POOL_SEGMENT_];
 }
 
 /* Brings to life a vacant slot that is not on the free chain. */
