@@ -24,6 +24,7 @@
 #include <inlay/compiler.h>
 #include <inlay/container_of.h>
 #include <inlay/freelist.h>
+#include <inlay/hash.h>
 #include <inlay/index_list.h>
 #include <inlay/index_ring.h>
 #include <inlay/list.h>
