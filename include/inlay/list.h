@@ -7,8 +7,9 @@
  * hand its nodes over with il_list_splice(). NULL stands for "past either end". A const head or
  * node does not make its neighbours const; declare the cursor const for that.
  *
- * Everything is O(1) except il_list_count_nodes() and the loops, and nothing allocates. Any number
- * of threads may read a list at once. One that changes it needs the list to itself.
+ * Everything is O(1) except il_list_count_nodes(), il_list_sort() and the loops, and nothing
+ * allocates. Any number of threads may read a list at once. One that changes it needs the list to
+ * itself.
  *
  * Under IL_DEBUG, whatever changes or walks a list checks the links that it is about to use.
  */
@@ -1031,6 +1032,42 @@ static inline size_t il_list_count_nodes(const struct il_list *list)
 	il_list_for_each(node, list)
 		count++;
 	return count;
+}
+
+/* A view of any struct that is laid out as a node, whatever its type and that of its links. */
+struct IL_MAY_ALIAS_ il_list_alias_;
+typedef struct il_list_alias_ *IL_MAY_ALIAS_ il_list_alias_link_;
+
+struct IL_MAY_ALIAS_ il_list_alias_ {
+	il_list_alias_link_ next;
+	il_list_alias_link_ prev;
+};
+
+/*
+ * Sorts the ring through @head, which may be empty in either way: zero, or linked to itself. The
+ * pointers that @cmp gets are the ring's own nodes, for it to convert back to their real type.
+ */
+IL_API_ void il_list_sort_chain_(void *priv, struct il_list_alias_ *head,
+				 int (*cmp)(void *priv, const struct il_list_node *a,
+					    const struct il_list_node *b));
+
+/**
+ * il_list_sort() - Sort a list, keeping equal nodes in their order.
+ * @priv: Passed to @cmp.
+ * @list: The list.
+ * @cmp: Returns more than 0 if its first node must go after its second, and otherwise 0 or less.
+ *       Its first node is always the one that stood earlier in @list. It must not use @list, or
+ *       the links of any node on it.
+ *
+ * O(n log n), and O(n) if @list is sorted already. It does not allocate or recurse. If @cmp
+ * contradicts itself the order is unspecified, but the list is sound and keeps every node.
+ */
+static inline void il_list_sort(void *priv, struct il_list *list,
+				int (*cmp)(void *priv, const struct il_list_node *a,
+					   const struct il_list_node *b))
+{
+	if (!il_list_corrupt_(&list->head_, __func__))
+		il_list_sort_chain_(priv, (struct il_list_alias_ *)&list->head_, cmp);
 }
 
 IL_END_DECLS_
