@@ -11,6 +11,7 @@ inlay-freestanding-objs += lib/freelist.o
 inlay-freestanding-objs += lib/hash.o
 inlay-freestanding-objs += lib/index_list.o
 inlay-freestanding-objs += lib/index_ring.o
+inlay-freestanding-objs += lib/list_sort.o
 inlay-freestanding-objs += lib/pool.o
 inlay-freestanding-objs += lib/static_list.o
 
