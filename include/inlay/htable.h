@@ -1,0 +1,455 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A chained hash table whose nodes live inside your structs, and which never stops to rehash.
+ *
+ * Each add or delete splits or merges a few buckets (linear hashing), and buckets come in segments
+ * of a fixed size. An add cannot fail: while memory is refused the chains just get longer. A tag
+ * byte beside each bucket answers most failed searches without touching an entry.
+ *
+ * You supply the hash, and its low bits pick the bucket: see <inlay/hash.h>. Equal hashes and equal
+ * keys are allowed. Add, delete, replace and find cost the length of a chain, O(1) with a good
+ * hash. Clear, reserve, check and the loops over all entries are O(n).
+ *
+ * An unlinked node is all-zero. So is an empty table, apart from its allocator and the buckets that
+ * it was told to keep. No node points to the table, which may be moved outside of a loop over it.
+ *
+ * Any number of threads may use what takes a const table. Anything else, a _safe loop included,
+ * needs the table to itself. Under IL_DEBUG, adding a node that is already linked is reported.
+ */
+#ifndef IL_HTABLE_H_
+#define IL_HTABLE_H_
+
+#include <inlay/allocator.h>
+#include <inlay/bug.h>
+#include <inlay/container_of.h>
+
+IL_BEGIN_DECLS_
+
+/**
+ * struct il_htable_node - The link to embed, one for each table that an entry is in at a time.
+ * @next_: The next node of the chain, itself if it is the last, or NULL while unlinked. Internal.
+ * @hash: The hash that it was added with. Read only.
+ */
+struct il_htable_node {
+	struct il_htable_node *next_;
+	uint64_t hash;
+};
+
+/**
+ * struct il_htable_options - How to set up a table. Zero means the default.
+ * @allocator: Where the buckets come from. If it has no free function the table never shrinks.
+ * @reserved_: Must be zero.
+ */
+struct il_htable_options {
+	const struct il_allocator *allocator;
+	uintptr_t reserved_[4];
+};
+
+#define IL_HTABLE_SEGMENT_ 4096U
+
+/*
+ * A segment's chains run upwards from its address and their tags downwards, so that a search need
+ * not know its size: the first segment of a small table is shorter than IL_HTABLE_SEGMENT_.
+ */
+struct il_htable_directory_ {
+	struct il_htable_node ***segments;
+	size_t size;
+};
+
+/* A _safe loop under way. The table moves @ahead on when that node leaves. */
+struct il_htable_walk_ {
+	struct il_htable *table;
+	struct il_htable_walk_ *outer;
+	struct il_htable_node *ahead;
+	bool one_hash;
+};
+
+/**
+ * struct il_htable - A hash table. Its members are internal.
+ */
+struct il_htable {
+	/* private: */
+	struct il_htable_directory_ directory_;
+	size_t buckets_;
+	size_t mask_;		      /* buckets_ rounded up to a power of two, less one */
+	struct il_htable_node *only_; /* the one chain of a table that has no directory */
+	size_t count_;
+	size_t room_;				/* buckets allocated */
+	size_t floor_;				/* buckets reserved */
+	struct il_htable_directory_ successor_; /* being filled, to replace directory_ */
+	size_t copied_;
+	struct il_htable_walk_ *walks_;
+	size_t deferred_; /* changes whose resizing waits for the walks to end */
+	const struct il_allocator *allocator_;
+	uintptr_t reserved_[2];
+};
+
+/**
+ * define IL_HTABLE_INIT - The initialiser of an empty table that uses the default allocator.
+ */
+#define IL_HTABLE_INIT IL_ZERO_INIT_
+
+/* clang-format off */
+/**
+ * define IL_HTABLE_NODE_INIT - The initialiser of an unlinked node.
+ */
+#define IL_HTABLE_NODE_INIT { NULL, 0 }
+/* clang-format on */
+
+/**
+ * typedef il_htable_equal - A function that tells whether an entry has a key.
+ * @key: The key that is sought.
+ * @node: The node of an entry whose hash matches.
+ */
+typedef bool (*il_htable_equal)(const void *key, const struct il_htable_node *node);
+
+/**
+ * il_htable_init() - Make an empty table in fresh memory. Allocates nothing.
+ * @table: The table. Its old contents are ignored.
+ * @options: Its options, or NULL.
+ *
+ * Return: 0, or -EINVAL if a reserved word is set or the allocator has no alloc function.
+ */
+IL_API_ int il_htable_init(struct il_htable *table, const struct il_htable_options *options);
+
+/**
+ * il_htable_destroy() - Give back all of a table's memory.
+ * @table: The table. It is left empty and usable, with the same allocator.
+ *
+ * No entry is touched, so they may have been freed already. To use one again, call
+ * il_htable_clear() first or il_htable_node_init() afterwards.
+ */
+IL_API_ void il_htable_destroy(struct il_htable *table);
+
+/**
+ * il_htable_clear() - Unlink every node, and give back the buckets that are not reserved.
+ * @table: The table.
+ */
+IL_API_ void il_htable_clear(struct il_htable *table);
+
+/**
+ * il_htable_reserve() - Get the buckets for a number of entries now, and keep them.
+ * @table: The table.
+ * @count: Up to this many entries, no add or delete calls the allocator. It replaces the previous
+ *         reservation, so 0 cancels that.
+ *
+ * Return: 0, -ENOMEM, or -EBUSY inside a _safe loop. A failure keeps the previous reservation.
+ */
+IL_API_ IL_MUST_CHECK_ int il_htable_reserve(struct il_htable *table, size_t count);
+
+/**
+ * il_htable_check() - Verify every chain, tag and count.
+ * @table: The table. Its links are followed, so they must point to readable memory.
+ *
+ * Return: 0, or -EINVAL if the table is corrupt.
+ */
+IL_API_ IL_MUST_CHECK_ int il_htable_check(const struct il_htable *table);
+
+IL_API_ void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64_t hash);
+IL_API_ void il_htable_replace_(struct il_htable_node *old, struct il_htable_node *node,
+				struct il_htable *table);
+IL_API_ struct il_htable_node *il_htable_after_(const struct il_htable *table,
+						const struct il_htable_node *node);
+IL_API_ struct il_htable_node *il_htable_walk_step_(struct il_htable_walk_ *walk);
+IL_API_ void il_htable_walk_end_(struct il_htable_walk_ *walk);
+
+/**
+ * il_htable_node_init() - Mark a node in fresh memory as unlinked.
+ * @node: The node. Its old contents are ignored.
+ */
+static inline void il_htable_node_init(struct il_htable_node *node)
+{
+	node->next_ = NULL;
+	node->hash = 0;
+}
+
+/**
+ * il_htable_linked() - Tell whether a node is in a table.
+ * @node: The node.
+ *
+ * Return: true if it is.
+ */
+static inline bool il_htable_linked(const struct il_htable_node *node)
+{
+	return node->next_ != NULL;
+}
+
+/**
+ * il_htable_count() - Count the entries, in O(1).
+ * @table: The table.
+ *
+ * Return: Their number.
+ */
+static inline size_t il_htable_count(const struct il_htable *table)
+{
+	return table->count_;
+}
+
+/**
+ * il_htable_empty() - Tell whether a table has no entries.
+ * @table: The table.
+ *
+ * Return: true if it has none.
+ */
+static inline bool il_htable_empty(const struct il_htable *table)
+{
+	return !table->count_;
+}
+
+/* The bits that a hash sets in its bucket's tag. They depend on all of it, in case it is short. */
+static inline unsigned int il_htable_tag_(uint64_t hash)
+{
+	static const unsigned char bits[32] = {
+		0x03, 0x05, 0x09, 0x11, 0x21, 0x41, 0x81, 0x06, 0x0a, 0x12, 0x22,
+		0x42, 0x82, 0x0c, 0x14, 0x24, 0x44, 0x84, 0x18, 0x28, 0x48, 0x88,
+		0x30, 0x50, 0x90, 0x60, 0xa0, 0xc0, 0x15, 0x2a, 0x54, 0xa8,
+	};
+
+	return bits[(uint32_t)(hash ^ hash >> 32) * 0x9e3779b1U >> 27];
+}
+
+/* A bucket that does not exist yet is still part of the one that it will be split from. */
+static inline size_t il_htable_bucket_(const struct il_htable *table, uint64_t hash)
+{
+	const size_t split = (size_t)hash & table->mask_;
+	const size_t whole = (size_t)hash & table->mask_ >> 1;
+
+	return split < table->buckets_ ? split : whole;
+}
+
+static inline struct il_htable_node **il_htable_head_(const struct il_htable *table, size_t bucket)
+{
+	return table->directory_.segments[bucket / IL_HTABLE_SEGMENT_] +
+	       bucket % IL_HTABLE_SEGMENT_;
+}
+
+static inline unsigned char *il_htable_tags_(const struct il_htable *table, size_t bucket)
+{
+	return (unsigned char *)table->directory_.segments[bucket / IL_HTABLE_SEGMENT_] - 1 -
+	       bucket % IL_HTABLE_SEGMENT_;
+}
+
+static inline struct il_htable_node *il_htable_chain_next_(const struct il_htable_node *node)
+{
+	return node->next_ == node ? NULL : node->next_;
+}
+
+/* The first node with @hash in a chain, from @node, which is not NULL. */
+static inline struct il_htable_node *il_htable_seek_(struct il_htable_node *node, uint64_t hash)
+{
+	while (il_unlikely_(node->hash != hash)) {
+		if (node->next_ == node)
+			return NULL;
+		node = node->next_;
+	}
+	return node;
+}
+
+static IL_INLINE_ struct il_htable_node *il_htable_first_match_(const struct il_htable *table,
+								uint64_t hash)
+{
+	if (il_unlikely_(!table->buckets_))
+		return table->only_ ? il_htable_seek_(table->only_, hash) : NULL;
+
+	const size_t bucket = il_htable_bucket_(table, hash);
+	const unsigned int tag = il_htable_tag_(hash);
+
+	if ((*il_htable_tags_(table, bucket) & tag) != tag)
+		return NULL;
+	return il_htable_seek_(*il_htable_head_(table, bucket), hash);
+}
+
+static inline struct il_htable_node *il_htable_next_match_(const struct il_htable_node *node)
+{
+	struct il_htable_node *const next = il_htable_chain_next_(node);
+
+	return next ? il_htable_seek_(next, node->hash) : NULL;
+}
+
+/**
+ * il_htable_find() - Find an entry by its key.
+ * @key: Passed to @equal.
+ * @table: The table.
+ * @hash: The key's hash.
+ * @equal: Called only for entries with that hash. It is inlined if its body is visible.
+ *
+ * Return: The node of the newest such entry, or NULL.
+ */
+static IL_INLINE_ struct il_htable_node *
+il_htable_find(const void *key, const struct il_htable *table, uint64_t hash, il_htable_equal equal)
+{
+	struct il_htable_node *node = il_htable_first_match_(table, hash);
+
+	while (node && il_unlikely_(!equal(key, node)))
+		node = il_htable_next_match_(node);
+	return node;
+}
+
+/**
+ * il_htable_add() - Add a node, whether or not its key is there already. Cannot fail.
+ * @node: An unlinked node.
+ * @table: The table that takes it.
+ * @hash: The hash of its key.
+ */
+static inline void il_htable_add(struct il_htable_node *node, struct il_htable *table,
+				 uint64_t hash)
+{
+	if (!IL_DEBUG_ON_(il_htable_linked(node), "node is already linked", node))
+		il_htable_add_(node, table, hash);
+}
+
+/**
+ * il_htable_add_unique() - Add a node unless its key is there already.
+ * @node: An unlinked node.
+ * @table: The table that takes it.
+ * @hash: The hash of its key.
+ * @key: Its key, which is passed to @equal.
+ * @equal: As for il_htable_find().
+ *
+ * Return: NULL if @node was added, or else the node that has the key.
+ */
+static IL_INLINE_ struct il_htable_node *il_htable_add_unique(struct il_htable_node *node,
+							      struct il_htable *table,
+							      uint64_t hash, const void *key,
+							      il_htable_equal equal)
+{
+	struct il_htable_node *const found = il_htable_find(key, table, hash, equal);
+
+	if (!found)
+		il_htable_add(node, table, hash);
+	return found;
+}
+
+/**
+ * il_htable_del() - Take a node out of its table. Cannot fail.
+ * @node: A node of @table, or an unlinked one, to which nothing is done. Any other is a bug.
+ * @table: The table.
+ */
+IL_API_ void il_htable_del(struct il_htable_node *node, struct il_htable *table);
+
+/**
+ * il_htable_replace() - Put a node in the place of one with the same key. Never resizes.
+ * @old: A node of @table. It is left unlinked.
+ * @node: An unlinked node. It takes over the hash.
+ * @table: The table.
+ */
+static inline void il_htable_replace(struct il_htable_node *old, struct il_htable_node *node,
+				     struct il_htable *table)
+{
+	if (!IL_DEBUG_ON_(il_htable_linked(node), "node is already linked", node))
+		il_htable_replace_(old, node, table);
+}
+
+/* The offset of @member in @type. It does not compile unless @member is a table node. */
+#define IL_HTABLE_OFFSET_(type, member)                                         \
+	((void)(IL_CONTAINER_TYPE_((struct il_htable_node *)0, type, member))0, \
+	 offsetof(type, member))
+
+/**
+ * il_htable_entry() - Get the entry that a node is embedded in.
+ * @node: The node, or NULL.
+ * @type: The type of the entry.
+ * @member: The node's name in the entry.
+ *
+ * Return: The entry, or NULL if @node is NULL.
+ */
+#define il_htable_entry(node, type, member) \
+	((void)IL_HTABLE_OFFSET_(type, member), il_container_of_or_null(node, type, member))
+
+/* The first step links the walk to the table, as only then is its address known. */
+static inline struct il_htable_walk_ il_htable_walk_all_(struct il_htable *table)
+{
+	const struct il_htable_walk_ walk = { table, NULL, il_htable_after_(table, NULL), false };
+
+	return walk;
+}
+
+static inline struct il_htable_walk_ il_htable_walk_hash_(struct il_htable *table, uint64_t hash)
+{
+	const struct il_htable_walk_ walk = { table, NULL, il_htable_first_match_(table, hash),
+					      true };
+
+	return walk;
+}
+
+struct il_htable_scan_ {
+	const struct il_htable *table;
+	struct il_htable_node *at;
+};
+
+static inline struct il_htable_scan_ il_htable_scan_all_(const struct il_htable *table)
+{
+	const struct il_htable_scan_ scan = { table, il_htable_after_(table, NULL) };
+
+	return scan;
+}
+
+/* clang-format off */
+#define IL_HTABLE_SET_(pos, node, member)               \
+	((pos) = (__typeof__(pos))il_container_or_null_( \
+		node, IL_HTABLE_OFFSET_(__typeof__(*(pos)), member)))
+
+#define IL_HTABLE_POSSIBLE_(at, pos, table, member, hash)                     \
+	for (struct il_htable_node *at = il_htable_first_match_(table, hash); \
+	     IL_HTABLE_SET_(pos, at, member) != NULL; (at) = il_htable_next_match_(at))
+
+#define IL_HTABLE_ALL_(scan, pos, from, member)                       \
+	for (struct il_htable_scan_ scan = il_htable_scan_all_(from); \
+	     IL_HTABLE_SET_(pos, (scan).at, member) != NULL;          \
+	     (scan).at = il_htable_after_((scan).table, (scan).at))
+
+#define IL_HTABLE_SAFE_(walk, pos, next, start, member)                                             \
+	for (struct il_htable_walk_ walk __attribute__((__cleanup__(il_htable_walk_end_))) = start; \
+	     IL_HTABLE_SET_(pos, il_htable_walk_step_(&(walk)), member),                            \
+	     IL_HTABLE_SET_(next, (walk).ahead, member), (void)(next), (pos) != NULL;)
+/* clang-format on */
+
+/**
+ * il_htable_for_each_possible() - Walk the entries that have a hash, newest first.
+ * @pos: The cursor: a pointer to the entry's type.
+ * @table: The table. A body that changes it must then leave the loop.
+ * @member: The node's name in the entry.
+ * @hash: The hash. Different keys may share one, so the body must still compare the key.
+ */
+#define il_htable_for_each_possible(pos, table, member, hash) \
+	IL_HTABLE_POSSIBLE_(IL_UNIQUE_(il_at), pos, table, member, hash)
+
+/**
+ * il_htable_for_each_entry() - Walk all entries, in no particular order.
+ * @pos: The cursor: a pointer to the entry's type.
+ * @table: The table. A body that changes it must then leave the loop.
+ * @member: The node's name in the entry.
+ */
+#define il_htable_for_each_entry(pos, table, member) \
+	IL_HTABLE_ALL_(IL_UNIQUE_(il_scan), pos, table, member)
+
+/**
+ * il_htable_for_each_entry_safe() - Walk all entries while changing the table.
+ * @pos: The cursor: a pointer to the entry's type.
+ * @next: A second cursor, set to the entry that would follow. The loop never relies on it.
+ * @table: The table.
+ * @member: The node's name in the entry.
+ *
+ * The body may delete and free any entries, not only @pos, and each survivor is seen once. One that
+ * it adds may or may not be seen. Resizing waits until the loop is left, by any means but longjmp()
+ * or the end of the thread, which must not be used.
+ */
+#define il_htable_for_each_entry_safe(pos, next, table, member) \
+	IL_HTABLE_SAFE_(IL_UNIQUE_(il_walk), pos, next, il_htable_walk_all_(table), member)
+
+/**
+ * il_htable_for_each_possible_safe() - Walk the entries that have a hash while changing the table.
+ * @pos: The cursor: a pointer to the entry's type.
+ * @next: A second cursor.
+ * @table: The table.
+ * @member: The node's name in the entry.
+ * @hash: The hash.
+ *
+ * The rules are those of il_htable_for_each_entry_safe().
+ */
+#define il_htable_for_each_possible_safe(pos, next, table, member, hash) \
+	IL_HTABLE_SAFE_(IL_UNIQUE_(il_walk), pos, next, il_htable_walk_hash_(table, hash), member)
+
+IL_END_DECLS_
+
+#endif
