@@ -9,6 +9,7 @@ inlay-freestanding-objs += lib/atomic_freelist.o
 inlay-freestanding-objs += lib/bug.o
 inlay-freestanding-objs += lib/freelist.o
 inlay-freestanding-objs += lib/hash.o
+inlay-freestanding-objs += lib/htable.o
 inlay-freestanding-objs += lib/index_list.o
 inlay-freestanding-objs += lib/index_ring.o
 inlay-freestanding-objs += lib/list_sort.o

@@ -25,6 +25,7 @@
 #include <inlay/container_of.h>
 #include <inlay/freelist.h>
 #include <inlay/hash.h>
+#include <inlay/htable.h>
 #include <inlay/index_list.h>
 #include <inlay/index_ring.h>
 #include <inlay/list.h>
