@@ -14,6 +14,7 @@ inlay-freestanding-objs += lib/index_list.o
 inlay-freestanding-objs += lib/index_ring.o
 inlay-freestanding-objs += lib/list_sort.o
 inlay-freestanding-objs += lib/pool.o
+inlay-freestanding-objs += lib/rbtree.o
 inlay-freestanding-objs += lib/static_list.o
 
 # These need Linux and POSIX threads.

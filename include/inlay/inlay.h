@@ -30,6 +30,7 @@
 #include <inlay/index_ring.h>
 #include <inlay/list.h>
 #include <inlay/pool.h>
+#include <inlay/rbtree.h>
 #include <inlay/static_list.h>
 
 #if IL_HOSTED && defined(__linux__)
