@@ -16,6 +16,7 @@ inlay-freestanding-objs += lib/list_sort.o
 inlay-freestanding-objs += lib/pool.o
 inlay-freestanding-objs += lib/rbtree.o
 inlay-freestanding-objs += lib/static_list.o
+inlay-freestanding-objs += lib/timer_wheel.o
 
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o $(addprefix lib/slab/, \

@@ -32,6 +32,7 @@
 #include <inlay/pool.h>
 #include <inlay/rbtree.h>
 #include <inlay/static_list.h>
+#include <inlay/timer_wheel.h>
 
 #if IL_HOSTED && defined(__linux__)
 #include <inlay/slab.h>
