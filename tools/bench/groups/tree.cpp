@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Usage: tree inlay|bsd|boost COUNT
+ *
+ * The workload is one template, so every contender runs the same source on the same sequence. A
+ * round inserts all objects, refusing duplicates, finds random ones by key, and erases all by
+ * address in another order. Every comparison is inlined.
+ */
+#include <inlay/rbtree.h>
+
+#include <algorithm>
+#include <boost/intrusive/set.hpp>
+#include <bsd/sys/tree.h>
+#include <string_view>
+
+#include "intrusive.h"
+
+namespace
+{
+namespace bi = boost::intrusive;
+
+constexpr size_t most_finds = 200000;
+
+BENCH_INLINE int compare(uint64_t a, uint64_t b)
+{
+	return a < b ? -1 : a > b;
+}
+
+struct inlay_tree {
+	struct alignas(64) object {
+		uint64_t key;
+		il_rb_node link;
+	};
+
+	il_rbtree head = IL_RBTREE_INIT;
+
+	static uint64_t key_of(const il_rb_node *node)
+	{
+		return il_rbtree_entry(node, object, link)->key;
+	}
+
+	static int by_node(const il_rb_node *a, const il_rb_node *b)
+	{
+		return compare(key_of(a), key_of(b));
+	}
+
+	static int by_key(const void *key, const il_rb_node *node)
+	{
+		return compare(*static_cast<const uint64_t *>(key), key_of(node));
+	}
+
+	bool insert(object *item)
+	{
+		return !il_rbtree_find_add(&item->link, &head, by_node);
+	}
+
+	const object *find(uint64_t key)
+	{
+		return il_rbtree_entry_or_null(il_rbtree_find(&key, &head, by_key), object, link);
+	}
+
+	void erase(object *item)
+	{
+		il_rbtree_erase(&item->link, &head);
+	}
+
+	bool empty() const
+	{
+		return il_rbtree_empty(&head);
+	}
+};
+
+struct alignas(64) bsd_object {
+	uint64_t key;
+	RB_ENTRY(bsd_object) link;
+};
+
+BENCH_INLINE int bsd_compare(const bsd_object *a, const bsd_object *b)
+{
+	return compare(a->key, b->key);
+}
+
+RB_HEAD(bsd_head, bsd_object);
+/* clang-format off */
+RB_PROTOTYPE(bsd_head, bsd_object, link, bsd_compare)
+RB_GENERATE(bsd_head, bsd_object, link, bsd_compare)
+/* clang-format on */
+
+struct bsd_tree {
+	using object = bsd_object;
+
+	bsd_head head = RB_INITIALIZER(&head);
+
+	bool insert(object *item)
+	{
+		return !RB_INSERT(bsd_head, &head, item);
+	}
+
+	const object *find(uint64_t key)
+	{
+		object wanted;
+
+		wanted.key = key;
+		return RB_FIND(bsd_head, &head, &wanted);
+	}
+
+	void erase(object *item)
+	{
+		RB_REMOVE(bsd_head, &head, item);
+	}
+
+	bool empty() const
+	{
+		return RB_EMPTY(&head);
+	}
+};
+
+struct boost_tree {
+	using hook = bi::set_member_hook<bi::link_mode<bi::normal_link>>;
+
+	struct alignas(64) object {
+		uint64_t key;
+		hook link;
+	};
+
+	struct key_of {
+		using type = uint64_t;
+
+		const type &operator()(const object &item) const
+		{
+			return item.key;
+		}
+	};
+
+	bi::set<object, bi::member_hook<object, hook, &object::link>, bi::key_of_value<key_of>,
+		bi::constant_time_size<false>>
+		head;
+
+	bool insert(object *item)
+	{
+		return head.insert(*item).second;
+	}
+
+	const object *find(uint64_t key)
+	{
+		const auto found = head.find(key);
+
+		return found == head.end() ? nullptr : &*found;
+	}
+
+	void erase(object *item)
+	{
+		head.erase(head.iterator_to(*item));
+	}
+
+	bool empty() const
+	{
+		return head.empty();
+	}
+};
+
+/* Each round has new keys, or the branch predictor would learn a small tree by heart. */
+template <class Tree>
+void run_tree(size_t count)
+{
+	population<typename Tree::object> objects(count);
+	std::vector<uint64_t> wanted(std::min(count, most_finds));
+	stopwatch insert, find, erase;
+	Tree tree;
+
+	objects.shuffle();
+	run_rounds([&] {
+		objects.rekey();
+		for (uint64_t &key : wanted)
+			key = objects.any()->key;
+		insert.time(count, [&] {
+			for (auto *item : objects)
+				if (!tree.insert(item))
+					bench_fail("an insert was refused");
+		});
+		find.time(wanted.size(), [&] {
+			for (const uint64_t key : wanted) {
+				const auto *item = tree.find(key);
+
+				if (!item || item->key != key)
+					bench_fail("a key was not found");
+			}
+		});
+		objects.shuffle();
+		erase.time(count, [&] {
+			for (auto *item : objects)
+				tree.erase(item);
+		});
+		if (!tree.empty())
+			bench_fail("the tree kept objects");
+	});
+	insert.report("insert");
+	find.report("find");
+	erase.report("erase");
+}
+} // namespace
+
+int main(int argc, char **argv)
+{
+	if (argc != 3)
+		bench_fail("usage: %s CONTENDER COUNT", argv[0]);
+
+	const std::string_view contender = argv[1];
+	const size_t count = bench_number(argv[2], 100, 100000000);
+
+	bench_pin(0);
+	report_boost_version();
+	if (contender == "inlay")
+		run_tree<inlay_tree>(count);
+	else if (contender == "bsd")
+		run_tree<bsd_tree>(count);
+	else if (contender == "boost")
+		run_tree<boost_tree>(count);
+	else
+		bench_fail("no such contender");
+	return 0;
+}
