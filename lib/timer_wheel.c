@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
  * Read a tick as 11 digits in base 64. A future timer lives at the level of the highest digit in
- * which it differs from the wheel's time, in the slot of its own digit there. So no level wraps,
+ * which it differs from the wheel's base, in the slot of its own digit there. So no level wraps,
  * every slot of a level comes before every slot of the next, and the lowest bit of the lowest
- * bitmap leads to the earliest timer. When time enters a slot, its timers move to lower levels.
+ * bitmap leads to the earliest timer. When the base enters a slot, its timers move to lower levels.
+ * The base is the time of the last advance, or lags behind it; see timer_run_forward().
  *
  * Cancelling does not know the wheel, so a bit may outlive its slot's timers. The next search that
  * meets such a bit clears it.
@@ -61,8 +62,8 @@ static void timer_add(struct il_list_node *node, struct il_timer_wheel *wheel)
 	const uint64_t tick = timer_tick(node);
 	struct il_timer_slot_ *slot = &wheel->overdue_;
 
-	if (tick > wheel->now_)
-		slot = timer_occupy(wheel, timer_level(tick, wheel->now_), tick);
+	if (tick > wheel->base_)
+		slot = timer_occupy(wheel, timer_level(tick, wheel->base_), tick);
 
 	if (il_list_empty(&slot->timers) || tick < slot->earliest) {
 		slot->earliest = tick;
@@ -115,14 +116,14 @@ static void timer_expire_overdue(struct il_timer_wheel *wheel)
 
 	while ((node = il_list_pop_tail(&wheel->overdue_.timers))) {
 		wheel->steps_++;
-		if (!prev || timer_tick(node) < timer_tick(il_list_first(expired))) {
-			il_list_add(node, expired);
+		if (prev && timer_tick(node) < timer_tick(il_list_first(expired)))
 			prev = NULL;
-			continue;
-		}
-		while (timer_tick(prev) > timer_tick(node))
-			prev = prev->prev;
-		il_list_add_after(node, prev);
+		while (prev && timer_tick(prev) > timer_tick(node))
+			prev = il_list_prev(prev, expired);
+		if (prev)
+			il_list_add_after(node, prev);
+		else
+			il_list_add(node, expired);
 	}
 }
 
@@ -132,42 +133,40 @@ static void timer_run_forward(struct il_timer_wheel *wheel, uint64_t now)
 	struct il_list_node *node;
 	unsigned int level;
 
-	while ((slot = timer_first_slot(wheel, &level))) {
-		const unsigned int shift = level * IL_TIMER_BITS_;
-
-		if (slot->earliest >> shift > now >> shift)
-			break;
-
+	while ((slot = timer_first_slot(wheel, &level)) && slot->earliest <= now) {
 		/* Going straight to the earliest timer lets it, and those near it, skip levels. */
-		wheel->now_ = slot->earliest < now ? slot->earliest : now;
+		wheel->base_ = slot->earliest;
 		wheel->occupied_[level] &= wheel->occupied_[level] - 1;
 		wheel->steps_++;
 
 		while ((node = il_list_pop(&slot->timers))) {
 			wheel->steps_++;
-			if (timer_tick(node) == wheel->now_)
+			if (timer_tick(node) == wheel->base_)
 				il_list_add_tail(node, &wheel->expired_);
 			else
 				timer_add(node, wheel);
 		}
 	}
-	wheel->now_ = now;
+
+	/* The base cannot enter a slot without opening it, so it waits until something is due. */
+	if (!slot || timer_level(slot->earliest, now) >= level)
+		wheel->base_ = now;
 }
 
 /*
  * Seen from an earlier time, all levels below the highest digit that changes are one slot: the
- * one that the old time is in. The levels from there up stay as they are.
+ * one that the old base is in. The levels from there up stay as they are.
  */
 static void timer_run_backward(struct il_timer_wheel *wheel, uint64_t now)
 {
-	const unsigned int top = timer_level(now, wheel->now_);
+	const unsigned int top = timer_level(now, wheel->base_);
 	struct il_list not_due = IL_LIST_INIT;
 	struct il_timer_slot_ *slot;
 	struct il_list_node *node;
 	unsigned int level;
 
 	while ((slot = timer_first_slot(wheel, &level)) && level < top) {
-		struct il_timer_slot_ *into = timer_occupy(wheel, top, wheel->now_);
+		struct il_timer_slot_ *into = timer_occupy(wheel, top, wheel->base_);
 
 		if (il_list_empty(&into->timers))
 			into->earliest = slot->earliest;
@@ -175,7 +174,7 @@ static void timer_run_backward(struct il_timer_wheel *wheel, uint64_t now)
 		wheel->occupied_[level] &= wheel->occupied_[level] - 1;
 		wheel->steps_++;
 	}
-	wheel->now_ = now;
+	wheel->base_ = now;
 
 	while ((node = il_list_last(&wheel->expired_)) && timer_tick(node) > now &&
 	       il_list_pop_tail(&wheel->expired_))
@@ -189,10 +188,11 @@ static void timer_run_backward(struct il_timer_wheel *wheel, uint64_t now)
 void il_timer_wheel_advance(struct il_timer_wheel *wheel, uint64_t now)
 {
 	timer_expire_overdue(wheel);
-	if (now > wheel->now_)
-		timer_run_forward(wheel, now);
-	else if (now < wheel->now_)
+	if (now < wheel->base_)
 		timer_run_backward(wheel, now);
+	else
+		timer_run_forward(wheel, now);
+	wheel->now_ = now;
 }
 
 bool il_timer_wheel_empty(const struct il_timer_wheel *wheel)

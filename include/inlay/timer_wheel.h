@@ -8,8 +8,8 @@
  * no callback: you pop the expired ones, and may arm, cancel or free any timer between two pops.
  *
  * Arm, re-arm, cancel, pop and il_timer_wheel_timeout() are O(1). An advance pays nothing for the
- * ticks that it skips, only for the timers in the slots that it reaches: each is moved at most 11
- * times between arming and expiry. Nothing allocates.
+ * ticks that it skips, and opens only the slots in which a timer is due. Each timer is moved at most
+ * 11 times between arming and expiry. Nothing allocates.
  *
  * An all-zero wheel is empty at tick 0, and an all-zero timer is not pending. Neither need return
  * to all-zero: a wheel keeps its time, and an expired timer its tick. An empty wheel and a timer
@@ -47,14 +47,16 @@ struct il_timer_slot_ {
 /**
  * struct il_timer_wheel - A set of pending timers. It takes 17 KB, and all of it is internal.
  * @now_: The time of the last advance.
+ * @base_: The tick that the slots are laid out from. At most @now_.
  * @steps_: The work of all advances so far: slots opened plus timers moved.
  * @expired_: The timers that wait to be popped, in order.
- * @overdue_: The timers armed at or before @now_ since the last advance.
+ * @overdue_: The timers armed at or before @base_ since the last advance.
  * @occupied_: For each level, a bit for every slot that may hold a timer.
- * @slots_: The timers that expire after @now_.
+ * @slots_: The timers that expire after @base_.
  */
 struct il_timer_wheel {
 	uint64_t now_;
+	uint64_t base_;
 	uint64_t steps_;
 	struct il_list expired_;
 	struct il_timer_slot_ overdue_;
