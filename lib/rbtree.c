@@ -328,7 +328,7 @@ static bool rbtree_shape_valid(const struct il_rb_node *node)
 	return true;
 }
 
-int il_rbtree_validate(const struct il_rbtree *tree, il_rbtree_less_fn less)
+int il_rbtree_check(const struct il_rbtree *tree, il_rbtree_less_fn less)
 {
 	const struct il_rb_node *node = tree->first_, *next;
 

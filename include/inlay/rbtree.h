@@ -520,13 +520,13 @@ static inline void il_rbtree_replace(struct il_rb_node *old, struct il_rb_node *
 IL_API_ void il_rbtree_propagate(struct il_rb_node *node, il_rbtree_update_fn update);
 
 /**
- * il_rbtree_validate() - Check a tree's links, colours, cached first node and order, in O(n).
+ * il_rbtree_check() - Check a tree's links, colours, cached first node and order, in O(n).
  * @tree: The tree. Its links may be wrong in any way, if they point to readable nodes.
  * @less: The order, or NULL to leave that unchecked.
  *
  * Return: 0, or -EINVAL if anything is wrong.
  */
-IL_API_ int il_rbtree_validate(const struct il_rbtree *tree, il_rbtree_less_fn less);
+IL_API_ int il_rbtree_check(const struct il_rbtree *tree, il_rbtree_less_fn less);
 
 /**
  * il_rbtree_entry() - Get the entry that a node is embedded in.
