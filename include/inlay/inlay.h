@@ -25,9 +25,11 @@
 #include <inlay/container_of.h>
 #include <inlay/freelist.h>
 #include <inlay/hash.h>
+#include <inlay/heap.h>
 #include <inlay/htable.h>
 #include <inlay/index_list.h>
 #include <inlay/index_ring.h>
+#include <inlay/interval_tree.h>
 #include <inlay/list.h>
 #include <inlay/pool.h>
 #include <inlay/rbtree.h>
