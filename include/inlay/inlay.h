@@ -31,8 +31,11 @@
 #include <inlay/index_ring.h>
 #include <inlay/interval_tree.h>
 #include <inlay/list.h>
+#include <inlay/llist.h>
+#include <inlay/mpsc.h>
 #include <inlay/pool.h>
 #include <inlay/rbtree.h>
+#include <inlay/ref.h>
 #include <inlay/static_list.h>
 #include <inlay/timer_wheel.h>
 
