@@ -130,7 +130,7 @@ IL_API_ void il_htable_clear(struct il_htable *table);
 /**
  * il_htable_reserve() - Get the buckets for a number of entries now, and keep them.
  * @table: The table.
- * @count: Up to this many entries, no add or delete calls the allocator. It replaces the previous
+ * @count: No add calls the allocator until there are more entries. It replaces the previous
  *         reservation, so 0 cancels that.
  *
  * Return: 0, -ENOMEM, or -EBUSY inside a _safe loop. A failure keeps the previous reservation.

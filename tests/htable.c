@@ -1,0 +1,411 @@
+// SPDX-License-Identifier: MIT
+#include <inlay/hash.h>
+#include <inlay/htable.h>
+
+#include <string.h>
+
+#include "support/holds.h"
+#include "support/support.h"
+
+SUITE(htable);
+
+struct item {
+	uint64_t key;
+	unsigned int seen;
+	unsigned int age;
+	struct il_htable_node link;
+};
+
+/* An allocator that can refuse, hands out dirty memory and counts what goes through it. */
+struct meter {
+	struct il_allocator allocator;
+	size_t grants; /* how many more requests succeed */
+	size_t live;
+	size_t traffic; /* bytes asked for and given back */
+};
+
+static void *meter_alloc(void *arg, size_t size, size_t align)
+{
+	struct meter *meter = arg;
+
+	meter->traffic += size;
+	if (!meter->grants)
+		return NULL;
+	meter->grants--;
+	meter->live += size;
+	return memset(il_allocator_alloc(NULL, size, align), 0xa5, size);
+}
+
+static void meter_free(void *arg, void *block, size_t size)
+{
+	struct meter *meter = arg;
+
+	meter->traffic += size;
+	meter->live -= size;
+	free(block);
+}
+
+static void metered(struct il_htable *table, struct meter *meter, size_t grants)
+{
+	*meter = (struct meter){ { meter_alloc, meter_free, meter }, grants, 0, 0 };
+	HOLDS(!il_htable_init(table,
+			      &(struct il_htable_options){ .allocator = &meter->allocator }));
+}
+
+/* Each pair of keys shares a hash, and the first pair's is zero. */
+static uint64_t hash_of(uint64_t key)
+{
+	return key < 2 ? 0 : il_hash_u64(key / 2, 7);
+}
+
+static bool has_key(const void *key, const struct il_htable_node *node)
+{
+	return il_htable_entry(node, struct item, link)->key == *(const uint64_t *)key;
+}
+
+static struct item *find(const struct il_htable *table, uint64_t key)
+{
+	return il_htable_entry(il_htable_find(&key, table, hash_of(key), has_key), struct item,
+			       link);
+}
+
+static void add(struct item *item, struct il_htable *table, uint64_t key)
+{
+	item->key = key;
+	il_htable_add(&item->link, table, hash_of(key));
+}
+
+static struct item *fill(struct il_htable *table, size_t count)
+{
+	struct item *items = calloc(count, sizeof(*items));
+
+	for (size_t i = 0; i < count; i++)
+		add(&items[i], table, i);
+	return items;
+}
+
+static bool all_zero(const void *bytes, size_t size)
+{
+	return !memcmp(bytes, &(struct il_htable){ 0 }, size);
+}
+
+enum {
+	MODEL_ITEMS = 160,
+	MODEL_KEYS = 100
+};
+
+/* The model is the array itself: an item is in the table if it has an age. */
+static struct item *model_newest(struct item *items, uint64_t key)
+{
+	struct item *newest = NULL;
+
+	for (struct item *item = items; item < items + MODEL_ITEMS; item++)
+		if (item->age && item->key == key && (!newest || item->age > newest->age))
+			newest = item;
+	return newest;
+}
+
+static void model_compare(struct item *items, const struct il_htable *table, uint64_t key)
+{
+	size_t count = 0, possible = 0;
+	struct item *pos;
+
+	HOLDS(!il_htable_check(table));
+	HOLDS(find(table, key) == model_newest(items, key));
+	il_htable_for_each_entry(pos, table, link)
+		pos->seen++;
+	HOLDS(!pos);
+	for (struct item *item = items; item < items + MODEL_ITEMS; item++) {
+		HOLDS(item->seen == !!item->age && il_htable_linked(&item->link) == !!item->age);
+		HOLDS(item->age || (!item->link.next_ && !item->link.hash));
+		count += item->seen;
+		possible += item->seen && item->key / 2 == key / 2;
+		item->seen = 0;
+	}
+	il_htable_for_each_possible(pos, table, link, hash_of(key))
+		HOLDS(pos->key / 2 == key / 2 && possible--);
+	HOLDS(!pos && !possible);
+	HOLDS(il_htable_count(table) == count && il_htable_empty(table) == !count);
+}
+
+Test(htable, agrees_with_a_model_while_memory_comes_and_goes)
+{
+	struct item items[MODEL_ITEMS] = { 0 }, *pos, *next;
+	uint64_t state = test_seed();
+	struct il_htable table;
+	struct meter meter;
+
+	metered(&table, &meter, 0);
+	for (unsigned int step = 1; step <= (test_under_valgrind() ? 4000U : 40000U); step++) {
+		struct item *item = &items[test_below(&state, MODEL_ITEMS)];
+		const uint64_t key = test_below(&state, MODEL_KEYS), op = test_below(&state, 1000);
+		struct item *old = model_newest(items, key);
+
+		if (op < 20) {
+			meter.grants = test_below(&state, 4);
+		} else if (op < 21) {
+			il_htable_clear(&table);
+			for (size_t i = 0; i < MODEL_ITEMS; i++)
+				items[i].age = 0;
+		} else if (op < 26) {
+			const int err = il_htable_reserve(&table, op == 21 ? key * 50 : 0);
+
+			HOLDS(!err || (err == -ENOMEM && !meter.grants));
+		} else if (op < 50) {
+			il_htable_for_each_possible_safe(pos, next, &table, link, hash_of(key)) {
+				HOLDS(pos->key / 2 == key / 2);
+				il_htable_del(&pos->link, &table);
+				pos->age = 0;
+			}
+			HOLDS(!find(&table, key));
+		} else if (step / 900 % 2 || (item->age && op < 200)) {
+			il_htable_del(&item->link, &table);
+			item->age = 0;
+		} else if (item->age) {
+			continue;
+		} else if (op < 300 && old) {
+			item->key = key;
+			il_htable_replace(&old->link, &item->link, &table);
+			item->age = old->age;
+			old->age = 0;
+		} else if (op < 600) {
+			item->key = key;
+			HOLDS(il_htable_add_unique(&item->link, &table, hash_of(key), &key,
+						   has_key) == (old ? &old->link : NULL));
+			item->age = old ? 0 : step;
+		} else {
+			add(item, &table, key);
+			item->age = step;
+		}
+		model_compare(items, &table, key);
+	}
+	il_htable_destroy(&table);
+	cr_assert_eq(meter.live, 0);
+}
+
+Test(htable, accepts_inserts_whichever_request_is_refused_and_then_catches_up)
+{
+	struct il_htable table;
+	struct meter meter;
+
+	/* From the very first block, through each size of segment, to the third directory. */
+	for (size_t grants = 0; grants < 15; grants++) {
+		const size_t count = grants < 9 ? 1000 : 6000;
+
+		metered(&table, &meter, grants);
+
+		struct item *items = fill(&table, count);
+
+		HOLDS(!il_htable_check(&table) && il_htable_count(&table) == count);
+		for (size_t i = 0; i < count; i += 7)
+			HOLDS(find(&table, i) == &items[i]);
+		HOLDS(il_htable_reserve(&table, 100000) == -ENOMEM);
+		meter.grants = SIZE_MAX;
+
+		struct item *more = fill(&table, count + 50);
+
+		HOLDS(!il_htable_check(&table) && table.buckets_ == 2 * il_htable_count(&table));
+		meter.grants = grants % 3;
+		for (size_t i = 0; i < count + 50; i++)
+			il_htable_del(&more[i].link, &table);
+		for (size_t i = 0; i < count; i++)
+			il_htable_del(&items[i].link, &table);
+		HOLDS(!meter.live && !il_htable_check(&table));
+		free(items);
+		free(more);
+	}
+
+	metered(&table, &meter, SIZE_MAX);
+	cr_assert_eq(il_htable_reserve(&table, SIZE_MAX), -ENOMEM);
+	cr_assert_eq(meter.traffic, 0);
+	cr_assert_eq(il_htable_reserve(&table, 5000), 0);
+	meter.traffic = 0;
+	for (int round = 0; round < 2; round++) {
+		struct item *items = fill(&table, 5000);
+
+		il_htable_clear(&table);
+		free(items);
+	}
+	cr_assert_eq(meter.traffic, 0);
+	cr_assert_eq(il_htable_reserve(&table, 0), 0);
+	cr_assert_eq(meter.live, 0);
+}
+
+static void delete_some_and_return(struct il_htable *table, size_t count)
+{
+	struct item *pos, *next;
+
+	il_htable_for_each_entry_safe(pos, next, table, link) {
+		if (!count--)
+			return;
+		il_htable_del(&pos->link, table);
+	}
+}
+
+Test(htable, safe_loop_sees_each_survivor_once_whatever_its_body_removes)
+{
+	enum {
+		COUNT = 5000
+	};
+	struct il_htable *table = calloc(1, sizeof(*table));
+	struct item *items = fill(table, COUNT), *pos, *next, *inner, *after;
+	struct item *heirs = calloc(COUNT, sizeof(*heirs));
+	uint64_t state = test_seed();
+
+	il_htable_for_each_entry_safe(pos, next, table, link) {
+		const uint64_t op = test_below(&state, 4);
+
+		HOLDS(il_htable_linked(&pos->link) && !pos->seen++);
+		if (op == 0 && next) {
+			il_htable_del(&next->link, table);
+		} else if (op == 1 && next) {
+			heirs[next->key].key = next->key;
+			il_htable_replace(&next->link, &heirs[next->key].link, table);
+		} else if (op == 2) {
+			il_htable_for_each_possible_safe(inner, after, table, link,
+							 hash_of(test_below(&state, COUNT)))
+				il_htable_del(&inner->link, table);
+		}
+		if (pos->key % 10)
+			il_htable_del(&pos->link, table);
+	}
+	cr_assert(!pos && !next && !il_htable_check(table) && il_htable_count(table) > 100);
+	il_htable_for_each_entry(pos, table, link)
+		HOLDS(pos->seen == 1 && pos->key % 10 == 0);
+	cr_assert_leq(table->buckets_, 8 * il_htable_count(table) + 8);
+
+	delete_some_and_return(table, il_htable_count(table) - 2);
+	cr_assert_leq(table->buckets_, 24);
+	il_htable_for_each_entry_safe(pos, next, table, link) {
+		cr_assert_eq(il_htable_reserve(table, 1), -EBUSY);
+		il_htable_del(&pos->link, table);
+		break;
+	}
+	il_htable_del(&next->link, table);
+	cr_assert(all_zero(table, sizeof(*table)));
+	free(items);
+
+	items = fill(table, 100);
+	il_htable_for_each_entry_safe(pos, next, table, link) {
+		HOLDS(il_htable_count(table) == 100);
+		il_htable_clear(table);
+	}
+	cr_assert(all_zero(table, sizeof(*table)));
+	free(items);
+
+	items = fill(table, 100);
+	il_htable_for_each_entry_safe(pos, next, table, link) {
+		il_htable_destroy(table);
+		free(table);
+		break;
+	}
+	free(items);
+	free(heirs);
+}
+
+Test(htable, no_change_to_a_large_table_does_more_than_a_fixed_amount_of_work)
+{
+	const size_t count = test_under_valgrind() ? 20000 : 300000;
+	struct item *items = calloc(count, sizeof(*items));
+	struct il_htable table;
+	struct meter meter;
+
+	metered(&table, &meter, SIZE_MAX);
+	for (size_t step = 0; step < 2 * count; step++) {
+		const struct il_htable before = table;
+
+		meter.traffic = 0;
+		if (step < count)
+			add(&items[step], &table, step);
+		else
+			il_htable_del(&items[step - count].link, &table);
+		HOLDS(meter.traffic <= 64 * 1024);
+		HOLDS(table.buckets_ <= before.buckets_ + 4 &&
+		      before.buckets_ <= table.buckets_ + 16);
+		HOLDS(table.buckets_ <= 8 * il_htable_count(&table) + 16);
+		HOLDS(meter.live <= 73 * il_htable_count(&table) + 40 * 1024);
+		if (step % (count / 4) == 0)
+			HOLDS(!il_htable_check(&table));
+	}
+	cr_assert_eq(meter.live, 0);
+	free(items);
+}
+
+static size_t longest_chain(const struct il_htable *table)
+{
+	size_t longest = 0, length = 0;
+	const struct item *pos;
+
+	il_htable_for_each_entry(pos, table, link) {
+		if (++length > longest)
+			longest = length;
+		if (!il_htable_chain_next_(&pos->link))
+			length = 0;
+	}
+	return longest;
+}
+
+Test(htable, keyed_hash_keeps_chains_short_for_keys_chosen_to_collide)
+{
+	enum {
+		COUNT = 200
+	};
+	struct il_htable known = IL_HTABLE_INIT, keyed = IL_HTABLE_INIT;
+	struct item items[2][COUNT] = { 0 };
+	uint64_t state = test_seed(), key = 0;
+	const uint64_t bits[2] = { test_random(&state), test_random(&state) };
+	struct il_siphash_key secret;
+
+	memcpy(&secret, bits, sizeof(secret));
+	for (size_t i = 0; i < COUNT; i++) {
+		while (il_hash_u64(++key, 0) % 512)
+			continue;
+		il_htable_add(&items[0][i].link, &known, il_hash_u64(key, 0));
+		il_htable_add(&items[1][i].link, &keyed, il_siphash(&key, sizeof(key), &secret));
+	}
+	cr_assert_eq(longest_chain(&known), COUNT);
+	cr_assert_leq(longest_chain(&keyed), 10);
+	il_htable_destroy(&known);
+	il_htable_destroy(&keyed);
+}
+
+Test(htable, misuse_and_corruption_are_reported)
+{
+	struct il_htable table = IL_HTABLE_INIT, other = IL_HTABLE_INIT;
+	const struct il_allocator useless = { 0 };
+	struct item *items = fill(&table, 50), spare = { 0 };
+
+	cr_assert_eq(il_htable_init(&table, &(struct il_htable_options){ .reserved_[3] = 1 }),
+		     -EINVAL);
+	cr_assert_eq(il_htable_init(&table, &(struct il_htable_options){ .allocator = &useless }),
+		     -EINVAL);
+	test_catch_bugs();
+	il_htable_del(&spare.link, &table);
+	cr_assert_eq(test_bug_count(), 0);
+	il_htable_del(&items[3].link, &other);
+	cr_assert_str_eq(test_last_bug().what, "node is not in this table");
+	il_htable_replace(&items[3].link, &spare.link, &other);
+	il_htable_replace(&items[3].link, &items[3].link, &table);
+	cr_assert_eq(test_bug_count(), 3);
+#ifdef IL_DEBUG
+	il_htable_add(&items[3].link, &other, 1);
+	il_htable_replace(&items[3].link, &items[4].link, &table);
+	cr_assert_eq(test_bug_count(), 5);
+#endif
+	cr_assert(!il_htable_check(&table) && il_htable_count(&table) == 50);
+	cr_assert(il_htable_empty(&other) && !il_htable_linked(&spare.link));
+
+	const struct il_htable_node sound = items[2].link;
+
+	items[2].link.hash ^= 1;
+	cr_assert_eq(il_htable_check(&table), -EINVAL);
+	items[2].link = sound;
+	items[2].link.next_ = &items[3].link;
+	cr_assert_eq(il_htable_check(&table), -EINVAL);
+	items[2].link = sound;
+	*il_htable_tags_(&table, 0) = 0;
+	cr_assert_eq(il_htable_check(&table), -EINVAL);
+	free(items);
+	il_htable_destroy(&table);
+	cr_assert(all_zero(&table, sizeof(table)));
+}
