@@ -91,7 +91,7 @@ int il_interval_tree_check(const struct il_interval_tree *tree)
 {
 	const struct il_interval_node *node;
 
-	if (il_rbtree_validate(&tree->rb_, il_interval_tree_less_))
+	if (il_rbtree_check(&tree->rb_, il_interval_tree_less_))
 		return -EINVAL;
 	il_rbtree_for_each_entry(node, &tree->rb_, rb_)
 		if (node->start > node->last || node->reach_ != interval_true_reach(&node->rb_))
