@@ -36,7 +36,7 @@ static void reach_is_exact(struct span *span)
 }
 
 /* Endpoints are signed, and some spans and queries end before they start, as the kernel allows. */
-Test(compat, interval_tree_yields_overlaps_by_start_and_then_by_age)
+Test(compat_interval_tree, yields_overlaps_by_start_and_then_by_age)
 {
 	struct span spans[SPANS], *model[SPANS];
 	struct rb_root_cached root = RB_ROOT_CACHED;
