@@ -15,6 +15,9 @@
 
 #include "intrusive.h"
 
+/* The static forms of tree.h need this, and libbsd leaves it to the program. */
+#define __unused __attribute__((__unused__))
+
 namespace
 {
 namespace bi = boost::intrusive;
@@ -82,8 +85,8 @@ BENCH_INLINE int bsd_compare(const bsd_object *a, const bsd_object *b)
 
 RB_HEAD(bsd_head, bsd_object);
 /* clang-format off */
-RB_PROTOTYPE(bsd_head, bsd_object, link, bsd_compare)
-RB_GENERATE(bsd_head, bsd_object, link, bsd_compare)
+RB_PROTOTYPE_STATIC(bsd_head, bsd_object, link, bsd_compare)
+RB_GENERATE_STATIC(bsd_head, bsd_object, link, bsd_compare)
 /* clang-format on */
 
 struct bsd_tree {
