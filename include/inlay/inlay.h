@@ -26,6 +26,7 @@
 #include <inlay/freelist.h>
 #include <inlay/hash.h>
 #include <inlay/heap.h>
+#include <inlay/hlist.h>
 #include <inlay/htable.h>
 #include <inlay/index_list.h>
 #include <inlay/index_ring.h>
@@ -36,6 +37,7 @@
 #include <inlay/pool.h>
 #include <inlay/rbtree.h>
 #include <inlay/ref.h>
+#include <inlay/slist.h>
 #include <inlay/static_list.h>
 #include <inlay/timer_wheel.h>
 
