@@ -170,8 +170,8 @@ Test(htable, agrees_with_a_model_while_memory_comes_and_goes)
 			old->age = 0;
 		} else if (op < 600) {
 			item->key = key;
-			HOLDS(il_htable_add_unique(&item->link, &table, hash_of(key), &key,
-						   has_key) == (old ? &old->link : NULL));
+			HOLDS(il_htable_find_add(&item->link, &table, hash_of(key), &key,
+						 has_key) == (old ? &old->link : NULL));
 			item->age = old ? 0 : step;
 		} else {
 			add(item, &table, key);

@@ -97,11 +97,11 @@ struct il_htable {
 /* clang-format on */
 
 /**
- * typedef il_htable_equal - A function that tells whether an entry has a key.
+ * typedef il_htable_equal_fn - A function that tells whether an entry has a key.
  * @key: The key that is sought.
  * @node: The node of an entry whose hash matches.
  */
-typedef bool (*il_htable_equal)(const void *key, const struct il_htable_node *node);
+typedef bool (*il_htable_equal_fn)(const void *key, const struct il_htable_node *node);
 
 /**
  * il_htable_init() - Make an empty table in fresh memory. Allocates nothing.
@@ -275,8 +275,9 @@ static inline struct il_htable_node *il_htable_next_match_(const struct il_htabl
  *
  * Return: The node of the newest such entry, or NULL.
  */
-static IL_INLINE_ struct il_htable_node *
-il_htable_find(const void *key, const struct il_htable *table, uint64_t hash, il_htable_equal equal)
+static IL_INLINE_ struct il_htable_node *il_htable_find(const void *key,
+							const struct il_htable *table,
+							uint64_t hash, il_htable_equal_fn equal)
 {
 	struct il_htable_node *node = il_htable_first_match_(table, hash);
 
@@ -299,7 +300,7 @@ static inline void il_htable_add(struct il_htable_node *node, struct il_htable *
 }
 
 /**
- * il_htable_add_unique() - Add a node unless its key is there already.
+ * il_htable_find_add() - Add a node unless its key is there already.
  * @node: An unlinked node.
  * @table: The table that takes it.
  * @hash: The hash of its key.
@@ -308,10 +309,10 @@ static inline void il_htable_add(struct il_htable_node *node, struct il_htable *
  *
  * Return: NULL if @node was added, or else the node that has the key.
  */
-static IL_INLINE_ struct il_htable_node *il_htable_add_unique(struct il_htable_node *node,
-							      struct il_htable *table,
-							      uint64_t hash, const void *key,
-							      il_htable_equal equal)
+static IL_INLINE_ struct il_htable_node *il_htable_find_add(struct il_htable_node *node,
+							    struct il_htable *table, uint64_t hash,
+							    const void *key,
+							    il_htable_equal_fn equal)
 {
 	struct il_htable_node *const found = il_htable_find(key, table, hash, equal);
 

@@ -38,7 +38,7 @@ int drain(struct item *item)
 	struct item *pos, *next, *child, *sibling;
 
 	item->link = unlinked;
-	il_htable_add_unique(&item->link, &table, 1, &item->value, has_value);
+	il_htable_find_add(&item->link, &table, 1, &item->value, has_value);
 	il_htable_for_each_entry_safe(pos, next, &table, link) {
 		il_htable_del(&pos->link, &table);
 		il_htable_for_each_possible_safe(child, sibling, &pos->children, link, 1)
