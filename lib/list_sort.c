@@ -108,7 +108,7 @@ void il_list_sort_chain_(void *priv, struct il_list_alias_ *head,
 	size_t count = 0;
 	unsigned level;
 
-	if (head->next == head->prev)
+	if (!run || run->next == head)
 		return;
 	for (; (next = run->next) != head; run = next, count++) {
 		__builtin_prefetch(next);

@@ -149,6 +149,14 @@ Test(list_sort, a_comparator_that_contradicts_itself_loses_no_node)
 	}
 }
 
+Test(list_sort, the_core_leaves_a_head_that_is_linked_to_itself_alone)
+{
+	struct il_list_alias_ head = { &head, &head };
+
+	il_list_sort_chain_(NULL, &head, by_key);
+	cr_assert(head.next == &head && head.prev == &head);
+}
+
 #ifdef IL_DEBUG
 Test(list_sort, a_copied_head_is_reported_and_nothing_moves)
 {

@@ -233,8 +233,8 @@ static IL_INLINE_ bool il_list_not_unlinked_(const struct il_list_node *node, co
 static inline void il_list_link_(struct il_list_node *first, struct il_list_node *last,
 				 struct il_list_node *prev, struct il_list_node *next)
 {
-	first->prev = prev;
 	prev->next = first;
+	first->prev = prev;
 	last->next = next;
 	next->prev = last;
 }
