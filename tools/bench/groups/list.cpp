@@ -138,8 +138,7 @@ void run_links(size_t count)
 	stopwatch add, walk, del;
 	List list;
 
-	objects.shuffle();
-	run_rounds([&] {
+	const auto cycle = [&](bool walked) {
 		add.time(count, [&] {
 			List &to = list;
 
@@ -148,10 +147,11 @@ void run_links(size_t count)
 				bench_barrier();
 			}
 		});
-		walk.time(count, [&] {
-			if (sum_keys(list) != sum)
-				bench_fail("the list lost objects");
-		});
+		if (walked)
+			walk.time(count, [&] {
+				if (sum_keys(list) != sum)
+					bench_fail("the list lost objects");
+			});
 		objects.shuffle();
 		del.time(count, [&] {
 			List &from = list;
@@ -163,6 +163,13 @@ void run_links(size_t count)
 		});
 		if (sum_keys(list))
 			bench_fail("the list kept objects");
+	};
+
+	/* A long walk takes ten times as long as the rest, which needs more turns to be steady. */
+	objects.shuffle();
+	run_rounds([&] {
+		for (int turn = 0; turn < 4; turn++)
+			cycle(turn == 3);
 	});
 	add.report("add");
 	walk.report("walk");
