@@ -69,12 +69,17 @@ static void check_chains(void)
 	hlist_del(&at[1].node);
 }
 
+static uint32_t take(uint32_t *counter)
+{
+	return (*counter)++;
+}
+
 static void check_hashes(void)
 {
 	uint32_t key = 1;
 
 	HOLDS(hash_32(1, 32) == 0x61c88647 && hash_32(3, 8) == 0x25 && hash_32(3, 0) == 0);
-	HOLDS(hash_min(key++, 32) == 0x61c88647 && key == 2);
+	HOLDS(hash_min(take(&key), 32) == 0x61c88647 && key == 2);
 	HOLDS(hash_min((short)-1, 32) == 0x9e3779b9);
 	if (sizeof(long) == 8) {
 		HOLDS(hash_64(1, 32) == 0x61c88646 && hash_long(1, 32) == 0x61c88646);

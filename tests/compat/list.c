@@ -6,7 +6,7 @@
 #include "support/holds.h"
 #include "support/support.h"
 
-SUITE(compat_list);
+SUITE(compat);
 
 /* Over-aligned, so that UBSan objects to any member access through a pseudo-entry. */
 struct item {
@@ -55,7 +55,7 @@ static bool reads(const struct list_head *head, const char *letters)
 		HOLDS(reads(&two, two_after));                    \
 	} while (0)
 
-Test(compat_list, each_change_gives_the_kernels_result)
+Test(compat, each_list_change_gives_the_kernels_result)
 {
 	TURNS("ab", "", list_add(LINK('c'), &one), "cab", "");
 	TURNS("abc", "", list_del(LINK('b')), "ac", "");
@@ -119,7 +119,7 @@ Test(compat_list, each_change_gives_the_kernels_result)
 	} while (0)
 #define LINKS(loop, then, letters) VISITS(loop, list_entry(link, struct item, link), then, letters)
 
-Test(compat_list, each_loop_visits_its_range_and_ends_at_the_head)
+Test(compat, each_list_loop_visits_its_range_and_ends_at_the_head)
 {
 	struct list_head head, *link, *next;
 	struct item *pos, *n;
@@ -168,7 +168,7 @@ static int goes_after(void *priv, const struct list_head *a, const struct list_h
 	return *(const int *)priv;
 }
 
-Test(compat_list, sort_is_stable_and_passes_the_earlier_entry_first)
+Test(compat, list_sort_is_stable_and_passes_the_earlier_entry_first)
 {
 	uint64_t random = test_seed();
 

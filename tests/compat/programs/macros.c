@@ -16,6 +16,7 @@ static LIST_HEAD(items);
 static DEFINE_HASHTABLE(table, 3);
 static DEFINE_READ_MOSTLY_HASHTABLE(single, 0);
 static struct item pool[3];
+static volatile uintptr_t escaped[2]; /* Makes the compiler form the pseudo-entries. */
 
 static int after(void *priv, const struct list_head *a, const struct list_head *b)
 {
@@ -79,6 +80,14 @@ int main(void)
 		return 1;
 
 	list_splice_init(&items, &local);
+	pos = NULL;
+	pos = list_prepare_entry(pos, &local, link);
+	n = NULL;
+	n = list_prepare_entry(n, &items, link);
+	escaped[0] = (uintptr_t)pos;
+	escaped[1] = (uintptr_t)n;
+	if (list_next_entry(pos, link) != &pool[2] || list_next_entry(n, link) != n)
+		return 1;
 	list_for_each_entry_safe(pos, n, &local, link) {
 		digits = digits * 10 + READ_ONCE(pos->key);
 		list_del(&pos->link);

@@ -12,14 +12,13 @@
 
 #include <inlay/container_of.h>
 
+/*
+ * A list's pseudo-entry starts outside its head. Pointer arithmetic may not go there, and gcc warns
+ * when it does, so this subtracts from the address as an integer.
+ */
 static inline void *il_linux_container_(const volatile void *member, size_t offset)
 {
-	union {
-		const volatile void *in;
-		char *out;
-	} same = { member };
-
-	return same.out - offset;
+	return (void *)((uintptr_t)member - offset);
 }
 
 static inline void *il_linux_container_or_null_(const volatile void *member, size_t offset)
