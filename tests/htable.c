@@ -320,6 +320,7 @@ Test(htable, no_change_to_a_large_table_does_more_than_a_fixed_amount_of_work)
 		else
 			il_htable_del(&items[step - count].link, &table);
 		HOLDS(meter.traffic <= 64 * 1024);
+		HOLDS(table.buckets_ + 16 >= 2 * il_htable_count(&table));
 		HOLDS(table.buckets_ <= before.buckets_ + 4 &&
 		      before.buckets_ <= table.buckets_ + 16);
 		HOLDS(table.buckets_ <= 8 * il_htable_count(&table) + 16);

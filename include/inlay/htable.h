@@ -254,6 +254,8 @@ static IL_INLINE_ struct il_htable_node *il_htable_first_match_(const struct il_
 	const size_t bucket = il_htable_bucket_(table, hash);
 	const unsigned int tag = il_htable_tag_(hash);
 
+	/* A hit needs both, so their cache misses should overlap whatever the branch predicts. */
+	__builtin_prefetch(il_htable_head_(table, bucket));
 	if ((*il_htable_tags_(table, bucket) & tag) != tag)
 		return NULL;
 	return il_htable_seek_(*il_htable_head_(table, bucket), hash);
