@@ -4,7 +4,8 @@
  *
  * The workload is one template, so every contender runs the same source on the same sequence. A
  * round inserts all objects, refusing duplicates, finds random ones by key, and erases all by
- * address in another order. Every comparison is inlined.
+ * address in another order. Every comparison is inlined, and spelled the way that is faster for its
+ * tree: by subtraction for inlay's branchless descent, with a conditional for tree.h.
  */
 #include <inlay/rbtree.h>
 
@@ -24,11 +25,6 @@ namespace bi = boost::intrusive;
 
 constexpr size_t most_finds = 200000;
 
-BENCH_INLINE int compare(uint64_t a, uint64_t b)
-{
-	return a < b ? -1 : a > b;
-}
-
 struct inlay_tree {
 	struct alignas(64) object {
 		uint64_t key;
@@ -36,6 +32,11 @@ struct inlay_tree {
 	};
 
 	il_rbtree head = IL_RBTREE_INIT;
+
+	static int compare(uint64_t a, uint64_t b)
+	{
+		return (a > b) - (a < b);
+	}
 
 	static uint64_t key_of(const il_rb_node *node)
 	{
@@ -80,7 +81,7 @@ struct alignas(64) bsd_object {
 
 BENCH_INLINE int bsd_compare(const bsd_object *a, const bsd_object *b)
 {
-	return compare(a->key, b->key);
+	return a->key < b->key ? -1 : a->key > b->key;
 }
 
 RB_HEAD(bsd_head, bsd_object);
