@@ -70,7 +70,8 @@ rbtree_lift(struct il_rb_node *old, bool side, il_rb_link_ *root, const struct i
 	return heir;
 }
 
-void il_rb_insert_(struct il_rb_node *node, il_rb_link_ *root, const struct il_rb_hooks_ *hooks)
+static IL_INLINE_ void rbtree_balance(struct il_rb_node *node, il_rb_link_ *root,
+				      const struct il_rb_hooks_ *hooks)
 {
 	struct il_rb_node *parent;
 
@@ -92,6 +93,15 @@ void il_rb_insert_(struct il_rb_node *node, il_rb_link_ *root, const struct il_r
 	}
 	if (!parent)
 		rbtree_paint_black(node);
+}
+
+void il_rb_insert_(struct il_rb_node *node, il_rb_link_ *root, const struct il_rb_hooks_ *hooks)
+{
+	/* A copy without calls has no registers to save. */
+	if (hooks)
+		rbtree_balance(node, root, hooks);
+	else
+		rbtree_balance(node, root, NULL);
 }
 
 /* @parent has lost a black leaf, so the paths through that side are one black node short. */
@@ -267,10 +277,14 @@ void il_rbtree_link_(struct il_rb_node *node, struct il_rb_node *parent, bool le
 		parent->child_[left] = node;
 	else
 		tree->root_ = node;
-	if (parent == tree->first_ && (left || !parent))
+	/* One branch, and one that is rarely taken: @left alone cannot be predicted. */
+	if ((parent == tree->first_) & (left | !parent))
 		tree->first_ = node;
-	if (update)
-		rbtree_update_path(node, NULL, update);
+	if (!update) {
+		rbtree_balance(node, &tree->root_, NULL);
+		return;
+	}
+	rbtree_update_path(node, NULL, update);
 	il_rb_insert_(node, &tree->root_, rbtree_hooks(&updater, update));
 }
 

@@ -290,6 +290,7 @@ Test(rbtree, misuse_is_reported_and_changes_nothing)
 	il_rbtree_replace(first, &w.items[2].link, &w.tree);
 	il_rbtree_replace(spare, &w.items[4].link, &w.tree);
 	cr_assert_eq(test_bug_count(), 6);
-	cr_assert(!memcmp(&before, &w, sizeof(w)) && il_rbtree_empty(&other));
+	cr_assert(!memcmp(before.items, w.items, sizeof(w.items)));
+	cr_assert(!memcmp(&before.tree, &w.tree, sizeof(w.tree)) && il_rbtree_empty(&other));
 }
 #endif

@@ -249,18 +249,16 @@ static inline struct il_rb_node *il_rbtree_next_postorder(const struct il_rb_nod
 static IL_INLINE_ struct il_rb_node *il_rbtree_find(const void *key, const struct il_rbtree *tree,
 						    il_rbtree_key_fn cmp)
 {
-	struct il_rb_node *node = tree->root_;
+	struct il_rb_node *node = tree->root_, *below = NULL;
 
+	/* Testing for equality on the way down would let the compiler branch on the order too. */
 	while (node) {
-		int order;
+		bool left = cmp(key, node) < 0;
 
-		il_rb_prefetch_children_(node);
-		order = cmp(key, node);
-		if (!order)
-			break;
-		node = il_rb_child_(node, order < 0);
+		below = left ? below : node;
+		node = il_rb_descend_(node, left);
 	}
-	return node;
+	return below && !cmp(key, below) ? below : NULL;
 }
 
 /* The first node for which @cmp returns less than @limit. */
@@ -270,12 +268,10 @@ static IL_INLINE_ struct il_rb_node *il_rbtree_bound_(const void *key, const str
 	struct il_rb_node *node = tree->root_, *bound = NULL;
 
 	while (node) {
-		bool left;
+		bool left = cmp(key, node) < limit;
 
-		il_rb_prefetch_children_(node);
-		left = cmp(key, node) < limit;
 		bound = left ? node : bound;
-		node = il_rb_child_(node, left);
+		node = il_rb_descend_(node, left);
 	}
 	return bound;
 }
@@ -409,8 +405,7 @@ static IL_INLINE_ void il_rbtree_add_augmented(struct il_rb_node *node, struct i
 	struct il_rb_node *parent = NULL, *pos;
 	bool left = false;
 
-	for (pos = tree->root_; pos; pos = il_rb_child_(pos, left)) {
-		il_rb_prefetch_children_(pos);
+	for (pos = tree->root_; pos; pos = il_rb_descend_(pos, left)) {
 		parent = pos;
 		left = less(node, pos);
 	}
@@ -443,17 +438,17 @@ static IL_INLINE_ struct il_rb_node *il_rbtree_find_add_augmented(struct il_rb_n
 								  il_rbtree_cmp_fn cmp,
 								  il_rbtree_update_fn update)
 {
-	struct il_rb_node *parent = NULL, *pos;
-	int order = 0;
+	struct il_rb_node *parent = NULL, *below = NULL, *pos;
+	bool left = false;
 
-	for (pos = tree->root_; pos; pos = il_rb_child_(pos, order < 0)) {
-		il_rb_prefetch_children_(pos);
+	for (pos = tree->root_; pos; pos = il_rb_descend_(pos, left)) {
 		parent = pos;
-		order = cmp(node, pos);
-		if (!order)
-			return pos;
+		left = cmp(node, pos) < 0;
+		below = left ? below : pos;
 	}
-	return il_rbtree_try_link_(node, parent, order < 0, tree, update) ? NULL : node;
+	if (below && !cmp(node, below))
+		return below;
+	return il_rbtree_try_link_(node, parent, left, tree, update) ? NULL : node;
 }
 
 /**
