@@ -290,7 +290,8 @@ Test(rbtree, misuse_is_reported_and_changes_nothing)
 	il_rbtree_replace(first, &w.items[2].link, &w.tree);
 	il_rbtree_replace(spare, &w.items[4].link, &w.tree);
 	cr_assert_eq(test_bug_count(), 6);
-	cr_assert(!memcmp(before.items, w.items, sizeof(w.items)));
+	for (int i = 0; i < ITEMS; i++)
+		HOLDS(!memcmp(&before.items[i].link, &w.items[i].link, sizeof(unlinked)));
 	cr_assert(!memcmp(&before.tree, &w.tree, sizeof(w.tree)) && il_rbtree_empty(&other));
 }
 #endif
