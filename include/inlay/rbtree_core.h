@@ -89,11 +89,14 @@ static IL_INLINE_ void il_rb_prefetch_children_(const struct il_rb_node *node)
 	__builtin_prefetch(il_rb_child_(node, IL_RB_RIGHT_));
 }
 
-/* One step down. It indexes, since compilers turn a choice between the children into a branch. */
+/* One step down. A mask is quicker than a second load, and compilers turn ?: into a branch. */
 static IL_INLINE_ struct il_rb_node *il_rb_descend_(const struct il_rb_node *node, bool side)
 {
+	uintptr_t left = (uintptr_t)il_rb_child_(node, IL_RB_LEFT_);
+	uintptr_t right = (uintptr_t)il_rb_child_(node, IL_RB_RIGHT_);
+
 	il_rb_prefetch_children_(node);
-	return il_rb_child_(node, side);
+	return (struct il_rb_node *)(right ^ ((left ^ right) & -(uintptr_t)side));
 }
 
 /* The last node towards @side in the subtree of @node, which may be NULL. */
