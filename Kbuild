@@ -25,3 +25,10 @@ inlay-hosted-objs := lib/checker.o $(addprefix lib/slab/, \
 	alloc.o cache.o debug.o depot.o env.o exported.o faults.o guard.o live.o magazine.o map.o \
 	misuse.o pages.o passthrough.o process.o reclaim.o registry.o report.o slabs.o stack.o \
 	stats.o sweep.o text.o thread.o)
+
+# libinlay-world, less its SQLite store: the Makefile adds one of the other two.
+inlay-world-objs := $(addprefix lib/world/, \
+	atlas.o block.o box.o chunk.o commit.o end.o error.o format.o item.o position.o region.o \
+	store.o type.o unpack.o world.o)
+inlay-world-sqlite-objs := lib/world/sqlite.o
+inlay-world-no-sqlite-objs := lib/world/no_sqlite.o

@@ -37,13 +37,26 @@ VERSION := $(MAJOR).$(call version-part,MINOR).$(call version-part,PATCH)
 inlay-objs := $(inlay-freestanding-objs) $(inlay-hosted-objs)
 inlay-headers := $(sort $(wildcard include/inlay/*.h))
 
+# The world's SQLite store is built if the compiler finds the header. SQLITE=0 or 1 decides.
+ifndef SQLITE
+SQLITE := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -include sqlite3.h -x c /dev/null \
+	>/dev/null 2>&1 && echo 1)
+endif
+sqlite-libs := $(if $(filter 1,$(SQLITE)),-lsqlite3)
+world-objs := $(inlay-world-objs) $(inlay-world-$(if $(sqlite-libs),,no-)sqlite-objs)
+world-needs = -L$(O) -linlay -Wl,-rpath,'$$ORIGIN' $(sqlite-libs)
+
 .DEFAULT_GOAL := all
 .PHONY: all clean help
 
-all: $(O)/libinlay.a $(O)/libinlay.so ## Build the static and the shared library
+all: $(O)/libinlay.a $(O)/libinlay.so ## Build the static and the shared libraries
+all: $(O)/libinlay-world.a $(O)/libinlay-world.so
 
 $(eval $(call static-library,$(O),inlay,$(inlay-objs),))
 $(eval $(call shared-library,$(O),inlay,$(inlay-objs),))
+$(eval $(call static-library,$(O),inlay-world,$(world-objs),))
+$(eval $(call shared-library,$(O),inlay-world,$(world-objs),$$(world-needs)))
+$(O)/libinlay-world.so.$(VERSION): $(O)/libinlay.so
 
 clean: ## Remove everything that was built
 	$(Q)if [ -d $(O)/flags ]; then tools/scripts/clean $(O); fi

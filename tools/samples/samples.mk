@@ -13,6 +13,9 @@ $(O)/samples/$1: $(O)/libinlay.a
 endef
 $(foreach name,$(samples),$(eval $(call sample,$(name))))
 
+sample-ldflags-world = $(sqlite-libs)
+$(O)/samples/world: $(O)/libinlay-world.a
+
 .PHONY: samples demo
 
 samples: $(addprefix $(O)/samples/,$(samples)) ## Build every sample into build/samples/

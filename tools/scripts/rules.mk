@@ -69,5 +69,6 @@ flags-$3 += $6
 $1: $(patsubst %.c,$2/%.o,$4)
 	@mkdir -p $$(@D)
 	$$(call say,LD,$$@)$$(CC) -pthread $$(CFLAGS) $5 $$(LDFLAGS) -o $$@ \
-		$$(filter %.o,$$^) $$(filter %.a,$$^) $6 $$(LDLIBS)
+		$$(filter %.o,$$^) -Wl,--start-group $$(filter %.a,$$^) -Wl,--end-group \
+		$6 $$(LDLIBS)
 endef

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/* Chains of blocks of packed records. */
+#ifndef IL_LIB_WORLD_BLOCK_H_
+#define IL_LIB_WORLD_BLOCK_H_
+
+#include "world.h"
+
+/* Holds whole entries, and does not change once it is in a chunk. */
+struct il_block {
+	struct il_list_node link;
+	uint32_t used;
+	uint8_t size_class;
+	uint8_t refs; /* a chain, and perhaps a commit; under the world's lock once shared */
+	unsigned char bytes[];
+};
+
+struct il_chain {
+	struct il_list blocks;
+	size_t count;
+};
+
+static inline size_t il_block_size(unsigned size_class)
+{
+	return (size_t)IL_BLOCK_MIN << size_class;
+}
+
+static inline size_t il_block_room(unsigned size_class)
+{
+	return il_block_size(size_class) - offsetof(struct il_block, bytes);
+}
+
+/* The block after @block, which is not its chain's last. */
+static inline struct il_block *il_block_next(const struct il_block *block)
+{
+	return il_container_of(block->link.next, struct il_block, link);
+}
+
+struct il_block *il_chain_grow(struct il_world *world, struct il_chain *chain, size_t bytes,
+			       size_t remaining);
+
+/* Room for an entry of @bytes, the first of @remaining bytes to come. NULL without memory. */
+static inline unsigned char *il_chain_append(struct il_world *world, struct il_chain *chain,
+					     size_t bytes, size_t remaining)
+{
+	struct il_block *block = il_list_last_entry(&chain->blocks, struct il_block, link);
+
+	if (!block || block->used + bytes > il_block_room(block->size_class))
+		block = il_chain_grow(world, chain, bytes, remaining);
+	if (!block)
+		return NULL;
+	block->used += (uint32_t)bytes;
+	return block->bytes + block->used - bytes;
+}
+
+/* The block decoder: checks a stored value and appends its entries. On failure, clear @chain. */
+int il_chain_decode(struct il_world *world, struct il_chain *chain, const struct il_world_key *key,
+		    const unsigned char *value, size_t bytes);
+
+/* Does @chain hold the same as the @count blocks from @first? */
+bool il_chain_equals(const struct il_chain *chain, const struct il_block *first, size_t count);
+
+/* The memory that the blocks take. */
+size_t il_chain_size(const struct il_chain *chain);
+
+/* Drops the first @count blocks, and returns the memory that they took. */
+size_t il_chain_drop(struct il_world *world, struct il_chain *chain, size_t count);
+
+void il_block_put(struct il_world *world, struct il_block *block);
+
+#endif

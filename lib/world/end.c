@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+/* The end of a region: all that can fail comes first, and then a swap that cannot. */
+#include "region.h"
+
+static void end_queue_add(struct il_item_queue *queue, struct il_item *item)
+{
+	item->next_in_parcel = NULL;
+	*(queue->first ? queue->last : &queue->first) = item;
+	queue->last = &item->next_in_parcel;
+}
+
+static size_t end_tail(const struct il_region *region, const struct il_item *item)
+{
+	return item->record.size - il_item_type(region, item)->size;
+}
+
+static size_t end_entry_bytes(const struct il_region *region, const struct il_item *item)
+{
+	return il_entry_head_bytes(end_tail(region, item)) + item->payload;
+}
+
+/* The hook sees a copy without pointers, so that it cannot store one even by memcpy(). */
+static int end_run_hook(struct il_region *region, struct il_item *item)
+{
+	const struct il_world_type *const type = il_item_type(region, item);
+	const struct il_world_record *const record = &item->record;
+	const unsigned long long id = record->id.value;
+
+	if (!region->scratch)
+		region->scratch =
+			il_arena_zalloc(&region->arena, 2 * (size_t)IL_WORLD_MAX_RECORD, 4096);
+	if (!region->scratch)
+		return il_world_no_memory();
+
+	unsigned char *const out = region->scratch + IL_WORLD_MAX_RECORD;
+	void *const copy = memcpy(region->scratch, record->data, record->size);
+
+	for (size_t i = 0, n = il_type_nr_refs(type, record->size); i < n; i++)
+		il_type_ref(type, copy, i)->target_ = NULL;
+	il_world_clear_error();
+
+	const ptrdiff_t bytes = type->pack(copy, record->size, out, IL_WORLD_MAX_RECORD,
+					   region->world->options.arg);
+
+	if (bytes < 0)
+		return il_world_blame((int)bytes, "packing record %llu", id);
+	if ((size_t)bytes > IL_WORLD_MAX_RECORD)
+		return il_world_fail(-E2BIG, "record %llu packs to %td bytes, past the limit of %u",
+				     id, bytes, IL_WORLD_MAX_RECORD);
+
+	unsigned char *const packed = il_arena_alloc(&region->arena, (size_t)bytes + 1, 1);
+
+	if (!packed)
+		return il_world_no_memory();
+	item->packed = memcpy(packed, out, (size_t)bytes);
+	item->payload = (uint16_t)bytes;
+	memset(out, 0, (size_t)bytes);
+	return 0;
+}
+
+static int end_address(struct il_region *region, struct il_item *item)
+{
+	struct il_parcel *parcel = item->home;
+	struct il_place place;
+	int err = il_item_locate(region, item, &place);
+
+	item->packed = NULL;
+	item->payload = (uint16_t)item->record.size;
+	if (err || (il_item_type(region, item)->pack && (err = end_run_hook(region, item))))
+		return err;
+	if (parcel && il_place_equal(&place, &parcel->place))
+		end_queue_add(&parcel->staying, item);
+	else if ((parcel = il_region_parcel(region, &place)))
+		end_queue_add(&parcel->arriving, item);
+	else
+		return il_world_no_memory();
+	parcel->bytes += end_entry_bytes(region, item);
+	return 0;
+}
+
+static int end_write_queue(const struct il_region *region, struct il_parcel *parcel,
+			   const struct il_item_queue *queue)
+{
+	for (const struct il_item *item = queue->first; item; item = item->next_in_parcel) {
+		const struct il_world_type *const type = il_item_type(region, item);
+		const size_t bytes = end_entry_bytes(region, item);
+		const struct il_entry entry = {
+			.id = item->record.id.value,
+			.offset = { item->new_offset[0], item->new_offset[1], item->new_offset[2] },
+			.type = item->record.type,
+			.version = (uint16_t)type->version,
+			.payload = item->payload,
+			.tail = (uint16_t)end_tail(region, item),
+		};
+		unsigned char *at =
+			il_chain_append(region->world, &parcel->fresh, bytes, parcel->bytes);
+
+		if (!at)
+			return il_world_no_memory();
+		at = il_entry_write(&entry, at);
+		if (item->packed)
+			memcpy(at, item->packed, item->payload);
+		else
+			il_type_copy(type, at, item->record.data, item->payload);
+		parcel->bytes -= bytes;
+	}
+	return 0;
+}
+
+static int end_build(struct il_region *region)
+{
+	struct il_parcel *parcel;
+	struct il_item *item;
+	int err;
+
+	il_list_for_each_entry(item, &region->items, link) {
+		if (item->record.live_ && (err = end_address(region, item)))
+			return err;
+	}
+	il_list_for_each_entry(parcel, &region->parcels, link) {
+		if ((err = end_write_queue(region, parcel, &parcel->staying)) ||
+		    (err = end_write_queue(region, parcel, &parcel->arriving)))
+			return err;
+
+		/* Comparing is far cheaper than saving, but not than swapping. */
+		parcel->changed = region->world->options.store ?
+					  !il_chain_equals(&parcel->fresh, parcel->first_read,
+							   parcel->nr_read) :
+					  parcel->fresh.count || parcel->nr_read;
+	}
+	return 0;
+}
+
+/* Under the world's lock, which it drops to load. */
+static int end_take_destinations(struct il_region *region)
+{
+	struct il_parcel *parcel;
+	int err = 0;
+
+	il_list_for_each_entry(parcel, &region->parcels, link) {
+		if (parcel->changed && !parcel->chunk &&
+		    (err = il_chunk_get(region->world, &parcel->place, true, &parcel->chunk)))
+			break;
+	}
+	return err;
+}
+
+static void end_swap(struct il_region *region)
+{
+	struct il_parcel *parcel;
+
+	il_list_for_each_entry(parcel, &region->parcels, link) {
+		if (parcel->changed) {
+			il_chunk_replace(region->world, parcel->chunk, parcel->nr_read,
+					 &parcel->fresh);
+			il_chunk_set_dirty(region->world, parcel->chunk, true);
+		}
+	}
+}
+
+/* Under the world's lock, or the next region to move a record could tell of that first. */
+static void end_notify(const struct il_region *region)
+{
+	const struct il_world_options *const options = &region->world->options;
+	const struct il_parcel *parcel;
+	const struct il_item *item;
+
+	if (options->deleted) {
+		il_list_for_each_entry(item, &region->items, link) {
+			if (!item->record.live_ && item->home)
+				options->deleted(&item->record, options->arg);
+		}
+	}
+	if (options->moved) {
+		il_list_for_each_entry(parcel, &region->parcels, link) {
+			const struct il_world_chunk to = il_place_chunk(&parcel->place);
+
+			for (item = parcel->arriving.first; item; item = item->next_in_parcel)
+				options->moved(&item->record, item->record.placed ? &to : NULL,
+					       options->arg);
+		}
+	}
+}
+
+/* Leaves the parcels ready for another attempt. */
+static void end_tidy(struct il_region *region)
+{
+	struct il_parcel *parcel;
+
+	il_list_for_each_entry(parcel, &region->parcels, link) {
+		il_chain_drop(region->world, &parcel->fresh, parcel->fresh.count);
+		parcel->staying.first = NULL;
+		parcel->arriving.first = NULL;
+		parcel->bytes = 0;
+	}
+}
+
+int il_region_end(struct il_region *region)
+{
+	if (region->read_only) {
+		il_region_abort(region);
+		return 0;
+	}
+
+	int err = end_build(region);
+
+	il_world_lock(region->world);
+	if (!err && !(err = end_take_destinations(region))) {
+		end_swap(region);
+		end_notify(region);
+	}
+	end_tidy(region);
+	if (err)
+		il_world_unlock(region->world);
+	else
+		il_region_close(region);
+	return err;
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+/* The records of an open region: finding, walking, creating and deleting them. */
+#include "region.h"
+#include "store.h"
+
+#include <inlay/hash.h>
+
+#define ITEM_MIN_BUCKETS 64U
+
+static struct il_item **item_bucket(const struct il_region *region, uint64_t id)
+{
+	return &region->by_id[il_hash_u64(id, 0) & (region->nr_buckets - 1)];
+}
+
+static void item_index(struct il_region *region, struct il_item *item)
+{
+	struct il_item **const bucket = item_bucket(region, item->record.id.value);
+
+	item->next_by_id = *bucket;
+	*bucket = item;
+}
+
+/* The memory now, so that a search cannot fail; the work only if there is one. */
+int il_items_reserve(struct il_region *region)
+{
+	size_t nr_buckets = ITEM_MIN_BUCKETS;
+
+	if (region->nr_items < region->nr_buckets)
+		return 0;
+	while (nr_buckets <= region->nr_items)
+		nr_buckets *= 2;
+
+	struct il_item **const by_id = il_arena_alloc(
+		&region->arena, nr_buckets * sizeof(struct il_item *), _Alignof(struct il_item *));
+
+	if (!by_id)
+		return il_world_no_memory();
+	region->by_id = by_id;
+	region->nr_buckets = nr_buckets;
+	region->indexed = false;
+	return 0;
+}
+
+static void item_index_all(struct il_region *region)
+{
+	struct il_item *item;
+
+	memset(region->by_id, 0, region->nr_buckets * sizeof(struct il_item *));
+	il_list_for_each_entry(item, &region->items, link)
+		item_index(region, item);
+	region->indexed = true;
+}
+
+struct il_world_record *il_region_find(struct il_region *region, il_world_id id)
+{
+	if (!id.value)
+		return NULL;
+	if (!region->indexed)
+		item_index_all(region);
+	for (struct il_item *item = *item_bucket(region, id.value); item; item = item->next_by_id) {
+		if (item->record.id.value == id.value)
+			return item->record.live_ ? &item->record : NULL;
+	}
+	return NULL;
+}
+
+void il_item_resolve(struct il_region *region, struct il_item *item)
+{
+	const struct il_world_type *const type = il_item_type(region, item);
+
+	for (size_t i = 0, n = il_type_nr_refs(type, item->record.size); i < n; i++) {
+		struct il_world_ref *const ref = il_type_ref(type, item->record.data, i);
+
+		ref->target_ = il_region_find(region, ref->id);
+	}
+}
+
+static struct il_world_record *item_live_from(const struct il_region *region, struct il_item *item)
+{
+	il_list_for_each_entry_from(item, &region->items, link) {
+		if (item->record.live_)
+			return &item->record;
+	}
+	return NULL;
+}
+
+struct il_world_record *il_region_first(const struct il_region *region)
+{
+	return item_live_from(region, il_list_first_entry(&region->items, struct il_item, link));
+}
+
+struct il_world_record *il_region_next(const struct il_region *region,
+				       const struct il_world_record *record)
+{
+	const struct il_item *const item = il_container_of(record, struct il_item, record);
+
+	return item_live_from(region, il_list_entry(il_list_next(&item->link, &region->items),
+						    struct il_item, link));
+}
+
+static int item_check_writable(const struct il_region *region)
+{
+	return region->read_only ? il_world_fail(-EPERM, "the region only reads") : 0;
+}
+
+struct il_world_record *il_region_create_begin(struct il_region *region, unsigned type, size_t tail)
+{
+	struct il_world *const world = region->world;
+	int err;
+
+	if (type >= world->nr_types)
+		return il_world_null(il_world_fail(-EINVAL, "there is no type %u", type));
+	if ((err = item_check_writable(region)) ||
+	    (err = il_type_check_tail(&world->types[type], tail)) ||
+	    (err = il_items_reserve(region)))
+		return il_world_null(err);
+
+	struct il_item *const item = il_item_create(region, type, tail);
+
+	err = item ? il_world_new_id(world, &item->record.id.value) : il_world_no_memory();
+	if (err || !item)
+		return il_world_null(err);
+	memset(item->record.data, 0, item->record.size);
+	region->nr_items++;
+	return &item->record;
+}
+
+int il_region_create_end(struct il_region *region, struct il_world_record *record)
+{
+	struct il_item *const item = il_container_of(record, struct il_item, record);
+	struct il_place place;
+
+	if (il_list_linked(&item->link))
+		return il_world_fail(-EINVAL, "record %llu has been finished before",
+				     (unsigned long long)record->id.value);
+
+	const int err = il_item_locate(region, item, &place);
+
+	if (err)
+		return err;
+	record->live_ = true;
+	il_list_add_tail(&item->link, &region->items);
+	if (region->indexed)
+		item_index(region, item);
+	return 0;
+}
+
+int il_region_resize(struct il_region *region, struct il_world_record *record, size_t tail)
+{
+	const struct il_world_type *const type = &region->world->types[record->type];
+	int err;
+
+	if ((err = item_check_writable(region)) || (err = il_type_check_tail(type, tail)))
+		return err;
+
+	const size_t size = type->size + tail;
+
+	if (size > record->size) {
+		void *const data = il_arena_zalloc(&region->arena, size, il_type_align(type));
+
+		if (!data)
+			return il_world_no_memory();
+		record->data = memcpy(data, record->data, record->size);
+	}
+	record->size = (uint32_t)size;
+	return 0;
+}
+
+int il_region_delete(struct il_region *region, struct il_world_record *record)
+{
+	const int err = item_check_writable(region);
+
+	if (err)
+		return err;
+	if (!record->live_)
+		return il_world_fail(-ENOENT, "record %llu is deleted or unfinished",
+				     (unsigned long long)record->id.value);
+	record->live_ = false;
+	return 0;
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: MIT
+/* In place of sqlite.c, so that a program links with either build of the library. */
+#include "world.h"
+
+#include <inlay/world_sqlite.h>
+
+struct il_world_store *il_world_sqlite_open(const char *path)
+{
+	return il_world_null(
+		il_world_fail(-ENOTSUP, "%s: inlay-world was built without SQLite", path));
+}
+
+void il_world_sqlite_close(struct il_world_store *store)
+{
+	(void)store;
+}

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+/* From a float relative to a region's origin to a chunk and an offset in it. */
+#include "region.h"
+
+/* Beyond this many chunks from any origin is beyond the world. */
+#define POSITION_MAX_CHUNKS 0x1p33
+
+static float position_just_below(float size)
+{
+	union il_float_bits below = { .value = size };
+
+	below.bits--;
+	return below.value;
+}
+
+static bool position_split(float at, int32_t origin, float size, int32_t *chunk, float *offset)
+{
+	const double chunks = (double)at / (double)size;
+
+	if (!(chunks > -POSITION_MAX_CHUNKS && chunks < POSITION_MAX_CHUNKS))
+		return false;
+
+	const int64_t truncated = (int64_t)chunks;
+	const int64_t floored = truncated - ((double)truncated > chunks);
+	const float rest = (float)((double)at - (double)floored * (double)size);
+
+	if (origin + floored < INT32_MIN || origin + floored > INT32_MAX)
+		return false;
+	*chunk = (int32_t)(origin + floored);
+
+	/* A hair below a border rounds up to the size, and must not cross it. */
+	*offset = rest >= size ? position_just_below(size) : rest > 0 ? rest : 0;
+	return true;
+}
+
+int il_item_locate(const struct il_region *region, struct il_item *item, struct il_place *place)
+{
+	const struct il_world_record *const record = &item->record;
+	const struct il_parcel *const home = item->home;
+	const bool was_placed = home && home->place.kind == IL_PLACE_CHUNK;
+
+	*place = (struct il_place){ .kind = record->placed ? IL_PLACE_CHUNK : IL_PLACE_UNPLACED };
+	for (size_t axis = 0; axis < 3; axis++) {
+		const float at = record->at[axis];
+
+		if (!record->placed) {
+			item->new_offset[axis] = 0;
+		} else if (was_placed && at == il_position_at(home, axis, item->offset[axis])) {
+			/* The float has fewer bits than what it was made from. */
+			place->xyz[axis] = home->place.xyz[axis];
+			item->new_offset[axis] = item->offset[axis];
+		} else if (!position_split(at, region->area.min[axis],
+					   region->world->options.chunk_size, &place->xyz[axis],
+					   &item->new_offset[axis])) {
+			return il_world_fail(-ERANGE, "record %llu is out of the world, at %c = %g",
+					     (unsigned long long)record->id.value, "xyz"[axis],
+					     (double)at);
+		}
+	}
+	return 0;
+}

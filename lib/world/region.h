@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: MIT */
+/* A region's own state. All of it lives in the region's arena. */
+#ifndef IL_LIB_WORLD_REGION_H_
+#define IL_LIB_WORLD_REGION_H_
+
+#include "box.h"
+#include "chunk.h"
+#include "type.h"
+
+#include <inlay/arena.h>
+
+/* A record, with what the library keeps beside what the user sees. */
+struct il_item {
+	struct il_world_record record;
+	struct il_list_node link; /* in region->items, once it is finished */
+	struct il_item *next_by_id;
+	struct il_parcel *home; /* NULL for a new record */
+	float offset[3];	/* as stored there */
+
+	/* Set by each attempt to end. */
+	float new_offset[3];
+	struct il_item *next_in_parcel;
+	const unsigned char *packed; /* by a hook, or NULL */
+	uint16_t payload;
+};
+
+struct il_item_queue {
+	struct il_item *first;
+	struct il_item **last;
+};
+
+/* A region's business with one chunk: what it read there, and what it will put there. */
+struct il_parcel {
+	struct il_htable_node node;
+	struct il_list_node link;
+	struct il_place place;
+	float corner[3];	/* from the region's origin */
+	struct il_chunk *chunk; /* pinned, or NULL until the end needs it */
+	const struct il_block *first_read;
+	size_t nr_read;
+
+	/* Set by each attempt to end. Those that stay are in order of id already. */
+	struct il_item_queue staying;
+	struct il_item_queue arriving;
+	size_t bytes;
+	struct il_chain fresh;
+	bool changed;
+};
+
+struct il_region {
+	struct il_list_node link; /* in world->regions or world->spare_regions */
+	struct il_world *world;
+	struct il_arena arena; /* outlives the region's use, to serve the next */
+	struct il_area area;
+	bool read_only;
+	struct il_list parcels;
+	struct il_htable parcels_by_place;
+	struct il_list items;
+	size_t nr_items; /* unfinished ones too */
+
+	/* Filled when first needed. */
+	struct il_item **by_id;
+	size_t nr_buckets;
+	bool indexed;
+
+	unsigned char *scratch; /* for the hooks that pack */
+};
+
+#define il_region_new(region, type) \
+	((type *)il_arena_zalloc(&(region)->arena, sizeof(type), _Alignof(type)))
+
+static inline const struct il_world_type *il_item_type(const struct il_region *region,
+						       const struct il_item *item)
+{
+	return &region->world->types[item->record.type];
+}
+
+/* region.c */
+
+/* Finds or makes the parcel for @place. NULL without memory. */
+struct il_parcel *il_region_parcel(struct il_region *region, const struct il_place *place);
+
+/* Ends the lease and lets go of the chunks. Called with the world's lock, and drops it. */
+void il_region_close(struct il_region *region);
+
+void il_region_destroy(struct il_region *region);
+
+/* item.c */
+
+/* With its data undefined and no id or position yet. NULL without memory. */
+static inline struct il_item *il_item_create(struct il_region *region, unsigned type_number,
+					     size_t tail)
+{
+	const struct il_world_type *const type = &region->world->types[type_number];
+	const size_t align = il_type_align(type);
+	const size_t head = (sizeof(struct il_item) + align - 1) & ~(align - 1);
+	struct il_item *const item =
+		il_arena_alloc(&region->arena, head + type->size + tail,
+			       align > _Alignof(struct il_item) ? align : _Alignof(struct il_item));
+
+	if (item) {
+		item->record = (struct il_world_record){ .data = (char *)item + head,
+							 .size = (uint32_t)(type->size + tail),
+							 .type = (uint16_t)type_number,
+							 .placed = true };
+		il_list_node_init(&item->link);
+		item->home = NULL;
+	}
+	return item;
+}
+
+/* Makes room in the index for region->nr_items. 0 or -ENOMEM. */
+int il_items_reserve(struct il_region *region);
+
+/* Sets the pointer of each reference of @item from its id. */
+void il_item_resolve(struct il_region *region, struct il_item *item);
+
+/* unpack.c */
+int il_region_unpack(struct il_region *region);
+
+/* position.c */
+
+static inline float il_position_at(const struct il_parcel *parcel, size_t axis, float offset)
+{
+	return parcel->corner[axis] + offset;
+}
+
+/* Where @item stands now: sets @place and its new offset. 0 or -ERANGE. */
+int il_item_locate(const struct il_region *region, struct il_item *item, struct il_place *place);
+
+#endif

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* Between a user's struct and its stored payload. */
+#ifndef IL_LIB_WORLD_TYPE_H_
+#define IL_LIB_WORLD_TYPE_H_
+
+#include "format.h"
+
+/* 0 or -EINVAL. */
+int il_type_check(const struct il_world_type *type, size_t number);
+
+/* 0, -E2BIG or -EINVAL. */
+int il_type_check_tail(const struct il_world_type *type, size_t tail);
+
+static inline size_t il_type_align(const struct il_world_type *type)
+{
+	return type->align ? type->align : _Alignof(max_align_t);
+}
+
+static inline size_t il_type_nr_refs(const struct il_world_type *type, size_t size)
+{
+	if (!(type->flags & IL_WORLD_TAIL_REFS))
+		return type->nr_refs;
+	return type->nr_refs + (size - type->size) / sizeof(struct il_world_ref);
+}
+
+static inline size_t il_type_ref_offset(const struct il_world_type *type, size_t i)
+{
+	if (i < type->nr_refs)
+		return type->refs[i];
+	return type->size + (i - type->nr_refs) * sizeof(struct il_world_ref);
+}
+
+static inline struct il_world_ref *il_type_ref(const struct il_world_type *type, void *data,
+					       size_t i)
+{
+	return (void *)((char *)data + il_type_ref_offset(type, i));
+}
+
+void il_type_convert(const struct il_world_type *type, void *to, const void *from, size_t size);
+
+/* Packs without a hook, and also unpacks: swapping bytes and zeroing pointers work both ways. */
+static inline void il_type_copy(const struct il_world_type *type, void *to, const void *from,
+				size_t size)
+{
+	if (type->fields || type->nr_refs || type->flags)
+		il_type_convert(type, to, from, size);
+	else
+		memcpy(to, from, size);
+}
+
+#endif

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT
+/* From the blocks that a region has leased to its records. No lock is needed. */
+#include "region.h"
+
+static int unpack_data(const struct il_world *world, const struct il_entry *entry,
+		       const unsigned char *payload, struct il_world_record *record)
+{
+	const struct il_world_type *const type = &world->types[entry->type];
+	const unsigned long long id = entry->id;
+
+	if (entry->version == type->version && !type->pack) {
+		if (entry->payload != record->size)
+			return il_world_fail(
+				-ENOTSUP,
+				"record %llu has %u bytes, not the %u of its type and version", id,
+				entry->payload, record->size);
+		il_type_copy(type, record->data, payload, record->size);
+		return 0;
+	}
+	if (entry->version > type->version || !type->unpack)
+		return il_world_fail(-ENOTSUP, "record %llu is at version %u of type %u, %s %u", id,
+				     entry->version, entry->type,
+				     entry->version > type->version ? "newer than" :
+								      "with no hook to reach",
+				     type->version);
+	memset(record->data, 0, record->size);
+	il_world_clear_error();
+
+	const int err = type->unpack(record->data, record->size, payload, entry->payload,
+				     entry->version, world->options.arg);
+
+	return err ? il_world_blame(err, "unpacking record %llu", id) : 0;
+}
+
+static int unpack_item(struct il_region *region, struct il_parcel *parcel,
+		       const struct il_entry *entry, const unsigned char *payload,
+		       struct il_list *list)
+{
+	const struct il_world *const world = region->world;
+
+	if (entry->type >= world->nr_types)
+		return il_world_fail(-ENOTSUP, "record %llu is of the unknown type %u",
+				     (unsigned long long)entry->id, entry->type);
+	if (entry->tail && il_type_check_tail(&world->types[entry->type], entry->tail))
+		return il_world_blame(-ENOTSUP, "record %llu", (unsigned long long)entry->id);
+
+	struct il_item *const item = il_item_create(region, entry->type, entry->tail);
+
+	if (!item)
+		return il_world_no_memory();
+	item->record.id.value = entry->id;
+	item->record.placed = parcel->place.kind == IL_PLACE_CHUNK;
+	item->record.live_ = true;
+	item->home = parcel;
+	for (size_t axis = 0; axis < 3; axis++) {
+		item->offset[axis] = entry->offset[axis];
+		item->record.at[axis] = il_position_at(parcel, axis, entry->offset[axis]);
+	}
+	il_list_add_tail(&item->link, list);
+	region->nr_items++;
+	return unpack_data(world, entry, payload, &item->record);
+}
+
+static uint64_t unpack_id(const struct il_list_node *link)
+{
+	return il_container_of(link, struct il_item, link)->record.id.value;
+}
+
+static int unpack_compare(void *unused, const struct il_list_node *a, const struct il_list_node *b)
+{
+	(void)unused;
+	return (unpack_id(a) > unpack_id(b)) - (unpack_id(a) < unpack_id(b));
+}
+
+/* Each stray's id is no higher than the last of @sorted. */
+static void unpack_merge(struct il_list *sorted, struct il_list *strays)
+{
+	struct il_list_node *at = il_list_first(sorted), *stray, *next;
+
+	il_list_sort(NULL, strays, unpack_compare);
+	il_list_for_each_safe(stray, next, strays) {
+		while (unpack_id(at) < unpack_id(stray))
+			at = at->next;
+		il_list_del(stray);
+		il_list_add_before(stray, at);
+	}
+}
+
+/* Sorting by id hides the order in which threads delivered. Only the newcomers are out of it. */
+static int unpack_parcel(struct il_region *region, struct il_parcel *parcel)
+{
+	struct il_list sorted = IL_LIST_INIT, strays = IL_LIST_INIT;
+	const struct il_block *block = parcel->first_read;
+	uint64_t highest = 0;
+
+	/* By count, since the last block's link belongs to whoever delivers to the inbox. */
+	for (size_t left = parcel->nr_read; left; block = --left ? il_block_next(block) : NULL) {
+		for (const unsigned char *at = block->bytes; at < block->bytes + block->used;) {
+			struct il_entry entry;
+			const unsigned char *const payload = il_entry_read(&entry, at);
+			const int err = unpack_item(region, parcel, &entry, payload,
+						    entry.id > highest ? &sorted : &strays);
+
+			if (err)
+				return err;
+			highest = entry.id > highest ? entry.id : highest;
+			at = payload + entry.payload;
+		}
+	}
+	unpack_merge(&sorted, &strays);
+	il_list_splice_tail(&sorted, &region->items);
+	return 0;
+}
+
+int il_region_unpack(struct il_region *region)
+{
+	struct il_parcel *parcel;
+	struct il_item *item;
+	int err;
+
+	il_list_for_each_entry(parcel, &region->parcels, link) {
+		if ((err = unpack_parcel(region, parcel)))
+			return err;
+	}
+	if ((err = il_items_reserve(region)) || !region->world->has_refs)
+		return err;
+	il_list_for_each_entry(item, &region->items, link)
+		il_item_resolve(region, item);
+	return 0;
+}

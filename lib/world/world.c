@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: MIT
+/* The life of a world, and its memory budget. */
+#include "region.h"
+#include "store.h"
+
+#include <stdio.h>
+
+static bool world_store_is_whole(const struct il_world_store *store)
+{
+	static const struct il_world_store zero;
+
+	return store->get && store->list && store->begin && store->put && store->del &&
+	       store->commit && store->rollback &&
+	       !memcmp(store->reserved_, zero.reserved_, sizeof(zero.reserved_));
+}
+
+static int world_check(const struct il_world_type *types, size_t nr_types,
+		       const struct il_world_options *options)
+{
+	static const struct il_world_options zero;
+	int err = 0;
+
+	if (!types || !nr_types || nr_types > IL_WORLD_MAX_TYPES)
+		return il_world_fail(-EINVAL, "a world has 1 to %u types", IL_WORLD_MAX_TYPES);
+	if (options->chunk_size != 0 && !il_chunk_size_is_valid(options->chunk_size))
+		return il_world_fail(-EINVAL, "the chunk size %g is not from 1e-6 to 1e9",
+				     (double)options->chunk_size);
+	if (memcmp(options->reserved_, zero.reserved_, sizeof(zero.reserved_)) != 0)
+		return il_world_fail(-EINVAL, "the options have a reserved word set");
+	if (options->budget && !options->store)
+		return il_world_fail(-EINVAL, "a memory budget needs a store");
+	if (options->store && !world_store_is_whole(options->store))
+		return il_world_fail(-EINVAL, "the store lacks a call, or has a reserved word set");
+	for (size_t i = 0; !err && i < nr_types; i++)
+		err = il_type_check(&types[i], i);
+	return err;
+}
+
+static int world_create_caches(struct il_world *world)
+{
+	world->chunk_cache = il_cache_create("world chunk", sizeof(struct il_chunk), 0, NULL);
+	if (!world->chunk_cache)
+		return il_world_no_memory();
+	for (unsigned i = 0; i < IL_BLOCK_CLASSES; i++) {
+		char name[48];
+
+		snprintf(name, sizeof(name), "world block %zu", il_block_size(i));
+		world->block_caches[i] =
+			il_cache_create(name, il_block_size(i), _Alignof(struct il_block), NULL);
+		if (!world->block_caches[i])
+			return il_world_no_memory();
+	}
+	return 0;
+}
+
+struct il_world *il_world_create(const struct il_world_type *types, size_t nr_types,
+				 const struct il_world_options *options)
+{
+	static const struct il_world_options defaults;
+
+	if (!options)
+		options = &defaults;
+
+	int err = world_check(types, nr_types, options);
+
+	if (err)
+		return il_world_null(err);
+
+	struct il_world *const world =
+		il_allocator_alloc(options->allocator, sizeof(*world), _Alignof(struct il_world));
+
+	if (!world)
+		return il_world_null(il_world_no_memory());
+	*world = (struct il_world){
+		.types = types,
+		.nr_types = nr_types,
+		.options = *options,
+		.store_lock = PTHREAD_MUTEX_INITIALIZER,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	for (size_t i = 0; i < nr_types; i++)
+		world->has_refs |= types[i].nr_refs || types[i].flags & IL_WORLD_TAIL_REFS;
+	il_htable_init(&world->chunks,
+		       &(struct il_htable_options){ .allocator = options->allocator });
+	if ((err = world_create_caches(world)) || (err = il_store_attach(world))) {
+		il_world_destroy(world);
+		return il_world_null(err);
+	}
+	return world;
+}
+
+int il_world_destroy(struct il_world *world)
+{
+	struct il_region *spare;
+
+	if (!world)
+		return 0;
+	if (!il_list_empty(&world->regions))
+		return il_world_fail(-EBUSY, "a region is still open");
+	while ((spare = il_list_pop_entry(&world->spare_regions, struct il_region, link)))
+		il_region_destroy(spare);
+	il_chunks_destroy(world);
+	il_htable_destroy(&world->chunks);
+	il_cache_destroy(world->chunk_cache);
+	for (unsigned i = 0; i < IL_BLOCK_CLASSES; i++)
+		il_cache_destroy(world->block_caches[i]);
+	pthread_mutex_destroy(&world->lock);
+	pthread_mutex_destroy(&world->store_lock);
+	il_allocator_free(world->options.allocator, world, sizeof(*world));
+	return 0;
+}
+
+/* Blocks that were freed in one size would otherwise sit there while another size grows. */
+static void world_shrink_caches(struct il_world *world)
+{
+	const size_t budget = world->options.budget;
+	struct il_cache_info info;
+	size_t held = 0;
+
+	for (unsigned i = 0; i < IL_BLOCK_CLASSES; i++) {
+		il_cache_stats(world->block_caches[i], &info);
+		held += info.bytes;
+	}
+	for (unsigned i = 0; held > budget && held - budget > budget / 8 && i < IL_BLOCK_CLASSES;
+	     i++)
+		il_cache_shrink(world->block_caches[i]);
+}
+
+int il_world_make_room(struct il_world *world)
+{
+	if (!world->options.budget)
+		return 0;
+	il_world_lock(world);
+
+	const bool fits = il_chunks_evict(world);
+
+	il_world_unlock(world);
+
+	const int err = fits ? 0 : il_world_commit(world);
+
+	world_shrink_caches(world);
+	return err;
+}
+
+void il_world_stats(struct il_world *world, struct il_world_info *info)
+{
+	il_world_lock(world);
+	*info = (struct il_world_info){
+		.chunk_size = world->options.chunk_size,
+		.chunks = il_htable_count(&world->chunks),
+		.bytes = world->bytes,
+		.regions = il_list_count_nodes(&world->regions),
+	};
+	il_world_unlock(world);
+}
