@@ -206,11 +206,13 @@ Test(rbtree, safe_loops_outlive_their_entries_and_end_with_null)
 		struct il_rbtree *tree = &w.tree;
 
 		fill(&w, count);
-		pos = il_rbtree_entry_or_null(il_rbtree_find(&key, tree, by_key), struct item,
-					      link);
+		pos = il_rbtree_entry(il_rbtree_find(&key, tree, by_key), struct item, link);
 		il_rbtree_for_each_entry_from(pos, link)
 			HOLDS(pos->key == key++);
 		HOLDS(key == count);
+		pos = il_rbtree_first_entry(tree, struct item, link);
+		next = il_rbtree_last_entry(tree, struct item, link);
+		HOLDS(count ? pos->key == 0 && next->key == count - 1 : !pos && !next);
 		il_rbtree_for_each_entry_safe(pos, next, tree++, link) {
 			HOLDS(pos->key == seen++);
 			il_rbtree_erase(&pos->link, &w.tree);

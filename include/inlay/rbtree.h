@@ -73,7 +73,7 @@ typedef int (*il_rbtree_key_fn)(const void *key, const struct il_rb_node *node);
  * @node: The entry's node. The summaries of its children are up to date.
  *
  * The summary must depend only on the entries of the subtree, not on its shape. A new entry's may
- * start with any value.
+ * start with any value, but must have one: this may read it.
  *
  * Return: Whether the summary changed. True is always safe; false spares the ancestors.
  */
@@ -249,16 +249,17 @@ static inline struct il_rb_node *il_rbtree_next_postorder(const struct il_rb_nod
 static IL_INLINE_ struct il_rb_node *il_rbtree_find(const void *key, const struct il_rbtree *tree,
 						    il_rbtree_key_fn cmp)
 {
-	struct il_rb_node *node = tree->root_, *below = NULL;
+	struct il_rb_node *node = tree->root_;
 
-	/* Testing for equality on the way down would let the compiler branch on the order too. */
 	while (node) {
-		bool left = cmp(key, node) < 0;
+		const int order = cmp(key, node);
+		struct il_rb_node *next = il_rb_descend_(node, order < 0);
 
-		below = left ? below : node;
-		node = il_rb_descend_(node, left);
+		if (!order)
+			break;
+		node = next;
 	}
-	return below && !cmp(key, below) ? below : NULL;
+	return node;
 }
 
 /* The first node for which @cmp returns less than @limit. */
@@ -270,7 +271,7 @@ static IL_INLINE_ struct il_rb_node *il_rbtree_bound_(const void *key, const str
 	while (node) {
 		bool left = cmp(key, node) < limit;
 
-		bound = left ? node : bound;
+		bound = il_rb_pick_(left, node, bound);
 		node = il_rb_descend_(node, left);
 	}
 	return bound;
@@ -441,10 +442,11 @@ static IL_INLINE_ struct il_rb_node *il_rbtree_find_add_augmented(struct il_rb_n
 	struct il_rb_node *parent = NULL, *below = NULL, *pos;
 	bool left = false;
 
+	/* Most adds find no equal, so test for one only once, at the bottom. */
 	for (pos = tree->root_; pos; pos = il_rb_descend_(pos, left)) {
 		parent = pos;
 		left = cmp(node, pos) < 0;
-		below = left ? below : pos;
+		below = il_rb_pick_(left, below, pos);
 	}
 	if (below && !cmp(node, below))
 		return below;
@@ -525,23 +527,34 @@ IL_API_ int il_rbtree_check(const struct il_rbtree *tree, il_rbtree_less_fn less
 
 /**
  * il_rbtree_entry() - Get the entry that a node is embedded in.
- * @node: The node.
- * @type: The entry's type.
- * @member: The node's name in @type.
- *
- * Return: The entry, const if @node points to const.
- */
-#define il_rbtree_entry(node, type, member) il_container_of(node, type, member)
-
-/**
- * il_rbtree_entry_or_null() - Get the entry for the result of a search or a step.
  * @node: The node, or NULL.
  * @type: The entry's type.
  * @member: The node's name in @type.
  *
- * Return: The entry, or NULL if @node is.
+ * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_rbtree_entry_or_null(node, type, member) il_container_of_or_null(node, type, member)
+#define il_rbtree_entry(node, type, member) il_container_of_or_null(node, type, member)
+
+/**
+ * il_rbtree_first_entry() - Get the least entry, in O(1).
+ * @tree: The tree.
+ * @type: The entry's type.
+ * @member: The node's name in @type.
+ *
+ * Return: The entry, or NULL if @tree is empty.
+ */
+#define il_rbtree_first_entry(tree, type, member) \
+	il_rbtree_entry(il_rbtree_first(tree), type, member)
+
+/**
+ * il_rbtree_last_entry() - Get the greatest entry.
+ * @tree: The tree.
+ * @type: The entry's type.
+ * @member: The node's name in @type.
+ *
+ * Return: The entry, or NULL if @tree is empty.
+ */
+#define il_rbtree_last_entry(tree, type, member) il_rbtree_entry(il_rbtree_last(tree), type, member)
 
 #define IL_RBTREE_AS_(pos, node, member) il_container_of_or_null(node, __typeof__(*(pos)), member)
 

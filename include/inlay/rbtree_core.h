@@ -80,23 +80,30 @@ static inline struct il_rb_node *il_rb_child_(const struct il_rb_node *node, boo
 }
 
 /*
- * A descent does not branch on the comparison, which would be mispredicted half the time.
- * That also ends the processor's speculative loads, so ask for both candidates by hand.
+ * @yes if @condition, else @no, without a branch: one on a comparison of keys is mispredicted half
+ * the time, and each time throws away the processor's start on the caller's next search. Left to
+ * itself, gcc makes a branch of ?:.
  */
-static IL_INLINE_ void il_rb_prefetch_children_(const struct il_rb_node *node)
+static IL_INLINE_ struct il_rb_node *il_rb_pick_(bool condition, struct il_rb_node *yes,
+						 struct il_rb_node *no)
 {
-	__builtin_prefetch(il_rb_child_(node, IL_RB_LEFT_));
-	__builtin_prefetch(il_rb_child_(node, IL_RB_RIGHT_));
+	uintptr_t result = (uintptr_t)no;
+
+#if defined(__x86_64__) && !defined(__ILP32__)
+	__asm__ volatile("test %1, %1\n\tcmovnz {%2, %0|%0, %2}"
+			 : "+r"(result)
+			 : "q"(condition), "r"(yes)
+			 : "cc");
+#else
+	result ^= (result ^ (uintptr_t)yes) & -(uintptr_t)condition;
+	__asm__ volatile("" : "+r"(result));
+#endif
+	return (struct il_rb_node *)result;
 }
 
-/* One step down. A mask is quicker than a second load, and compilers turn ?: into a branch. */
 static IL_INLINE_ struct il_rb_node *il_rb_descend_(const struct il_rb_node *node, bool side)
 {
-	uintptr_t left = (uintptr_t)il_rb_child_(node, IL_RB_LEFT_);
-	uintptr_t right = (uintptr_t)il_rb_child_(node, IL_RB_RIGHT_);
-
-	il_rb_prefetch_children_(node);
-	return (struct il_rb_node *)(right ^ ((left ^ right) & -(uintptr_t)side));
+	return il_rb_pick_(side, il_rb_child_(node, IL_RB_LEFT_), il_rb_child_(node, IL_RB_RIGHT_));
 }
 
 /* The last node towards @side in the subtree of @node, which may be NULL. */

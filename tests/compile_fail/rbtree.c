@@ -27,7 +27,7 @@ int walk(const struct il_rbtree *tree)
 		sum += pos->key;
 	il_rbtree_postorder_for_each_entry_safe(pos, next, tree, link)
 		sum += pos->key;
-	pos = il_rbtree_entry_or_null(il_rbtree_lower_bound(&sum, tree, by_key), struct item, link);
+	pos = il_rbtree_entry(il_rbtree_lower_bound(&sum, tree, by_key), struct item, link);
 	il_rbtree_for_each_entry_from(pos, link)
 		sum += pos->key;
 	return sum;

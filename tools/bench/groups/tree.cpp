@@ -60,7 +60,7 @@ struct inlay_tree {
 
 	const object *find(uint64_t key)
 	{
-		return il_rbtree_entry_or_null(il_rbtree_find(&key, &head, by_key), object, link);
+		return il_rbtree_entry(il_rbtree_find(&key, &head, by_key), object, link);
 	}
 
 	void erase(object *item)

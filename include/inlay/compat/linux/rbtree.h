@@ -38,7 +38,6 @@ static inline struct rb_node *il_linux_rb_out_(struct il_rb_node *node)
 /* One step of a descent, without a branch. Returns the link to follow. */
 static IL_INLINE_ struct rb_node **il_linux_rb_down_(struct rb_node *node, bool left)
 {
-	il_rb_prefetch_children_(il_linux_rb_in_(node));
 	return (struct rb_node **)(void *)il_rb_link_of_(il_linux_rb_in_(node), left);
 }
 
