@@ -18,6 +18,7 @@ struct commit {
 	struct commit_chunk *chunks;
 	size_t count;
 	size_t largest;
+	unsigned char *value; /* room for the largest */
 	struct il_census census;
 };
 
@@ -67,11 +68,11 @@ static int commit_snapshot(struct il_world *world, struct commit *commit)
 }
 
 static int commit_write_chunk(struct il_world *world, struct commit *commit,
-			      const struct commit_chunk *held, unsigned char *value)
+			      const struct commit_chunk *held)
 {
 	struct il_world_store *const store = world->options.store;
 	const struct il_world_key key = il_key_of(&held->chunk->place);
-	unsigned char *at = value;
+	unsigned char *at = commit->value;
 
 	if (held->chunk->stored != (held->count > 0))
 		il_census_count(&commit->census, &key, held->count);
@@ -81,18 +82,15 @@ static int commit_write_chunk(struct il_world *world, struct commit *commit,
 		return store->del(store, &key);
 	for (size_t i = 0; i < held->count; i++)
 		at = mempcpy(at, held->blocks[i]->bytes, held->blocks[i]->used);
-	return il_store_put(world, &held->chunk->place, value, held->bytes);
+	return il_store_put(world, &held->chunk->place, commit->value, held->bytes);
 }
 
 static int commit_write(struct il_world *world, void *arg)
 {
 	struct commit *const commit = arg;
-	unsigned char *const value = il_arena_alloc(&commit->arena, commit->largest, 1);
 
-	if (!value)
-		return il_world_no_memory();
 	for (size_t i = 0; i < commit->count; i++) {
-		const int err = commit_write_chunk(world, commit, &commit->chunks[i], value);
+		const int err = commit_write_chunk(world, commit, &commit->chunks[i]);
 
 		if (err)
 			return err;
@@ -133,7 +131,9 @@ int il_world_commit(struct il_world *world)
 
 	il_world_unlock(world);
 	if (commit.count) {
-		err = il_store_transact(world, commit_write, &commit);
+		commit.value = il_arena_alloc(&commit.arena, commit.largest, 1);
+		err = commit.value ? il_store_transact(world, commit_write, &commit) :
+				     il_world_no_memory();
 		il_world_lock(world);
 		commit_release(world, &commit, !err);
 		il_world_unlock(world);

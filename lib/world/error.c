@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define ERROR_BYTES 384
+#define ERROR_MAX_ERRNO 4095
 
-static __thread char error_text[ERROR_BYTES];
+static __thread char error_text[IL_ERROR_BYTES];
 
 const char *il_world_error(void)
 {
@@ -21,7 +21,7 @@ void il_world_clear_error(void)
 
 int il_world_fail(int err, const char *format, ...)
 {
-	char text[ERROR_BYTES] = ""; /* an argument may be the old explanation */
+	char text[IL_ERROR_BYTES] = ""; /* an argument may be the old explanation */
 	va_list args;
 
 	va_start(args, format);
@@ -41,10 +41,10 @@ int il_world_no_memory(void)
 
 int il_world_blame(int err, const char *format, ...)
 {
-	char context[ERROR_BYTES];
+	char context[IL_ERROR_BYTES];
 	va_list args;
 
-	if (err >= 0)
+	if (err >= 0 || err < -ERROR_MAX_ERRNO)
 		err = -EIO;
 	va_start(args, format);
 	vsnprintf(context, sizeof(context), format, args);

@@ -11,15 +11,43 @@
 static const struct il_place store_meta = { .kind = IL_PLACE_META };
 static const struct il_place store_ids = { .kind = IL_PLACE_IDS };
 
+/* Remembers a failure to take, lest a store that drops it make a damaged chunk look empty. */
+struct store_taker {
+	int (*value)(const void *value, size_t bytes, void *arg);
+	int (*key)(const struct il_world_key *key, void *arg);
+	void *arg;
+	int err;
+};
+
+static int store_relay_value(const void *value, size_t bytes, void *arg)
+{
+	struct store_taker *const taker = arg;
+
+	if (!taker->err)
+		taker->err = taker->value(value, bytes, taker->arg);
+	return taker->err;
+}
+
+static int store_relay_key(const struct il_world_key *key, void *arg)
+{
+	struct store_taker *const taker = arg;
+
+	if (!taker->err)
+		taker->err = taker->key(key, taker->arg);
+	return taker->err;
+}
+
 int il_store_get(struct il_world *world, const struct il_place *place,
 		 int (*take)(const void *value, size_t bytes, void *arg), void *arg)
 {
 	struct il_world_store *const store = world->options.store;
 	const struct il_world_key key = il_key_of(place);
+	struct store_taker taker = { .value = take, .arg = arg };
 
 	il_world_clear_error();
 
-	const int err = store->get(store, &key, take, arg);
+	const int result = store->get(store, &key, store_relay_value, &taker);
+	const int err = taker.err ? taker.err : result;
 
 	if (!err)
 		return 0;
@@ -35,12 +63,25 @@ int il_store_list(struct il_world *world, int (*take)(const struct il_world_key 
 		  void *arg)
 {
 	struct il_world_store *const store = world->options.store;
+	struct store_taker taker = { .key = take, .arg = arg };
 
 	il_world_clear_error();
 
-	const int err = store->list(store, take, arg);
+	const int result = store->list(store, store_relay_key, &taker);
+	const int err = taker.err ? taker.err : result;
 
 	return err ? il_world_blame(err, "listing the chunks") : 0;
+}
+
+/* Whatever the rollback has to say, the cause is what came before it. */
+static int store_roll_back(struct il_world_store *store, int err)
+{
+	char cause[IL_ERROR_BYTES];
+
+	err = il_world_blame(err, "saving");
+	memcpy(cause, il_world_error(), sizeof(cause));
+	store->rollback(store);
+	return il_world_fail(err, "%s", cause);
 }
 
 int il_store_transact(struct il_world *world, int (*write)(struct il_world *world, void *arg),
@@ -57,11 +98,7 @@ int il_store_transact(struct il_world *world, int (*write)(struct il_world *worl
 	err = write(world, arg);
 	if (!err)
 		err = store->commit(store);
-	if (!err)
-		return 0;
-	err = il_world_blame(err, "saving");
-	store->rollback(store);
-	return err;
+	return err ? store_roll_back(store, err) : 0;
 }
 
 int il_store_put(struct il_world *world, const struct il_place *place, unsigned char *value,

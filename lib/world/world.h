@@ -70,8 +70,9 @@ struct il_world {
 	struct il_list regions;
 	struct il_list spare_regions;
 	uint64_t next_id;
-	uint64_t
-		id_ceiling; /* the store knows that ids below this may be in use; under both locks */
+
+	/* The store knows that ids below this may be in use. Written under both locks. */
+	uint64_t id_ceiling;
 };
 
 static inline void il_world_lock(struct il_world *world)
@@ -98,6 +99,8 @@ static inline struct il_world_chunk il_place_chunk(const struct il_place *place)
 int il_world_make_room(struct il_world *world);
 
 /* error.c. Each that returns an int returns the error. */
+
+#define IL_ERROR_BYTES 384
 
 IL_COLD_ int il_world_no_memory(void);
 
