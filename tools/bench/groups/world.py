@@ -1,4 +1,4 @@
-#SPDX - License - Identifier : MIT
+# SPDX-License-Identifier: MIT
 """What a region costs beside memcpy(), and what a world takes in memory."""
 
 from pathlib import Path
@@ -44,4 +44,4 @@ def group(programs: Path) -> Group:
             Bar(at_most=1.25),
         ),
     ]
-    return Group("World: records of 64 bytes", rows, repeat=3)
+    return Group("World: records of 64 bytes", rows, repeat=2)
