@@ -97,6 +97,9 @@ struct il_world_record {
  * struct il_world_ref - A reference to embed in your struct. All-zero refers to nothing.
  * @id: Whom it refers to. It is kept whether or not that record is near, or exists.
  * @target_: Internal.
+ *
+ * Keep only the id once the region has closed. An id that you write yourself is resolved by
+ * il_region_create_end() in a new record, and otherwise by the next region.
  */
 struct il_world_ref {
 	IL_ALIGNED_(8) il_world_id id;
@@ -140,21 +143,42 @@ struct il_world_field {
 };
 
 /* clang-format off */
+#define IL_WORLD_MEMBER_(type, member) (((type *)0)->member)
+
+/* A size that does not compile unless @condition holds. */
+#define IL_WORLD_SIZE_IF_(condition, object) sizeof(char[(condition) ? (int)sizeof(object) : -1])
+
+/* Classes 1 to 4 are the integers, enums and bool, and 8 is floating point. */
+#define IL_WORLD_WIDTH_(number)                                  \
+	IL_WORLD_SIZE_IF_(__builtin_classify_type(number) <= 4 || \
+			  __builtin_classify_type(number) == 8, number)
+
+#ifdef __cplusplus
+#define IL_WORLD_IS_POINTER_(array) __is_same(__typeof__(array), __typeof__(&(array)[0]))
+#else
+#define IL_WORLD_IS_POINTER_(array) \
+	__builtin_types_compatible_p(__typeof__(array), __typeof__(&(array)[0]))
+#endif
+
+#define IL_WORLD_COUNT_(array) \
+	(IL_WORLD_SIZE_IF_(!IL_WORLD_IS_POINTER_(array), array) / (sizeof((array)[0])))
+
 /**
  * IL_WORLD_FIELD() - The initialiser of a struct il_world_field for one number.
  * @type: Your struct.
- * @member: The number's name in it.
+ * @member: The number's name in it. A pointer, an array or a struct does not compile.
  */
-#define IL_WORLD_FIELD(type, member) { offsetof(type, member), sizeof(((type *)0)->member), 1 }
+#define IL_WORLD_FIELD(type, member) \
+	{ offsetof(type, member), IL_WORLD_WIDTH_(IL_WORLD_MEMBER_(type, member)), 1 }
 
 /**
  * IL_WORLD_ARRAY() - The initialiser of a struct il_world_field for an array of numbers.
  * @type: Your struct.
- * @member: The array's name in it.
+ * @member: The array's name in it. A pointer, or an array of other things, does not compile.
  */
-#define IL_WORLD_ARRAY(type, member)                                \
-	{ offsetof(type, member), sizeof(((type *)0)->member[0]), \
-	  sizeof(((type *)0)->member) / sizeof(((type *)0)->member[0]) }
+#define IL_WORLD_ARRAY(type, member)                                                  \
+	{ offsetof(type, member), IL_WORLD_WIDTH_(IL_WORLD_MEMBER_(type, member)[0]), \
+	  IL_WORLD_COUNT_(IL_WORLD_MEMBER_(type, member)) }
 /* clang-format on */
 
 /**
@@ -170,7 +194,7 @@ struct il_world_field {
  * @align: A power of two up to 4096, or 0 for enough for any standard type.
  * @flags: IL_WORLD_TAIL_REFS or 0.
  * @version: Stored with each record, up to 65535. Raise it whenever the packed form changes.
- * @refs: The offset of each struct il_world_ref.
+ * @refs: The offset of each struct il_world_ref. No two may overlap.
  * @nr_refs: How many.
  * @fields: If given, only these, the references' ids and the tail are stored, little-endian, and
  *          all else comes back as zero. If NULL, the struct's bytes are stored as they are, less
@@ -182,7 +206,8 @@ struct il_world_field {
  *          Returns 0 or a negative errno. Without @pack it is called only for older versions.
  * @reserved_: Must be zero.
  *
- * The hooks get the @arg of the world's options, and run on any thread that has a region.
+ * The hooks get the @arg of the world's options, and run on any thread that has a region. Their
+ * @in and @out have no particular alignment.
  */
 struct il_world_type {
 	size_t size;
@@ -250,8 +275,8 @@ struct il_world_store {
  * @arg: Passed to these and to the types' hooks.
  * @reserved_: Must be zero.
  *
- * @moved and @deleted run one at a time, in the order in which things happened, under the world's
- * lock: they must not call the world.
+ * @moved and @deleted run one at a time, in the order in which regions end, under the world's lock:
+ * they must not call the world. A region that is aborted, or fails to end, tells nothing.
  */
 struct il_world_options {
 	float chunk_size;
@@ -463,7 +488,7 @@ IL_API_ IL_MUST_CHECK_ struct il_world_record *il_region_create_begin(struct il_
 /**
  * il_region_create_end() - Finish a new record, which makes it one of the region's.
  * @region: The region.
- * @record: From il_region_create_begin(), filled in.
+ * @record: From il_region_create_begin(), filled in. Its references are resolved from their ids.
  *
  * Return: 0, -ERANGE as for il_region_end(), or -EINVAL if it has been finished before.
  */

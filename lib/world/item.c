@@ -48,10 +48,13 @@ static void item_index_all(struct il_region *region)
 	memset(region->by_id, 0, region->nr_buckets * sizeof(struct il_item *));
 	il_list_for_each_entry(item, &region->items, link)
 		item_index(region, item);
+	il_list_for_each_entry(item, &region->unfinished, link)
+		item_index(region, item);
 	region->indexed = true;
 }
 
-struct il_world_record *il_region_find(struct il_region *region, il_world_id id)
+/* Deleted and unfinished records too. */
+static struct il_world_record *item_lookup(struct il_region *region, il_world_id id)
 {
 	if (!id.value)
 		return NULL;
@@ -59,9 +62,16 @@ struct il_world_record *il_region_find(struct il_region *region, il_world_id id)
 		item_index_all(region);
 	for (struct il_item *item = *item_bucket(region, id.value); item; item = item->next_by_id) {
 		if (item->record.id.value == id.value)
-			return item->record.live_ ? &item->record : NULL;
+			return &item->record;
 	}
 	return NULL;
+}
+
+struct il_world_record *il_region_find(struct il_region *region, il_world_id id)
+{
+	struct il_world_record *const record = item_lookup(region, id);
+
+	return record && record->live_ ? record : NULL;
 }
 
 void il_item_resolve(struct il_region *region, struct il_item *item)
@@ -71,7 +81,7 @@ void il_item_resolve(struct il_region *region, struct il_item *item)
 	for (size_t i = 0, n = il_type_nr_refs(type, item->record.size); i < n; i++) {
 		struct il_world_ref *const ref = il_type_ref(type, item->record.data, i);
 
-		ref->target_ = il_region_find(region, ref->id);
+		ref->target_ = item_lookup(region, ref->id);
 	}
 }
 
@@ -121,7 +131,10 @@ struct il_world_record *il_region_create_begin(struct il_region *region, unsigne
 	if (err || !item)
 		return il_world_null(err);
 	memset(item->record.data, 0, item->record.size);
+	il_list_add_tail(&item->link, &region->unfinished);
 	region->nr_items++;
+	if (region->indexed)
+		item_index(region, item);
 	return &item->record;
 }
 
@@ -130,7 +143,7 @@ int il_region_create_end(struct il_region *region, struct il_world_record *recor
 	struct il_item *const item = il_container_of(record, struct il_item, record);
 	struct il_place place;
 
-	if (il_list_linked(&item->link))
+	if (item->finished)
 		return il_world_fail(-EINVAL, "record %llu has been finished before",
 				     (unsigned long long)record->id.value);
 
@@ -139,15 +152,33 @@ int il_region_create_end(struct il_region *region, struct il_world_record *recor
 	if (err)
 		return err;
 	record->live_ = true;
-	il_list_add_tail(&item->link, &region->items);
-	if (region->indexed)
-		item_index(region, item);
+	item->finished = true;
+	il_list_move_tail(&item->link, &region->items);
+
+	/* It may have been filled with bare ids, or with a copy that points into another region. */
+	il_item_resolve(region, item);
+	return 0;
+}
+
+/* Doubles, since the arena keeps each old copy and a tail often grows by one element at a time. */
+static int item_grow(struct il_region *region, struct il_item *item, size_t size)
+{
+	const size_t wanted = size > 2 * (size_t)item->room ? size : 2 * (size_t)item->room;
+	const size_t room = wanted < IL_WORLD_MAX_RECORD ? wanted : IL_WORLD_MAX_RECORD;
+	void *const data =
+		il_arena_alloc(&region->arena, room, il_type_align(il_item_type(region, item)));
+
+	if (!data)
+		return il_world_no_memory();
+	item->record.data = memcpy(data, item->record.data, item->record.size);
+	item->room = (uint16_t)room;
 	return 0;
 }
 
 int il_region_resize(struct il_region *region, struct il_world_record *record, size_t tail)
 {
-	const struct il_world_type *const type = &region->world->types[record->type];
+	struct il_item *const item = il_container_of(record, struct il_item, record);
+	const struct il_world_type *const type = il_item_type(region, item);
 	int err;
 
 	if ((err = item_check_writable(region)) || (err = il_type_check_tail(type, tail)))
@@ -155,13 +186,10 @@ int il_region_resize(struct il_region *region, struct il_world_record *record, s
 
 	const size_t size = type->size + tail;
 
-	if (size > record->size) {
-		void *const data = il_arena_zalloc(&region->arena, size, il_type_align(type));
-
-		if (!data)
-			return il_world_no_memory();
-		record->data = memcpy(data, record->data, record->size);
-	}
+	if (size > item->room && (err = item_grow(region, item, size)))
+		return err;
+	if (size > record->size)
+		memset((char *)record->data + record->size, 0, size - record->size);
 	record->size = (uint32_t)size;
 	return 0;
 }

@@ -13,6 +13,27 @@ static float position_just_below(float size)
 	return below.value;
 }
 
+/* The lowest float that is not below @exact, which is not negative. */
+static float position_round_up(double exact)
+{
+	union il_float_bits rounded = { .value = (float)exact };
+
+	rounded.bits += (double)rounded.value < exact;
+	return rounded.value;
+}
+
+void il_position_frame(const struct il_region *region, struct il_parcel *parcel)
+{
+	const double size = (double)region->world->options.chunk_size;
+
+	for (size_t axis = 0; axis < 3; axis++) {
+		const double chunks = (double)parcel->place.xyz[axis] - region->area.min[axis];
+
+		parcel->corner[axis] = position_round_up(chunks * size);
+		parcel->brink[axis] = position_just_below(position_round_up((chunks + 1) * size));
+	}
+}
+
 static bool position_split(float at, int32_t origin, float size, int32_t *chunk, float *offset)
 {
 	const double chunks = (double)at / (double)size;

@@ -21,9 +21,6 @@ struct il_parcel *il_region_parcel(struct il_region *region, const struct il_pla
 	if (!parcel)
 		return NULL;
 	parcel->place = *place;
-	for (size_t axis = 0; place->kind == IL_PLACE_CHUNK && axis < 3; axis++)
-		parcel->corner[axis] = (float)(((double)place->xyz[axis] - region->area.min[axis]) *
-					       (double)region->world->options.chunk_size);
 	il_htable_add(&parcel->node, &region->parcels_by_place, hash);
 	il_list_add_tail(&parcel->link, &region->parcels);
 	return parcel;
@@ -124,6 +121,8 @@ static int region_take_chunk(const struct il_place *place, void *arg)
 		il_chunk_put(region->world, chunk);
 		return il_world_no_memory();
 	}
+	if (place->kind == IL_PLACE_CHUNK)
+		il_position_frame(region, parcel);
 	parcel->chunk = chunk;
 	parcel->first_read = il_list_first_entry(&chunk->chain.blocks, struct il_block, link);
 	parcel->nr_read = chunk->chain.count;

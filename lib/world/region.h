@@ -12,10 +12,12 @@
 /* A record, with what the library keeps beside what the user sees. */
 struct il_item {
 	struct il_world_record record;
-	struct il_list_node link; /* in region->items, once it is finished */
+	struct il_list_node link; /* in region->unfinished, and then in region->items */
 	struct il_item *next_by_id;
 	struct il_parcel *home; /* NULL for a new record */
 	float offset[3];	/* as stored there */
+	uint16_t room;		/* the bytes allocated for its data */
+	bool finished;
 
 	/* Set by each attempt to end. */
 	float new_offset[3];
@@ -34,7 +36,8 @@ struct il_parcel {
 	struct il_htable_node node;
 	struct il_list_node link;
 	struct il_place place;
-	float corner[3];	/* from the region's origin */
+	float corner[3]; /* the lowest float in a chunk that was read, from the region's origin */
+	float brink[3];	 /* and the highest */
 	struct il_chunk *chunk; /* pinned, or NULL until the end needs it */
 	const struct il_block *first_read;
 	size_t nr_read;
@@ -56,7 +59,8 @@ struct il_region {
 	struct il_list parcels;
 	struct il_htable parcels_by_place;
 	struct il_list items;
-	size_t nr_items; /* unfinished ones too */
+	struct il_list unfinished;
+	size_t nr_items; /* in both */
 
 	/* Filled when first needed. */
 	struct il_item **by_id;
@@ -105,6 +109,8 @@ static inline struct il_item *il_item_create(struct il_region *region, unsigned 
 							 .placed = true };
 		il_list_node_init(&item->link);
 		item->home = NULL;
+		item->room = (uint16_t)item->record.size;
+		item->finished = false;
 	}
 	return item;
 }
@@ -120,9 +126,15 @@ int il_region_unpack(struct il_region *region);
 
 /* position.c */
 
+/* Sets the corner and the brink of a parcel in the region's box. */
+void il_position_frame(const struct il_region *region, struct il_parcel *parcel);
+
+/* The sum may round up, and a record must not seem to be in the next chunk, or out of the box. */
 static inline float il_position_at(const struct il_parcel *parcel, size_t axis, float offset)
 {
-	return parcel->corner[axis] + offset;
+	const float at = parcel->corner[axis] + offset;
+
+	return at < parcel->brink[axis] ? at : parcel->brink[axis];
 }
 
 /* Where @item stands now: sets @place and its new offset. 0 or -ERANGE. */

@@ -11,6 +11,22 @@ static bool type_holds(const struct il_world_type *type, size_t offset, size_t b
 	return offset <= type->size && bytes <= type->size - offset;
 }
 
+/* One's id would be another's pointer. Each is known to be aligned, and inside the struct. */
+static bool type_refs_overlap(const struct il_world_type *type)
+{
+	unsigned char taken[IL_WORLD_MAX_RECORD / sizeof(uint64_t)];
+
+	memset(taken, 0, type->size / sizeof(uint64_t));
+	for (size_t i = 0; i < type->nr_refs; i++) {
+		unsigned char *const words = &taken[type->refs[i] / sizeof(uint64_t)];
+
+		if (words[0] || words[1])
+			return true;
+		words[0] = words[1] = 1;
+	}
+	return false;
+}
+
 static const char *type_find_fault(const struct il_world_type *type)
 {
 	static const struct il_world_type zero;
@@ -37,6 +53,8 @@ static const char *type_find_fault(const struct il_world_type *type)
 		    !type_holds(type, type->refs[i], sizeof(struct il_world_ref)))
 			return "a reference is misaligned or outside the struct";
 	}
+	if (type_refs_overlap(type))
+		return "two references overlap";
 	for (size_t i = 0; i < type->nr_fields; i++) {
 		const struct il_world_field *const field = &type->fields[i];
 

@@ -51,6 +51,7 @@ static int unpack_item(struct il_region *region, struct il_parcel *parcel,
 	item->record.id.value = entry->id;
 	item->record.placed = parcel->place.kind == IL_PLACE_CHUNK;
 	item->record.live_ = true;
+	item->finished = true;
 	item->home = parcel;
 	for (size_t axis = 0; axis < 3; axis++) {
 		item->offset[axis] = entry->offset[axis];
