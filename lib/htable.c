@@ -18,7 +18,7 @@
 #define HTABLE_FEW 4U /* entries that are not worth an allocation */
 #define HTABLE_MIN_ROOM 16U
 #define HTABLE_COPY_STEP 64U /* directory slots */
-#define HTABLE_BUCKET_BYTES (sizeof(struct il_htable_node *) + 1)
+#define HTABLE_BUCKET_BYTES sizeof(struct il_htable_bucket_)
 #define HTABLE_MAX_COUNT (IL_SIZE_MAX_ / 2 / HTABLE_DENSEST / HTABLE_BUCKET_BYTES)
 
 static size_t htable_min(size_t a, size_t b)
@@ -31,18 +31,16 @@ static size_t htable_segments(const struct il_htable *table)
 	return (table->room_ + IL_HTABLE_SEGMENT_ - 1) / IL_HTABLE_SEGMENT_;
 }
 
-static struct il_htable_node **htable_segment_alloc(const struct il_htable *table, size_t room)
+static struct il_htable_bucket_ *htable_segment_alloc(const struct il_htable *table, size_t room)
 {
-	char *const block = il_allocator_alloc(table->allocator_, room * HTABLE_BUCKET_BYTES,
-					       IL_ALIGNOF_(struct il_htable_node *));
-
-	return block ? (void *)(block + room) : NULL;
+	return il_allocator_alloc(table->allocator_, room * HTABLE_BUCKET_BYTES,
+				  IL_ALIGNOF_(struct il_htable_node *));
 }
 
-static void htable_segment_free(const struct il_htable *table, struct il_htable_node **segment,
+static void htable_segment_free(const struct il_htable *table, struct il_htable_bucket_ *segment,
 				size_t room)
 {
-	il_allocator_free(table->allocator_, (char *)segment - room, room * HTABLE_BUCKET_BYTES);
+	il_allocator_free(table->allocator_, segment, room * HTABLE_BUCKET_BYTES);
 }
 
 static bool htable_directory_alloc(const struct il_htable *table,
@@ -89,7 +87,7 @@ static void htable_release(struct il_htable *table)
 
 static struct il_htable_node *htable_chain(const struct il_htable *table, size_t bucket)
 {
-	return table->buckets_ ? *il_htable_head_(table, bucket) : table->only_;
+	return table->buckets_ ? il_htable_at_(table, bucket)->first : table->only_;
 }
 
 static size_t htable_chains(const struct il_htable *table)
@@ -113,7 +111,7 @@ static void htable_link(struct il_htable *table, size_t bucket, struct il_htable
 	if (prev)
 		prev->next_ = next ? next : prev;
 	else if (table->buckets_)
-		*il_htable_head_(table, bucket) = next;
+		il_htable_at_(table, bucket)->first = next;
 	else
 		table->only_ = next;
 }
@@ -121,7 +119,7 @@ static void htable_link(struct il_htable *table, size_t bucket, struct il_htable
 static void htable_retag(struct il_htable *table, size_t bucket)
 {
 	if (table->buckets_)
-		*il_htable_tags_(table, bucket) = htable_chain_tags(htable_chain(table, bucket));
+		il_htable_at_(table, bucket)->tags = htable_chain_tags(htable_chain(table, bucket));
 }
 
 /* Keeps the order within each half, so that the newest of equal keys stays the first. */
@@ -165,7 +163,7 @@ static void htable_merge(struct il_htable *table)
 		last = last->next_;
 	htable_link(table, low, last, htable_chain(table, low));
 	htable_link(table, low, NULL, first);
-	*il_htable_tags_(table, low) |= *il_htable_tags_(table, high);
+	il_htable_at_(table, low)->tags |= il_htable_at_(table, high)->tags;
 }
 
 /* Moves the one chain of a table without memory into a first bucket. */
@@ -189,13 +187,13 @@ static bool htable_start(struct il_htable *table)
 /* Gives the only segment another size. */
 static bool htable_refit(struct il_htable *table, size_t room)
 {
-	struct il_htable_node **const old = table->directory_.segments[0];
-	struct il_htable_node **const segment = htable_segment_alloc(table, room);
+	struct il_htable_bucket_ *const old = table->directory_.segments[0];
+	struct il_htable_bucket_ *const segment = htable_segment_alloc(table, room);
 	const size_t used = table->buckets_;
 
 	if (!segment)
 		return false;
-	__builtin_memcpy((char *)segment - used, (char *)old - used, used * HTABLE_BUCKET_BYTES);
+	__builtin_memcpy(segment, old, used * HTABLE_BUCKET_BYTES);
 	htable_segment_free(table, old, table->room_);
 	table->directory_.segments[0] = segment;
 	table->room_ = room;
@@ -328,7 +326,7 @@ struct il_htable_node *il_htable_after_(const struct il_htable *table,
 					const struct il_htable_node *node)
 {
 	struct il_htable_node *next = node ? il_htable_chain_next_(node) : NULL;
-	size_t bucket = node ? il_htable_bucket_(table, node->hash) + 1 : 0;
+	size_t bucket = node ? il_htable_index_(table, node->hash) + 1 : 0;
 
 	while (!next && table->count_ && bucket < htable_chains(table))
 		next = htable_chain(table, bucket++);
@@ -386,13 +384,13 @@ void il_htable_walk_end_(struct il_htable_walk_ *walk)
 
 void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64_t hash)
 {
-	const size_t bucket = il_htable_bucket_(table, hash);
+	const size_t bucket = il_htable_index_(table, hash);
 
 	node->hash = hash;
 	htable_link(table, bucket, node, htable_chain(table, bucket));
 	htable_link(table, bucket, NULL, node);
 	if (table->buckets_)
-		*il_htable_tags_(table, bucket) |= (unsigned char)il_htable_tag_(hash);
+		il_htable_at_(table, bucket)->tags |= (unsigned char)il_htable_tag_(hash);
 	table->count_++;
 	if (table->walks_)
 		table->deferred_++;
@@ -404,7 +402,7 @@ void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64
 static bool htable_unlink(struct il_htable_node *old, struct il_htable_node *heir,
 			  struct il_htable *table, const char *where)
 {
-	const size_t bucket = il_htable_bucket_(table, old->hash);
+	const size_t bucket = il_htable_index_(table, old->hash);
 	struct il_htable_node *const next = il_htable_chain_next_(old);
 	struct il_htable_node *prev = NULL, *node = htable_chain(table, bucket);
 
@@ -493,9 +491,10 @@ int il_htable_check(const struct il_htable *table)
 		for (const struct il_htable_node *node = first; node;
 		     node = il_htable_chain_next_(node))
 			if (!left-- || !il_htable_linked(node) ||
-			    il_htable_bucket_(table, node->hash) != bucket)
+			    il_htable_index_(table, node->hash) != bucket)
 				return -EINVAL;
-		if (table->buckets_ && *il_htable_tags_(table, bucket) != htable_chain_tags(first))
+		if (table->buckets_ &&
+		    il_htable_at_(table, bucket)->tags != htable_chain_tags(first))
 			return -EINVAL;
 	}
 	return left ? -EINVAL : 0;

@@ -404,7 +404,7 @@ Test(htable, misuse_and_corruption_are_reported)
 	items[2].link.next_ = &items[3].link;
 	cr_assert_eq(il_htable_check(&table), -EINVAL);
 	items[2].link = sound;
-	*il_htable_tags_(&table, 0) = 0;
+	il_htable_at_(&table, 0)->tags = 0;
 	cr_assert_eq(il_htable_check(&table), -EINVAL);
 	free(items);
 	il_htable_destroy(&table);

@@ -47,12 +47,14 @@ struct il_htable_options {
 
 #define IL_HTABLE_SEGMENT_ 4096U
 
-/*
- * A segment's chains run upwards from its address and their tags downwards, so that a search need
- * not know its size: the first segment of a small table is shorter than IL_HTABLE_SEGMENT_.
- */
+/* Packed, so that a hit finds both in one cache line and a bucket still takes only a byte more. */
+struct __attribute__((__packed__)) il_htable_bucket_ {
+	struct il_htable_node *first;
+	unsigned char tags; /* il_htable_tag_() of every node of the chain, or-ed together */
+};
+
 struct il_htable_directory_ {
-	struct il_htable_node ***segments;
+	struct il_htable_bucket_ **segments;
 	size_t size;
 };
 
@@ -209,7 +211,7 @@ static inline unsigned int il_htable_tag_(uint64_t hash)
 }
 
 /* A bucket that does not exist yet is still part of the one that it will be split from. */
-static inline size_t il_htable_bucket_(const struct il_htable *table, uint64_t hash)
+static inline size_t il_htable_index_(const struct il_htable *table, uint64_t hash)
 {
 	const size_t split = (size_t)hash & table->mask_;
 	const size_t whole = (size_t)hash & table->mask_ >> 1;
@@ -217,16 +219,10 @@ static inline size_t il_htable_bucket_(const struct il_htable *table, uint64_t h
 	return split < table->buckets_ ? split : whole;
 }
 
-static inline struct il_htable_node **il_htable_head_(const struct il_htable *table, size_t bucket)
+static inline struct il_htable_bucket_ *il_htable_at_(const struct il_htable *table, size_t bucket)
 {
-	return table->directory_.segments[bucket / IL_HTABLE_SEGMENT_] +
-	       bucket % IL_HTABLE_SEGMENT_;
-}
-
-static inline unsigned char *il_htable_tags_(const struct il_htable *table, size_t bucket)
-{
-	return (unsigned char *)table->directory_.segments[bucket / IL_HTABLE_SEGMENT_] - 1 -
-	       bucket % IL_HTABLE_SEGMENT_;
+	return &table->directory_
+			.segments[bucket / IL_HTABLE_SEGMENT_][bucket % IL_HTABLE_SEGMENT_];
 }
 
 static inline struct il_htable_node *il_htable_chain_next_(const struct il_htable_node *node)
@@ -251,14 +247,11 @@ static IL_INLINE_ struct il_htable_node *il_htable_first_match_(const struct il_
 	if (il_unlikely_(!table->buckets_))
 		return table->only_ ? il_htable_seek_(table->only_, hash) : NULL;
 
-	const size_t bucket = il_htable_bucket_(table, hash);
+	const struct il_htable_bucket_ *bucket =
+		il_htable_at_(table, il_htable_index_(table, hash));
 	const unsigned int tag = il_htable_tag_(hash);
 
-	/* A hit needs both, so their cache misses should overlap whatever the branch predicts. */
-	__builtin_prefetch(il_htable_head_(table, bucket));
-	if ((*il_htable_tags_(table, bucket) & tag) != tag)
-		return NULL;
-	return il_htable_seek_(*il_htable_head_(table, bucket), hash);
+	return (bucket->tags & tag) == tag ? il_htable_seek_(bucket->first, hash) : NULL;
 }
 
 static inline struct il_htable_node *il_htable_next_match_(const struct il_htable_node *node)
