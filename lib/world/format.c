@@ -23,6 +23,8 @@ size_t il_entry_check(const unsigned char *at, size_t bytes, float chunk_size, u
 		if (!(entry.offset[axis] >= 0 && entry.offset[axis] < chunk_size))
 			return 0;
 	}
+	if (head != il_entry_head_bytes(entry.tail))
+		return 0;
 	if (!entry.id || entry.id >= id_ceiling || entry.payload > IL_WORLD_MAX_RECORD ||
 	    entry.payload > bytes - head)
 		return 0;
@@ -90,15 +92,32 @@ void il_meta_write(const struct il_meta *meta, unsigned char value[IL_META_BYTES
 	il_put64(value + 24, meta->census.digest);
 }
 
+/* Whether the seal fits once the magic and the version are put right. */
+static bool format_was_meta(const struct il_world_key *key, const unsigned char *value,
+			    size_t bytes)
+{
+	unsigned char mended[IL_META_BYTES];
+
+	if (bytes != sizeof(mended))
+		return false;
+	memcpy(mended, value, bytes);
+	memcpy(mended, format_magic, sizeof(format_magic));
+	il_put32(mended + 8, IL_FORMAT_VERSION);
+	il_seal(key, mended, bytes);
+	return !memcmp(mended + 12, value + 12, bytes - 12);
+}
+
 int il_meta_read(struct il_meta *meta, const unsigned char *value, size_t bytes)
 {
 	const struct il_world_key key = il_key_of(&(struct il_place){ .kind = IL_PLACE_META });
+	const bool ours = format_was_meta(&key, value, bytes);
+	const size_t compared = bytes < sizeof(format_magic) ? bytes : sizeof(format_magic);
 
-	if (bytes < 12 || memcmp(value, format_magic, sizeof(format_magic)) != 0)
+	if (!ours && memcmp(value, format_magic, compared) != 0)
 		return il_world_fail(-EMEDIUMTYPE, "not an inlay world");
 
 	/* Before the seal, which a later version may compute in another way. */
-	if (il_get32(value + 8) > IL_FORMAT_VERSION)
+	if (!ours && bytes >= 12 && il_get32(value + 8) > IL_FORMAT_VERSION)
 		return il_world_fail(-ENOTSUP, "format version %u is newer than this library's %u",
 				     il_get32(value + 8), IL_FORMAT_VERSION);
 

@@ -6,8 +6,10 @@
 
 struct il_world_store *il_world_sqlite_open(const char *path)
 {
+	if (!path || !path[0])
+		return il_world_null(il_world_fail(-EINVAL, "the world's file has no name"));
 	return il_world_null(
-		il_world_fail(-ENOTSUP, "%s: inlay-world was built without SQLite", path));
+		il_world_fail(-ENOTSUP, "%.200s: inlay-world was built without SQLite", path));
 }
 
 void il_world_sqlite_close(struct il_world_store *store)

@@ -7,8 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define SQL_APPLICATION_ID 0x696c7764 /* "ilwd" */
+#define SQL_APPLICATION_ID_AT 68
+#define SQL_HEADER_BYTES 100
+
+/* Two that open a file at once would otherwise both be refused. */
+#define SQL_PATIENCE_MS 100
 
 enum sql_statement {
 	SQL_GET,
@@ -38,17 +44,27 @@ static struct sql_store *sql_of(struct il_world_store *store)
 	return il_container_of(store, struct sql_store, store);
 }
 
+/*
+ * SQLite does not note the errno of a failed commit, and what it noted before may be stale. The
+ * file keeps its own, but the journal is closed by now, so that leaves errno, which we zeroed.
+ */
+static int sql_system_error(const struct sql_store *sql, int code)
+{
+	int cause = (code & 0xff) == SQLITE_CANTOPEN ? sqlite3_system_errno(sql->db) : errno;
+
+	if (!cause)
+		sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+	if (!cause)
+		cause = EIO;
+	return il_world_fail(-cause, "%s: %s", sqlite3_errstr(code), strerror(cause));
+}
+
 static int sql_error(const struct sql_store *sql, int code)
 {
-	const int system_error = sqlite3_system_errno(sql->db);
-	const char *const text = sqlite3_errmsg(sql->db);
-
 	switch (code & 0xff) {
 	case SQLITE_BUSY:
 	case SQLITE_LOCKED:
 		return il_world_fail(-EBUSY, "the file is in use by another process or store");
-	case SQLITE_NOTADB:
-		return il_world_fail(-EMEDIUMTYPE, "not an inlay world: %s", text);
 	case SQLITE_NOMEM:
 		return il_world_no_memory();
 	case SQLITE_FULL:
@@ -57,18 +73,19 @@ static int sql_error(const struct sql_store *sql, int code)
 		return il_world_fail(-EFBIG, "a chunk is too large for SQLite");
 	case SQLITE_READONLY:
 	case SQLITE_PERM:
-		return il_world_fail(-EACCES, "%s", text);
+		return il_world_fail(-EACCES, "%s", sqlite3_errmsg(sql->db));
 	case SQLITE_IOERR:
 	case SQLITE_CANTOPEN:
-		return il_world_fail(system_error ? -system_error : -EIO, "%s: %s", text,
-				     strerror(system_error ? system_error : EIO));
+		return sql_system_error(sql, code);
 	default: /* our statements are sound, so it is the file that is not */
-		return il_world_fail(-EBADMSG, "damaged or truncated: %s", text);
+		return il_world_fail(-EBADMSG, "damaged or truncated: %s", sqlite3_errmsg(sql->db));
 	}
 }
 
 static int sql_run(const struct sql_store *sql, const char *text)
 {
+	errno = 0;
+
 	const int code = sqlite3_exec(sql->db, text, NULL, NULL, NULL);
 
 	return code == SQLITE_OK ? 0 : sql_error(sql, code);
@@ -80,6 +97,7 @@ static int sql_query(const struct sql_store *sql, sqlite3_stmt *statement,
 {
 	int code, err = 0;
 
+	errno = 0;
 	while (!err && (code = sqlite3_step(statement)) != SQLITE_DONE)
 		err = code == SQLITE_ROW && row ? row(statement, arg) : sql_error(sql, code);
 	sqlite3_reset(statement);
@@ -209,44 +227,101 @@ static int sql_format(const struct sql_store *sql)
 
 	snprintf(text, sizeof(text),
 		 "PRAGMA application_id = %d; PRAGMA user_version = %u;"
-		 "CREATE TABLE world (key BLOB NOT NULL UNIQUE, value BLOB NOT NULL)",
+		 "CREATE TABLE world (key BLOB NOT NULL UNIQUE, value BLOB NOT NULL); COMMIT",
 		 SQL_APPLICATION_ID, IL_FORMAT_VERSION);
 	return sql_run(sql, text);
 }
 
-/* With the file locked, and any interrupted save rolled back. */
+/*
+ * Before SQLite's first look, which would replay and remove another program's journal or log.
+ * Through its descriptor, since closing one of our own would drop the process's lock on the file.
+ */
+static int sql_recognise(const struct sql_store *sql)
+{
+	static const char signature[16] = "SQLite format 3", blank[16];
+	const char *const name = sqlite3_db_filename(sql->db, "main");
+	unsigned char header[SQL_HEADER_BYTES] = { 0 };
+	sqlite3_file *file;
+	struct stat status;
+
+	if (stat(name, &status))
+		return il_world_fail(-errno, "%s", strerror(errno));
+	if (!status.st_size)
+		return 0;
+	errno = 0;
+
+	const size_t size =
+		(size_t)(status.st_size < SQL_HEADER_BYTES ? status.st_size : SQL_HEADER_BYTES);
+	int code = sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+
+	if (code != SQLITE_OK || (code = file->pMethods->xRead(file, header, (int)size, 0)))
+		return sql_system_error(sql, code);
+	if (__builtin_bswap32(il_get32(header + SQL_APPLICATION_ID_AT)) == SQL_APPLICATION_ID)
+		return 0;
+
+	/* The power failed while the file was being started, and the journal will empty it. */
+	if (!memcmp(header, blank, sizeof(blank)) && !access(sqlite3_filename_journal(name), F_OK))
+		return 0;
+	if (memcmp(header, signature, size < sizeof(signature) ? size : sizeof(signature)) != 0)
+		return il_world_fail(-EMEDIUMTYPE, "not an inlay world, nor any database");
+	if (size < SQL_HEADER_BYTES)
+		return il_world_fail(-EBADMSG, "truncated to %zu bytes", size);
+	return il_world_fail(-EMEDIUMTYPE, "not an inlay world, but some other database");
+}
+
+/*
+ * The table's first row is the world's header. If the index had lost that, the file would pass for
+ * a foreign store, or for a new one and be written over. The census finds any other lost key.
+ */
+static int sql_check_index(const struct sql_store *sql)
+{
+	int64_t found = 1;
+	const int err = sql_number(sql,
+				   "SELECT EXISTS (SELECT 1 FROM world AS b WHERE b.key = a.key) "
+				   "FROM world AS a NOT INDEXED LIMIT 1",
+				   &found);
+
+	return err || found ? err : il_world_fail(-EBADMSG, "damaged: the index lacks the header");
+}
+
+/* With the file locked, and any interrupted save rolled back. It ends the transaction. */
 static int sql_examine(const struct sql_store *sql)
 {
-	int64_t application = 0, version = 0, pages = 0, page_size = 0;
+	int64_t version = 0, pages = 0, page_size = 0;
 	struct stat file;
 	int err;
 
-	/* Not by opening it: closing any descriptor of a file drops the process's lock on it. */
 	if (stat(sqlite3_db_filename(sql->db, "main"), &file))
 		return il_world_fail(-errno, "%s", strerror(errno));
 	if (!file.st_size)
 		return sql_format(sql);
-	if ((err = sql_number(sql, "PRAGMA application_id", &application)) ||
-	    (err = sql_number(sql, "PRAGMA user_version", &version)) ||
+	if ((err = sql_number(sql, "PRAGMA user_version", &version)) ||
 	    (err = sql_number(sql, "PRAGMA page_count", &pages)) ||
 	    (err = sql_number(sql, "PRAGMA page_size", &page_size)))
 		return err;
 
-	/* SQLite takes the missing end of a page for zeros. */
-	if (file.st_size < pages * page_size)
+	/* SQLite takes the missing end of a page for zeros. Whole pages it misses itself. */
+	if (page_size && file.st_size < pages * page_size && file.st_size % page_size)
 		return il_world_fail(-EBADMSG, "truncated: %lld bytes of %lld",
 				     (long long)file.st_size, (long long)pages * page_size);
-	if (application != SQL_APPLICATION_ID)
-		return il_world_fail(-EMEDIUMTYPE, "not an inlay world, but some other database");
 	if (version > IL_FORMAT_VERSION)
 		return il_world_fail(-ENOTSUP,
 				     "format version %lld is newer than this library's %u",
 				     (long long)version, IL_FORMAT_VERSION);
-	return version < 1 ? il_world_fail(-EBADMSG, "damaged: it has no format version") : 0;
+	if (version < 1)
+		return il_world_fail(-EBADMSG, "damaged: it has no format version");
+
+	/* Not a commit: SQLite may have touched up its header, in a file that proves damaged. */
+	return (err = sql_check_index(sql)) ? err : sql_run(sql, "ROLLBACK");
 }
 
 static int sql_connect(struct sql_store *sql, const char *path)
 {
+	struct stat status;
+
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return il_world_fail(-EMEDIUMTYPE, "not an inlay world, nor a regular file");
+
 	/* So that ":memory:" and "file:x" are files like any other. */
 	char *const name = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
 	int code = name ? sqlite3_open_v2(name, &sql->db,
@@ -260,11 +335,18 @@ static int sql_connect(struct sql_store *sql, const char *path)
 	if (code != SQLITE_OK)
 		return sql->db ? sql_error(sql, code) : il_world_no_memory();
 
-	/* The world is the cache, so SQLite's own is kept small. */
-	if ((err = sql_run(sql, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL;"
+	sqlite3_busy_timeout(sql->db, SQL_PATIENCE_MS);
+
+	/*
+	 * The world is the cache, so SQLite's own is kept small. Old values are wiped, since their
+	 * checksums are good and a damaged pointer could lead to one.
+	 */
+	if ((err = sql_recognise(sql)) ||
+	    (err = sql_run(sql, "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
 				"PRAGMA cache_size = -512; PRAGMA cell_size_check = ON;"
-				"PRAGMA trusted_schema = OFF; BEGIN EXCLUSIVE")) ||
-	    (err = sql_examine(sql)) || (err = sql_run(sql, "COMMIT")))
+				"PRAGMA trusted_schema = OFF; BEGIN EXCLUSIVE;"
+				"PRAGMA locking_mode = EXCLUSIVE")) ||
+	    (err = sql_examine(sql)))
 		return err;
 	for (size_t i = 0; code == SQLITE_OK && i < SQL_STATEMENTS; i++)
 		code = sqlite3_prepare_v2(sql->db, sql_text[i], -1, &sql->statements[i], NULL);

@@ -119,19 +119,28 @@ static void save(struct il_world *world, const struct field *field)
 		herd_fail();
 }
 
+static int refuse(const struct il_world_chunk *chunk, void *arg)
+{
+	(void)chunk, (void)arg;
+	return il_world_fail(-EMEDIUMTYPE, "the file holds a world, but not this sample's");
+}
+
 struct field herd_open(struct il_world *world, uint32_t animals)
 {
 	struct il_region *region = herd_begin(world, NULL, IL_REGION_UNPLACED | IL_REGION_READ);
-	const struct il_world_record *const saved = il_region_first(region);
+	const struct il_world_record *const first = il_region_first(region);
+	const bool occupied = first;
 	struct field field = { .animals = animals, .tiles = 2 };
-	const bool resumed = saved && saved->type == TYPE_FIELD;
+	const bool resumed = first && first->type == TYPE_FIELD;
 	uint32_t random = 1;
 
 	if (resumed)
-		field = *(const struct field *)saved->data;
+		field = *(const struct field *)first->data;
 	end(region);
 	if (resumed)
 		return field;
+	if (occupied ? refuse(NULL, NULL) : il_world_for_each_chunk(world, refuse, NULL))
+		herd_fail();
 
 	while ((uint32_t)(field.tiles * field.tiles * ANIMALS_PER_TILE) < animals)
 		field.tiles++;
