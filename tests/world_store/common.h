@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* What the programs of this folder share. */
+#ifndef WORLD_STORE_COMMON_H
+#define WORLD_STORE_COMMON_H
+
+#include <inlay/world_sqlite.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MUST(condition) ((condition) ? (void)0 : give_up(#condition, __FILE__, __LINE__))
+
+static inline _Noreturn void give_up(const char *condition, const char *file, int line)
+{
+	fprintf(stderr, "%s:%d: %s (last error: %s)\n", file, line, condition, il_world_error());
+	_Exit(1);
+}
+
+enum {
+	PLAIN,
+	GROUP,
+	PACKED,
+	RAW,
+	TYPES
+};
+
+extern const struct il_world_type types[TYPES];
+
+struct saved {
+	struct il_world_store *store;
+	struct il_world *world;
+};
+
+/* files.c. Each that returns an int returns 0 or a negative errno. */
+int saved_open(struct saved *saved, const char *path);
+void saved_close(struct saved *saved);
+
+/* A hash of every record's id, place, type and bytes. */
+int world_digest(struct il_world *world, uint64_t *digest);
+int file_digest(const char *path, uint64_t *digest);
+
+/* Adds a record to each of so many chunks in a row, and moves those that were there along. */
+void world_grow(struct il_world *world, int chunks);
+void file_grow(const char *path, int chunks);
+
+/* The commands of main.c. */
+void version1_write(const char *path);
+void version1_read(const char *path);
+void damage_flip(const char *path);
+void damage_truncate(const char *path);
+void full_disk(const char *path);
+void full_limit(const char *path);
+
+#endif
