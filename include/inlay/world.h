@@ -266,7 +266,7 @@ struct il_world_store {
  * @chunk_size: The side of a chunk, from 1e-6 to 1e9. 0 means what the store has, or else 16.
  * @store: Where chunks are saved. It must outlive the world. NULL keeps them in memory alone.
  * @budget: The bytes of chunks to keep in memory, or 0 for no limit. It needs a store. Beginning a
- *          region commits, if changed chunks alone exceed it. Leased chunks always stay.
+ *          region commits, if evicting clean chunks is not enough. Leased chunks always stay.
  * @allocator: For all but chunks and their blocks, which come from slab caches. Any thread may
  *             call it.
  * @moved: Told at a region's end of each record that is new, or in another chunk: @to, which is
@@ -310,7 +310,8 @@ IL_API_ IL_MUST_CHECK_ struct il_world *il_world_create(const struct il_world_ty
  *
  * It saves what the regions that have ended did, and nothing of those still open.
  *
- * Return: 0 or a negative errno. The previous save then stands, and the call can be repeated.
+ * Return: 0 or a negative errno. The store then holds the previous save or this one, whole, and the
+ * call can be repeated.
  */
 IL_API_ IL_MUST_CHECK_ int il_world_commit(struct il_world *world);
 
@@ -323,7 +324,7 @@ IL_API_ IL_MUST_CHECK_ int il_world_commit(struct il_world *world);
 IL_API_ int il_world_destroy(struct il_world *world);
 
 /**
- * il_world_prefetch() - Load a box from the store, so that a region over it need not wait.
+ * il_world_prefetch() - Load a box's records from the store, ahead of a region over it.
  * @world: The world.
  * @box: The box, leased or not.
  *

@@ -36,7 +36,7 @@ install: all ## Install under PREFIX (/usr/local), staged in DESTDIR if given
 	done
 	$(Q)set -e; for pc in $(installed-pcs); do \
 		sed -e '/^# SPDX/d' -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|' \
-			-e 's|@SQLITE_LIBS@|$(sqlite-libs)|' \
+			-e 's|@SQLITE_LIBS@|$(sqlite-libs:%=% -lm -ldl)|' \
 			-e 's|@LIBDIR@|$(call pc-path,$(LIBDIR))|' \
 			-e 's|@INCLUDEDIR@|$(call pc-path,$(INCLUDEDIR))|' tools/packaging/$$pc.pc.in | \
 			$(INSTALL) -D -m 644 /dev/stdin '$(DESTDIR)$(PKGCONFIGDIR)'/$$pc.pc; \
