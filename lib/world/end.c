@@ -9,14 +9,9 @@ static void end_queue_add(struct il_item_queue *queue, struct il_item *item)
 	queue->last = &item->next_in_parcel;
 }
 
-static size_t end_tail(const struct il_region *region, const struct il_item *item)
+static size_t end_entry_bytes(const struct il_world_type *type, const struct il_item *item)
 {
-	return item->record.size - il_item_type(region, item)->size;
-}
-
-static size_t end_entry_bytes(const struct il_region *region, const struct il_item *item)
-{
-	return il_entry_head_bytes(end_tail(region, item)) + item->payload;
+	return il_entry_head_bytes(item->record.size > type->size) + item->payload;
 }
 
 /* The hook sees a copy without pointers, so that it cannot store one even by memcpy(). */
@@ -58,51 +53,64 @@ static int end_run_hook(struct il_region *region, struct il_item *item)
 	return 0;
 }
 
+static int end_find_parcel(struct il_region *region, struct il_item *item, struct il_parcel **out)
+{
+	struct il_place place;
+	const int err = il_item_locate(region, item, &place);
+
+	if (err)
+		return err;
+	*out = il_region_parcel(region, &place);
+	return *out ? 0 : il_world_no_memory();
+}
+
 static int end_address(struct il_region *region, struct il_item *item)
 {
+	const struct il_world_type *const type = il_item_type(region, item);
 	struct il_parcel *parcel = item->home;
-	struct il_place place;
-	int err = il_item_locate(region, item, &place);
+	int err;
 
+	if (!il_item_locate_at_home(item, region->world->options.chunk_size) &&
+	    (err = end_find_parcel(region, item, &parcel)))
+		return err;
 	item->packed = NULL;
 	item->payload = (uint16_t)item->record.size;
-	if (err || (il_item_type(region, item)->pack && (err = end_run_hook(region, item))))
+	if (type->pack && (err = end_run_hook(region, item)))
 		return err;
-	if (parcel && il_place_equal(&place, &parcel->place))
-		end_queue_add(&parcel->staying, item);
-	else if ((parcel = il_region_parcel(region, &place)))
-		end_queue_add(&parcel->arriving, item);
-	else
-		return il_world_no_memory();
-	parcel->bytes += end_entry_bytes(region, item);
+	parcel->bytes += end_entry_bytes(type, item);
+	end_queue_add(parcel == item->home ? &parcel->staying : &parcel->arriving, item);
 	return 0;
 }
 
 static int end_write_queue(const struct il_region *region, struct il_parcel *parcel,
 			   const struct il_item_queue *queue)
 {
+	struct il_world *const world = region->world;
+	const struct il_world_type *const types = world->types;
+
 	for (const struct il_item *item = queue->first; item; item = item->next_in_parcel) {
-		const struct il_world_type *const type = il_item_type(region, item);
-		const size_t bytes = end_entry_bytes(region, item);
+		const struct il_world_type *const type = &types[item->record.type];
+		const size_t bytes = end_entry_bytes(type, item);
+		unsigned char *at = il_chain_append(world, &parcel->fresh, bytes, parcel->bytes);
+
+		if (!at)
+			return il_world_no_memory();
+		parcel->bytes -= bytes;
+
 		const struct il_entry entry = {
 			.id = item->record.id.value,
 			.offset = { item->new_offset[0], item->new_offset[1], item->new_offset[2] },
 			.type = item->record.type,
 			.version = (uint16_t)type->version,
 			.payload = item->payload,
-			.tail = (uint16_t)end_tail(region, item),
+			.tail = (uint16_t)(item->record.size - type->size),
 		};
-		unsigned char *at =
-			il_chain_append(region->world, &parcel->fresh, bytes, parcel->bytes);
 
-		if (!at)
-			return il_world_no_memory();
 		at = il_entry_write(&entry, at);
 		if (item->packed)
 			memcpy(at, item->packed, item->payload);
 		else
 			il_type_copy(type, at, item->record.data, item->payload);
-		parcel->bytes -= bytes;
 	}
 	return 0;
 }

@@ -18,6 +18,9 @@
 #define IL_ENTRY_HEAD 26U
 #define IL_ENTRY_HAS_TAIL 0x8000U
 
+/* Unrolled, which at -O2 is what keeps a position in registers. */
+#define il_for_each_axis(axis) _Pragma("GCC unroll 3") for (size_t axis = 0; axis < 3; axis++)
+
 /* The head of a packed record. Its payload follows. */
 struct il_entry {
 	uint64_t id;
@@ -77,7 +80,7 @@ static inline const unsigned char *il_entry_read(struct il_entry *entry, const u
 	const bool has_tail = il_get16(at + 20) & IL_ENTRY_HAS_TAIL;
 
 	entry->id = il_get64(at);
-	for (size_t axis = 0; axis < 3; axis++)
+	il_for_each_axis(axis)
 		entry->offset[axis] = il_get_float(at + 8 + 4 * axis);
 	entry->type = (uint16_t)(il_get16(at + 20) & ~IL_ENTRY_HAS_TAIL);
 	entry->version = il_get16(at + 22);
@@ -89,7 +92,7 @@ static inline const unsigned char *il_entry_read(struct il_entry *entry, const u
 static inline unsigned char *il_entry_write(const struct il_entry *entry, unsigned char *at)
 {
 	il_put64(at, entry->id);
-	for (size_t axis = 0; axis < 3; axis++)
+	il_for_each_axis(axis)
 		il_put_float(at + 8 + 4 * axis, entry->offset[axis]);
 	il_put16(at + 20, (uint16_t)(entry->type | (entry->tail ? IL_ENTRY_HAS_TAIL : 0)));
 	il_put16(at + 22, entry->version);

@@ -3,13 +3,14 @@
 #include "region.h"
 #include "store.h"
 
-#include <inlay/hash.h>
-
 #define ITEM_MIN_BUCKETS 64U
 
+/* Ids come in runs, which the golden ratio spreads with fewer collisions than chance would. */
 static struct il_item **item_bucket(const struct il_region *region, uint64_t id)
 {
-	return &region->by_id[il_hash_u64(id, 0) & (region->nr_buckets - 1)];
+	const int shift = __builtin_clzll(region->nr_buckets - 1);
+
+	return &region->by_id[id * 0x9e3779b97f4a7c15ULL >> shift];
 }
 
 static void item_index(struct il_region *region, struct il_item *item)

@@ -29,6 +29,7 @@ void il_position_frame(const struct il_region *region, struct il_parcel *parcel)
 	for (size_t axis = 0; axis < 3; axis++) {
 		const double chunks = (double)parcel->place.xyz[axis] - region->area.min[axis];
 
+		parcel->exact_corner[axis] = chunks * size;
 		parcel->corner[axis] = position_round_up(chunks * size);
 		parcel->brink[axis] = position_just_below(position_round_up((chunks + 1) * size));
 	}

@@ -38,6 +38,7 @@ struct il_parcel {
 	struct il_place place;
 	float corner[3]; /* the lowest float in a chunk that was read, from the region's origin */
 	float brink[3];	 /* and the highest */
+	double exact_corner[3];
 	struct il_chunk *chunk; /* pinned, or NULL until the end needs it */
 	const struct il_block *first_read;
 	size_t nr_read;
@@ -135,6 +136,27 @@ static inline float il_position_at(const struct il_parcel *parcel, size_t axis, 
 	const float at = parcel->corner[axis] + offset;
 
 	return at < parcel->brink[axis] ? at : parcel->brink[axis];
+}
+
+/* The common case of il_item_locate(), without division. False if @item may have left home. */
+static inline bool il_item_locate_at_home(struct il_item *item, float chunk_size)
+{
+	const struct il_parcel *const home = item->home;
+
+	if (!home || home->place.kind != IL_PLACE_CHUNK || !item->record.placed)
+		return false;
+	il_for_each_axis(axis) {
+		const float at = item->record.at[axis];
+		float offset = item->offset[axis];
+
+		if (at != il_position_at(home, axis, offset)) {
+			offset = (float)((double)at - home->exact_corner[axis]);
+			if (!(offset > 0 && offset < chunk_size))
+				return false;
+		}
+		item->new_offset[axis] = offset;
+	}
+	return true;
 }
 
 /* Where @item stands now: sets @place and its new offset. 0 or -ERANGE. */

@@ -53,7 +53,7 @@ static int unpack_item(struct il_region *region, struct il_parcel *parcel,
 	item->record.live_ = true;
 	item->finished = true;
 	item->home = parcel;
-	for (size_t axis = 0; axis < 3; axis++) {
+	il_for_each_axis(axis) {
 		item->offset[axis] = entry->offset[axis];
 		item->record.at[axis] = il_position_at(parcel, axis, entry->offset[axis]);
 	}
