@@ -2,6 +2,7 @@
 # The test targets; docs/testing.md describes them. A fragment may set:
 #
 #   TEST_TARGETS +=         further targets of `make test`
+#   EXTRA_TEST_TARGETS +=   further targets of `make test-extra`
 #   non-suites +=           folders of tests/ that hold no Criterion suite
 #   annotated-suites +=     suites that each checker also runs with INLAY_CHECKER=annotate
 #   test-cflags-NAME, test-ldflags-NAME    for one suite; NAME is stress-X for tests/stress/X.c
@@ -20,8 +21,8 @@ export FILTER TEST_SEED
 
 # Builds. Valgrind runs the native one, which links the library exactly as users get it.
 
-variant-cflags-debug := -DIL_DEBUG
-variant-cflags-asan := -fsanitize=address,undefined -fno-sanitize-recover=all \
+variant-cflags-debug := -O1 -DIL_DEBUG
+variant-cflags-asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 variant-cflags-tsan := -fsanitize=thread
 variant-library = $(O)$(if $(filter-out native,$1),/$1)/libinlay.a
@@ -82,13 +83,21 @@ TEST_TARGETS := $(if $(call chosen,$(suites)),test-valgrind test-asan test-nativ
 	$(if $(FILTER),,$(if $(call chosen,$(stresses)),test-tsan))
 endif
 
-.PHONY: test test-native test-debug test-asan test-valgrind test-tsan
+.PHONY: test test-extra test-native test-debug test-asan test-valgrind test-tsan
 .PHONY: test-compile test-headers test-exports test-install
 
-test: ## Run every test below; SUITE=list picks one suite
+# $(call run-targets,TARGETS) goes on past a failure, and ends with the sum of their results.
+define run-targets
+@rm -rf $(results) && mkdir -p $(results)
++$(Q)$(MAKE) -k in-make-test=1 $1; tests/support/tally --status $$? $(results)
+endef
+
+test: ## Run the suites natively and under the checkers; SUITE=list picks one
 	$(if $(strip $(TEST_TARGETS)),,$(error there is no suite '$(SUITE)'; there are: $(suites)))
-	@rm -rf $(results) && mkdir -p $(results)
-	+$(Q)$(MAKE) -k in-make-test=1 $(TEST_TARGETS); tests/support/tally --status $$? $(results)
+	$(call run-targets,$(TEST_TARGETS))
+
+test-extra: ## Run the fuzzers, the planted bugs, and the tests that drive other programs
+	$(call run-targets,$(EXTRA_TEST_TARGETS))
 
 test-native: ## Run the suites as the library is shipped
 	$(tally)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-TEST_TARGETS += test-bare-metal
+EXTRA_TEST_TARGETS += test-bare-metal
 non-suites += bare_metal
 
 .PHONY: test-bare-metal

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The kernel's spelling. Every .c file of this folder is part of the suite `compat`.
 
-TEST_TARGETS += test-compat
+EXTRA_TEST_TARGETS += test-compat
 
 compat-cflags := -Iinclude/inlay/compat
 test-cflags-compat := $(compat-cflags)

@@ -6,7 +6,7 @@
 #   fuzz-cflags-NAME, fuzz-libs-NAME
 #   fuzz-runs-NAME       executions in `make test-fuzz`; aim at 1.5 seconds
 
-TEST_TARGETS += test-fuzz
+EXTRA_TEST_TARGETS += test-fuzz
 non-suites += fuzz
 
 FUZZ_CC ?= clang

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-TEST_TARGETS += test-gdb
+EXTRA_TEST_TARGETS += test-gdb
 non-suites += gdb
 
 .PHONY: test-gdb

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-TEST_TARGETS += test-misuse
+EXTRA_TEST_TARGETS += test-misuse
 
 .PHONY: test-misuse
 

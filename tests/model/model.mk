@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-TEST_TARGETS += test-model
+EXTRA_TEST_TARGETS += test-model
 non-suites += model
 
 .PHONY: test-model

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-TEST_TARGETS += test-report
+EXTRA_TEST_TARGETS += test-report
 non-suites += report
 
 .PHONY: test-report deps-promtool

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The world's stored format, its SQLite store and its sample.
 
-TEST_TARGETS += test-world-store
+EXTRA_TEST_TARGETS += test-world-store
 non-suites += world_store
 
 fuzz-sources-world := $(inlay-world-objs:.o=.c)
