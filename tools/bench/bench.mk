@@ -60,3 +60,6 @@ bench: deps-bench ## Measure beside the peers; narrow with BENCH=slab ONLY=regex
 	$(Q)$(MAKE) bench-programs
 	$(Q)$(PYTHON) -B tools/bench/run.py --dir=$(bench-dir) --only="$$BENCH_ONLY" \
 		$(REPEAT:%=--repeat=%) --cc='$(CC)' --flags="$$BENCH_FLAGS" $(BENCH)
+
+# The benchmarks are linted too, and include their peers.
+deps-lint: deps-bench
