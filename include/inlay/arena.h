@@ -6,9 +6,10 @@
  * other. Objects have no header and never move. All-zero bytes are an empty arena that grows on
  * the default allocator. An arena may be moved while no mark or il_arena_allocator() refers to it.
  *
- *	alloc, mark, used, capacity		O(1)
- *	alloc that needs another block		O(blocks), and perhaps a call to the allocator
- *	rewind, clear, shrink, destroy		O(blocks)
+ * Operation                       Cost
+ * alloc, mark, used, capacity     O(1)
+ * alloc that needs another block  O(blocks), and perhaps a call to the allocator
+ * rewind, clear, shrink, destroy  O(blocks)
  *
  * Each new block doubles the capacity, so blocks are few. Under ASan and Memcheck only live
  * objects are accessible.

@@ -21,6 +21,7 @@ IL_BEGIN_DECLS_
 
 /**
  * typedef il_handle - The name of one object: its slot's index and generation. Zero names none.
+ * @bits: Both of them, as one word to store or compare.
  */
 typedef struct {
 	uint64_t bits;

@@ -33,6 +33,9 @@
 
 IL_BEGIN_DECLS_
 
+/**
+ * struct il_cache - A cache. It is opaque, and il_cache_create() makes one.
+ */
 struct il_cache;
 
 /**

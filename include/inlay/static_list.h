@@ -419,26 +419,34 @@ static inline void *il_static_list_step_value_(struct il_static_list_walk_ *walk
  * @type: The type of a value: anything that plain assignment copies.
  * @capacity: The most values that a list holds. A constant from 1 to 2^31 - 1.
  *
- * Each function takes the list first. Positions count from 0, and any `out` may be NULL::
+ * Each function takes the list first. Positions count from 0, and any `out` may be NULL.
  *
- *   name_init(list)                       empties memory that holds anything
- *   name_clear(list)                      empties a list, and makes its cursors stale
- *   name_length(list), name_capacity(list), name_empty(list), name_full(list)
- *   name_push_front(list, value), name_push_back(list, value)
- *   name_pop_front(list, out), name_pop_back(list, out)
- *   name_insert(list, position, value)    the position may be the length
- *   name_remove(list, position, out)
- *   name_get(list, position, out), name_set(list, position, value)
- *   name_find(list, match, priv)          the first position where match(priv, &value), or -ENOENT
- *   name_check(list, report)              0 if the bytes are a sound list; report may be NULL
+ * Function                            What it does
+ * name_init(list)                     empties memory that holds anything
+ * name_clear(list)                    empties a list, and makes its cursors stale
+ * name_length(list)                   how many values it holds
+ * name_capacity(list)                 how many it can hold
+ * name_empty(list)                    true if it holds none
+ * name_full(list)                     true if it can hold no more
+ * name_push_front(list, value)        adds a first value
+ * name_push_back(list, value)         adds a last value
+ * name_pop_front(list, out)           takes the first value
+ * name_pop_back(list, out)            takes the last value
+ * name_insert(list, position, value)  adds a value; the position may be the length
+ * name_remove(list, position, out)    takes a value
+ * name_get(list, position, out)       copies a value
+ * name_set(list, position, value)     overwrites a value
+ * name_find(list, match, priv)        the first position where match(priv, &value), or -ENOENT
+ * name_check(list, report)            0 if the bytes are a sound list; report may be NULL
  *
- *   name_cursor_init(list, cursor, position, step)   the position may be the length; step >= 1
- *   name_cursor_next(list, cursor)            moves on by the step, or to the end
- *   name_cursor_end(list, cursor)             true at the end, or if stale
- *   name_cursor_current(list, cursor)         the value's address, or NULL
- *   name_cursor_get(list, cursor, out)
- *   name_cursor_insert(list, cursor, value)   before the cursor, which stays on its element
- *   name_cursor_remove(list, cursor, out)     the cursor moves to the element that followed
+ * Function                                        What it does
+ * name_cursor_init(list, cursor, position, step)  the position may be the length; step >= 1
+ * name_cursor_next(list, cursor)                  moves on by the step, or to the end
+ * name_cursor_end(list, cursor)                   true at the end, or if stale
+ * name_cursor_current(list, cursor)               the value's address, or NULL
+ * name_cursor_get(list, cursor, out)              copies the value
+ * name_cursor_insert(list, cursor, value)         before the cursor, which stays on its element
+ * name_cursor_remove(list, cursor, out)           the cursor moves to the element that followed
  *
  * Those that can fail return 0, or leave the list unchanged and return -ENOSPC if it is full,
  * -ERANGE if there is no such position or element, -ENOENT for a stale cursor, or -EINVAL for a

@@ -28,7 +28,14 @@
 
 IL_BEGIN_DECLS_
 
+/**
+ * struct il_world - A map and all of its records. It is opaque.
+ */
 struct il_world;
+
+/**
+ * struct il_region - A lease on a box of chunks, with their records unpacked. It is opaque.
+ */
 struct il_region;
 
 /**
@@ -44,8 +51,8 @@ struct il_region;
 #define IL_WORLD_MAX_BOX 262144U
 
 /**
- * typedef il_world_id - A record's identity. Ids start at 1, and are never reused, even after a
- * crash. All-zero is no record.
+ * typedef il_world_id - A record's identity. All-zero is no record.
+ * @value: Starts at 1, and is never reused, even after a crash.
  */
 typedef struct {
 	uint64_t value;
