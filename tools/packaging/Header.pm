@@ -45,10 +45,12 @@ sub declarations {
 		my ($typedef, $kind, $tag, $body, $alias) = ($1, $2, $3, $4, $5);
 		my @parts = names_in($body);
 		my %type = (parts => \@parts, body => $body, keyword => $kind);
+		my $alias_kind = $typedef ? 'typedef' : 'variable';
 
+		return map { { kind => 'define', name => $_, parts => [] } } @parts
+			unless $tag || $alias;
 		return ($tag ? { %type, kind => $kind, name => $tag } : (),
-			$alias ? { %type, kind => $typedef ? 'typedef' : 'variable', name => $alias } : (),
-			$tag || $alias ? () : map { { kind => 'define', name => $_, parts => [] } } @parts);
+			$alias ? { %type, kind => $alias_kind, name => $alias } : ());
 	}
 	if ($code =~ /^(struct|union|enum) (\w+)$/) {
 		return { kind => $1, name => $2, parts => [], code => $code, opaque => 1 };
@@ -100,7 +102,8 @@ sub parse {
 	# Each pass blanks what it has read, so that offsets and lines stay as they were.
 	$source =~ s{(/\*.*?\*/|//[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)')}{
 		my ($token, $at) = ($1, $-[0]);
-		push @comments, { %{ comment($token) }, line => $line->($at) } if $token =~ m{^/\*\*\s};
+		push @comments, { %{ comment($token) }, line => $line->($at) }
+			if $token =~ m{^/\*\*\s};
 		$blank->($token);
 	}gse;
 	$source =~ s{^([ \t]*#(?:\\\n|.)*)}{
@@ -108,18 +111,20 @@ sub parse {
 		if ($directive =~ /^\s*#\s*define\s+(\w+)(?:\(([^)]*)\))?/) {
 			my ($name, $list) = ($1, $2);
 			my @parts = ($list // '') =~ /\w+|\.\.\./g;
+			my $parameters = defined $list ? '(' . join(', ', @parts) . ')' : '';
 
 			push @declared, { kind => 'define', name => $name, parts => \@parts,
 					  line => $line->($at),
-					  code => "#define $name" .
-						  (defined $list ? '(' . join(', ', @parts) . ')' : '') };
+					  code => "#define $name$parameters" };
 		}
 		$blank->($directive);
 	}gme;
 	# What is left of extern "C++" { ... } holds only the templates behind the macros.
 	$source =~ s/(\bextern\s+$BRACES)/$blank->($1)/ge;
 
-	while ($source =~ /\G\s*+((?:[^;{}]*\)\s*(?=\{))|(?:[^;{}]++|$BRACES)*+(?=;))(?:;|$BRACES)/gc) {
+	my $function_head = qr/[^;{}]*\)\s*(?=\{)/;
+	my $statement = qr/(?:[^;{}]++|$BRACES)*+(?=;)/;
+	while ($source =~ /\G\s*+($function_head|$statement)(?:;|$BRACES)/gc) {
 		my ($code, $at) = ($1, $-[1]);
 
 		push @declared, map { { %$_, line => $line->($at) } } declarations($code);
@@ -127,8 +132,9 @@ sub parse {
 	die "$path:", $line->(pos($source) // 0), ": cannot read the declaration after this\n"
 		if plain(substr $source, pos($source) // 0) ne '';
 
+	@declared = sort { $a->{line} <=> $b->{line} } grep { is_public($_->{name}) } @declared;
 	return { path => $path, intro => uncomment($intro // ''), comments => \@comments,
-		 declared => [ sort { $a->{line} <=> $b->{line} } grep { is_public($_->{name}) } @declared ] };
+		 declared => \@declared };
 }
 
 1;

@@ -12,14 +12,18 @@ lint-run-by = $(shell awk 'FNR == 1 && /^.!.*$1/ { print FILENAME } { nextfile }
 	$(lint-files) /dev/null)
 lint-shell = $(sort $(filter %.sh,$(lint-files)) $(call lint-run-by,[\/ ](ba)?sh))
 lint-python = $(sort $(filter %.py,$(lint-files)) $(call lint-run-by,python))
+lint-perl = $(sort $(filter %.pm,$(lint-files)) $(call lint-run-by,perl))
+lint-public := $(filter $(inlay-headers),$(lint-files))
+lint-manual := $(lint-public) $(filter tools/packaging/% tests/man/%,$(lint-files))
 
 # A header is tidied with the files that include it, and a public one also alone.
 lint-tidied := $(filter %.c %.cc %.cpp include/%.h,$(lint-c))
-lint-parts := lint-format lint-warnings lint-tidy lint-shell lint-python lint-spdx
+lint-parts := lint-format lint-warnings lint-tidy lint-shell lint-python lint-spdx \
+	lint-comments lint-man
 
 .PHONY: lint $(lint-parts)
 
-lint: ## Check format, warnings, clang-tidy, scripts; FILES="..." picks files
+lint: ## Check format, warnings, clang-tidy, scripts, man pages; FILES="..." picks files
 	$(foreach f,$(FILES),$(if $(wildcard $f),,$(error there is no file '$f')))
 	+$(Q)$(MAKE) -k -Otarget $(lint-parts)
 
@@ -35,10 +39,18 @@ lint-python:
 		--cache-dir=$(O)/mypy $(lint-python))
 
 lint-spdx:
-	$(Q)status=0; for file in $(lint-c) $(lint-shell) $(lint-python) $(filter %.mk,$(lint-files)); do \
+	$(Q)status=0; for file in $(lint-c) $(lint-shell) $(lint-python) $(lint-perl) \
+		$(filter %.mk,$(lint-files)); do \
 		head -n 2 $$file | grep -q 'SPDX-License-Identifier: MIT' || \
 			{ echo "$$file: no SPDX line" >&2; status=1; }; \
 	done; exit $$status
+
+lint-comments:
+	$(if $(lint-public),$(call say,COMMENTS,$(words $(lint-public)) headers)$(PERL) \
+		tools/packaging/check-comments $(lint-public))
+
+lint-man: $(if $(strip $(lint-manual)),man)
+	$(if $^,$(call say,GROFF,$(O)/man)tests/man/check $(O)/man)
 
 # Some warnings come only from the optimiser, so this is a real compilation.
 lint-warnings: $(addprefix lint-warnings/,$(lint-library))
