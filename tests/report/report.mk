@@ -11,9 +11,9 @@ $(O)/native/bin/report: $(O)/libinlay.a
 # Made by `make deps`, so that the tests themselves need no network.
 deps: deps-promtool
 deps-promtool: deps-test
-	$(Q)[ -x $(O)/promtool ] || tests/report/get-promtool $(O)/promtool
+	$(Q)[ -x $(O)/promtool ] || tools/scripts/unpack-program $(O)/promtool promtool prometheus
 $(O)/promtool:
-	$(Q)tests/report/get-promtool $@
+	$(Q)tools/scripts/unpack-program $@ promtool prometheus
 
 test-report: $(O)/results/report ## Check the slabinfo report, and the Prometheus one with promtool
 	$(tally)
