@@ -1,0 +1,185 @@
+#!/usr/bin/python3 -B
+# SPDX-License-Identifier: MIT
+"""Holds the manual to what it shows. docs/contributing.md says what each tag of a block means."""
+
+import argparse
+import difflib
+import os
+import re
+import shlex
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pages
+from pages import Block, Page
+
+ROOT = Path.cwd()
+SHOWN_ONLY = ("text", "cmake", "make")
+HUNG_SECONDS = 120
+MAKE = os.environ.get("MAKE", "make")
+# A checker's settings, or the library's own, would change what an example does.
+ENV = {name: value for name, value in os.environ.items()
+       if not name.startswith("INLAY_") and not name.endswith("SAN_OPTIONS")}
+ENV["MAKEFLAGS"] = re.sub(r"(?<!\S)(--jobserver-\S+|-j\d*)", "", ENV.get("MAKEFLAGS", ""))
+
+
+class Fault(Exception):
+    """What is wrong with one block, link or command."""
+
+
+def run(command: list[str], folder: Path = ROOT, text: str = "", statuses: int = 1) -> str:
+    """Returns what a command prints, if it exits with a status below `statuses`."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=folder, env=ENV, stdin=pipe, stdout=pipe, stderr=pipe,
+                          text=True, errors="replace", start_new_session=True) as child:
+        try:
+            out, err = child.communicate(text, HUNG_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(child.pid, signal.SIGKILL)
+            raise Fault(f"{command[0]} did not end")
+    if not 0 <= child.returncode < statuses:
+        raise Fault(f"{command[0]} exited with {child.returncode}\n{out[-2000:]}{err[:4000]}")
+    return out
+
+
+def compare(block: Block, printed: str) -> None:
+    if block.output is not None and printed != block.output:
+        raise Fault("the output differs\n" + "".join(difflib.unified_diff(
+            block.output.splitlines(True), printed.splitlines(True), "shown", "printed")))
+
+
+def check_link(page: Page, link: str) -> None:
+    if fault := pages.link_fault(page, link):
+        raise Fault(fault)
+
+
+def make_goals(script: str) -> Iterator[str]:
+    """The goals of each call of our Makefile. NAME and the like stand for any."""
+    script = re.sub(r"(^|\s)#.*", "", script.replace("\\\n", " "))
+    for call in re.findall(r"(?:^|[;&|(]|\bsudo )\s*(?:\w+=\S* +)*make +([^;&|<>\n]*)", script,
+                           re.MULTILINE):
+        words = re.sub(r"""'[^']*'|"[^"]*"|\$\([^)]*\)""", "X", call).split()
+        if not any(word.startswith(("-C", "-f")) for word in words):
+            yield from (word for word in words if re.fullmatch(r"[a-z][a-z0-9_-]*", word))
+
+
+class Manual:
+    def __init__(self, build: Path, work: Path, flags: str, libs: str) -> None:
+        self.build, self.work = build, work
+        self.flags, self.libs = shlex.split(flags), shlex.split(libs)
+        self.make = [MAKE, "-C", str(ROOT), f"O={build}"]
+        database = run([*self.make, "-pq", "FORCE"], statuses=2)
+        self.targets = set(re.findall(r"^([\w-]+):(?![=:])", database, re.MULTILINE))
+
+    def folder(self, page: Page, block: Block) -> Path:
+        folder = self.work / f"{page.path}-{block.line}".replace("/", "-")
+        folder.mkdir()
+        return folder
+
+    def compile(self, page: Page, block: Block, program: Path, checked: bool) -> None:
+        compiler, language, standard = (("CC", "c", "c11") if block.tag == "c"
+                                        else ("CXX", "c++", "c++17"))
+        libraries = self.build / "asan" if checked else self.build
+        command = [*shlex.split(ENV[compiler]), f"-std={standard}", "-Wall", "-Wextra", "-Werror",
+                   "-Iinclude", "-pthread", *(self.flags if checked else [])]
+        links = [str(libraries / "libinlay.a")]
+        if "<linux/" in block.text:
+            command.append("-Iinclude/inlay/compat")
+        if "<inlay/world" in block.text:
+            links = [str(libraries / "libinlay-world.a"), *links, *self.libs]
+        run([*command, "-o", str(program), "-x", language, "-", "-x", "none", *links],
+            text=f'#line {block.line + 1} "{page.path}"\n{block.text}')
+
+    def run_program(self, page: Page, block: Block) -> None:
+        folder = self.folder(page, block)
+        self.compile(page, block, folder / "example", checked=True)
+        compare(block, run(["./example"], folder))
+
+    def run_shell(self, page: Page, block: Block) -> None:
+        """Runs it in a folder that has what a reader would have to hand."""
+        folder = self.folder(page, block)
+        make = shlex.join(self.make)
+        script = f'make() {{ command {make} -s "$@"; }}\n'
+        (folder / "build").symlink_to(self.build.resolve())
+        (folder / "docs").mkdir()
+        if example := next((b for b in page.blocks if b.tag == "c"), None):
+            (folder / "app.c").write_text(example.text, encoding="utf-8")
+            if "./daemon" in block.text:
+                self.compile(page, example, folder / "daemon", checked=False)
+        if "pkg-config" in block.text:
+            script += ('make install DESTDIR= PREFIX="$PWD/usr" LIBDIR="$PWD/usr/lib" '
+                       'INCLUDEDIR="$PWD/usr/include" DATADIR="$PWD/usr/share" >/dev/null\n'
+                       'export PKG_CONFIG_PATH=$PWD/usr/lib/pkgconfig '
+                       'LD_LIBRARY_PATH=$PWD/usr/lib\n')
+        compare(block, run(["bash", "-eo", "pipefail", "-c", script + block.text], folder))
+
+    def check_goals(self, script: str) -> None:
+        if missing := [goal for goal in make_goals(script) if goal not in self.targets]:
+            raise Fault(f"the Makefile has no target {', '.join(missing)}")
+
+    def check_block(self, page: Page, block: Block) -> None:
+        if block.tag == "sh run":
+            self.run_shell(page, block)
+        elif block.tag in pages.RUNNABLE:
+            self.run_program(page, block)
+        elif block.tag == "sh":
+            run(["bash", "-n"], text=block.text)
+            self.check_goals(block.text)
+        elif block.tag == "sql":
+            sqlite3.connect(":memory:").executescript(block.text)
+        elif block.tag == "output":
+            raise Fault("an output block must follow a block that is run")
+        else:
+            raise Fault(f"unknown tag '{block.tag}'" if block.tag else "a block without a tag")
+
+    def checks(self, page: Page) -> Iterator[tuple[str, Callable[[], None]]]:
+        for block in page.blocks:
+            if block.tag not in SHOWN_ONLY:
+                yield f"{page.path}:{block.line}", partial(self.check_block, page, block)
+        for line, span in page.spans:
+            if any(make_goals(span)):
+                yield f"{page.path}:{line}", partial(self.check_goals, span)
+        for line, link in page.links:
+            yield f"{page.path}:{line}", partial(check_link, page, link)
+
+
+def passes(check: tuple[str, Callable[[], None]]) -> bool:
+    place, call = check
+    try:
+        call()
+    except (Fault, OSError, sqlite3.Error) as fault:
+        sys.stderr.write(f"FAIL {place}: {fault}\n")
+        return False
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--build", type=Path, required=True, help="where the libraries are")
+    parser.add_argument("--flags", default="", help="those of the sanitized build")
+    parser.add_argument("--libs", default="", help="what libinlay-world needs")
+    parser.add_argument("result", type=Path, help="gets the counts, for tally")
+    parser.add_argument("pages", type=Path, nargs="+")
+    args = parser.parse_args()
+
+    work = Path(f"{args.result}.logs").resolve()
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir(parents=True)
+    manual = Manual(args.build, work, args.flags, args.libs)
+    checks = [check for path in args.pages for check in manual.checks(pages.read(path))]
+    with ThreadPoolExecutor(args.jobs) as pool:
+        failed = list(pool.map(passes, checks)).count(False)
+    args.result.write_text(f"{len(checks) - failed} {failed} 0\n")
+    print(f"  {'FAILED' if failed else 'ok':8} docs ({len(checks)})")
+
+
+if __name__ == "__main__":
+    main()
