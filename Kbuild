@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The only list of the library's objects. The Makefile includes it.
+# The only list of the library's objects. The Makefile includes it, and so does the kernel's build.
 
 # These need no C library.
 inlay-freestanding-objs :=
@@ -32,3 +32,12 @@ inlay-world-objs := $(addprefix lib/world/, \
 	store.o type.o unpack.o world.o)
 inlay-world-sqlite-objs := lib/world/sqlite.o
 inlay-world-no-sqlite-objs := lib/world/no_sqlite.o
+
+# The module of `make kmod`. A driver that includes this file gets only the lists above.
+ifneq ($(KERNELRELEASE),)
+ifdef CONFIG_INLAY_SELFTEST
+obj-m += inlay_selftest.o
+inlay_selftest-y := $(inlay-freestanding-objs) $(addprefix tests/kmod/,module.o selftest.o)
+ccflags-y += -I$(src)/include -Werror
+endif
+endif
