@@ -4,6 +4,8 @@
  * statistics, print reports and change limits.
  * Each object is stamped by its holder with plain stores, so one that is handed out twice spoils
  * a stamp, and one that changes hands without synchronisation is a race for TSan.
+ *
+ * An argument sets how many threads follow one another in each lane, and so the length of the run.
  */
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,7 +19,6 @@
 
 enum {
 	LANES = 4,
-	LIVES = 8,
 	STEPS = 1200,
 	HELD = 700,
 	BULK = 300,
@@ -72,6 +73,7 @@ struct holder {
 static struct il_cache *parts;
 static atomic_long in_being;
 static FILE *sink;
+static long lives = 8;
 
 static void require_at(bool holds, const char *text, int line)
 {
@@ -298,7 +300,7 @@ static void *live(void *holder)
 /* One thread after another, each inheriting what the last one held. */
 static void *run_lane(void *holder)
 {
-	for (int i = 0; i < LIVES; i++) {
+	for (long i = 0; i < lives; i++) {
 		pthread_t thread;
 
 		require(!pthread_create(&thread, NULL, live, holder));
@@ -330,12 +332,15 @@ static void fork_with_many_caches(void)
 	require(waitpid(child, &status, 0) == child && !status);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	static struct holder holders[LANES];
 	uint64_t seed = test_seed();
 	pthread_t lanes[LANES];
 
+	if (argc > 1)
+		lives = strtol(argv[1], NULL, 10);
+	require(argc <= 2 && lives > 0);
 	sink = fopen("/dev/null", "w");
 	require(sink);
 	parts = open_cache(&(struct kind){ .size = 16 });
