@@ -103,9 +103,9 @@ static void run_storage(struct session *session, const struct words *words)
 		upload->item->flags = (uint32_t)flags;
 		return;
 	}
+	/* The value that it was to replace must not go on being served. */
 	if (upload->mode == STORE_SET)
-		store_delete(
-			key); /* or the value that it was to replace would go on being served */
+		store_delete(key);
 	reply(session, length > MAX_VALUE ? "SERVER_ERROR object too large for cache" : NO_MEMORY);
 }
 
@@ -145,13 +145,20 @@ void command_finish_upload(struct session *session, struct item *item)
 		return;
 	}
 	for (struct item *old;
-	     fits && result != STORED && (old = store_get(item_key(item), KEEP_EXPIRY));
+	     fits && result != STORED && (old = store_touch(item_key(item), KEEP_EXPIRY));
 	     item_put(old)) {
 		fits = upload->joining == APPENDING ?
 			       rewrite(old, value_of(old), value_of(item), &result) :
 			       rewrite(old, value_of(item), value_of(old), &result);
 	}
 	reply(session, !fits ? NO_MEMORY : result == STORED ? "STORED" : "NOT_STORED");
+}
+
+static bool check_key(struct session *session, struct text key)
+{
+	if (key.length > MAX_KEY)
+		reply(session, BAD_FORMAT);
+	return key.length <= MAX_KEY;
 }
 
 /* incr, decr: KEY DELTA */
@@ -161,10 +168,12 @@ static void run_arithmetic(struct session *session, const struct words *words)
 	uint64_t delta, number;
 	char digits[24];
 
+	if (!check_key(session, words->at[1]))
+		return;
 	if (!parse_number(words->at[2], UINT64_MAX, &delta))
 		answer = "CLIENT_ERROR invalid numeric delta argument";
 	while (!answer) {
-		struct item *const old = store_get(words->at[1], KEEP_EXPIRY);
+		struct item *const old = store_touch(words->at[1], KEEP_EXPIRY);
 		enum store_result result;
 
 		if (!old) {
@@ -192,7 +201,7 @@ static void run_delete(struct session *session, const struct words *words)
 {
 	if (words->count == 3 && !is(words->at[2], "0"))
 		reply(session, BAD_FORMAT);
-	else
+	else if (check_key(session, words->at[1]))
 		reply(session, store_delete(words->at[1]) ? "DELETED" : "NOT_FOUND");
 }
 
@@ -201,12 +210,14 @@ static void run_touch(struct session *session, const struct words *words)
 {
 	uint64_t expiry;
 
+	if (!check_key(session, words->at[1]))
+		return;
 	if (!parse_expiry(words->at[2], &expiry)) {
 		reply(session, "CLIENT_ERROR invalid exptime argument");
 		return;
 	}
 
-	struct item *const item = store_get(words->at[1], expiry);
+	struct item *const item = store_touch(words->at[1], expiry);
 
 	reply(session, item ? "TOUCHED" : "NOT_FOUND");
 	item_put(item);

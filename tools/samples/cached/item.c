@@ -109,6 +109,11 @@ void item_put(struct item *item)
 	}
 }
 
+bool item_can_fit(struct text key, uint32_t length)
+{
+	return classes[class_for(bytes_for(key.length, length))].size <= limit;
+}
+
 size_t items_bytes(void)
 {
 	return __atomic_load_n(&used, __ATOMIC_RELAXED);

@@ -47,6 +47,9 @@ bool items_destroy(void);
 struct item *item_create(struct text key, uint32_t length);
 void item_put(struct item *item);
 
+/* Would it fit if there were no other? */
+bool item_can_fit(struct text key, uint32_t length);
+
 size_t items_bytes(void);
 size_t items_limit(void);
 

@@ -38,6 +38,12 @@ static _Noreturn void bad_option(const char *option, const char *wanted)
 	exit(2);
 }
 
+static _Noreturn void show_usage(bool asked)
+{
+	fputs(usage, asked ? stdout : stderr);
+	exit(asked ? 0 : 2);
+}
+
 static unsigned number(const char *option, unsigned least, unsigned most, const char **unit)
 {
 	char *end, wanted[64];
@@ -97,9 +103,7 @@ static struct settings parse(int argc, char **argv)
 		else if (option == 'T')
 			settings.timeout = number("timeout", 1, 86400, NULL);
 		else if (option != 'l')
-			exit(fputs(usage, option == 'h' ? stdout : stderr) < 0 || option != 'h' ?
-				     2 :
-				     0);
+			show_usage(option == 'h');
 		else if (inet_pton(AF_INET, optarg, &settings.address.sin_addr) != 1)
 			bad_option("listen", "an IPv4 address");
 	}

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/random.h>
-#include <time.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct il_siphash_key secret; /* clients choose the keys, so they must not know the hash */
@@ -14,16 +13,9 @@ static struct il_timer_wheel expiries;
 static uint64_t flush_time = NEVER;
 static struct store_counts counts;
 
-uint64_t store_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 bool store_init(size_t limit)
 {
+	counts = (struct store_counts){ 0 };
 	return getrandom(&secret, sizeof(secret), 0) == sizeof(secret) && items_init(limit);
 }
 
@@ -99,14 +91,17 @@ static bool evict_one(void)
 
 struct item *store_create_item(struct text key, uint32_t length)
 {
-	struct item *item;
+	struct item *item = item_create(key, length);
 
-	while (!(item = item_create(key, length)) && evict_one())
-		continue;
+	/* It tries again even if nothing was left to evict: another thread may have made room. */
+	for (bool more = !item && item_can_fit(key, length); more && !item;) {
+		more = evict_one();
+		item = item_create(key, length);
+	}
 	return item;
 }
 
-struct item *store_get(struct text key, uint64_t expiry)
+static struct item *look_up(struct text key, uint64_t expiry, bool counted)
 {
 	const uint64_t hash = hash_of(key);
 
@@ -119,9 +114,20 @@ struct item *store_get(struct text key, uint64_t expiry)
 		il_list_move_tail(&item->lru, &lru);
 		set_expiry(item, expiry);
 	}
-	++*(item ? &counts.hits : &counts.misses);
+	counts.hits += counted && item;
+	counts.misses += counted && !item;
 	leave();
 	return item;
+}
+
+struct item *store_get(struct text key, uint64_t expiry)
+{
+	return look_up(key, expiry, true);
+}
+
+struct item *store_touch(struct text key, uint64_t expiry)
+{
+	return look_up(key, expiry, false);
 }
 
 static enum store_result judge(const struct item *old, enum store_mode mode, uint64_t cas)

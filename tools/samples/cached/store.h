@@ -40,6 +40,9 @@ struct item *store_create_item(struct text key, uint32_t length);
 /* A reference to the item, or NULL. Also sets its expiry. */
 struct item *store_get(struct text key, uint64_t expiry);
 
+/* The same, without counting a hit or a miss. */
+struct item *store_touch(struct text key, uint64_t expiry);
+
 /* The store takes a reference of its own. @cas is for STORE_CAS. */
 enum store_result store_put(struct item *item, enum store_mode mode, uint64_t cas, uint64_t expiry);
 

@@ -12,7 +12,7 @@
 
 #define MAX_EVENTS 64
 #define MAX_SENDS 16 /* for one connection, before the others have a turn */
-#define DOZE_MS 500  /* without events, before the thread gives up its magazines */
+#define DOZE_MS 500  /* the longest that a thread keeps its magazines to itself */
 
 struct conn {
 	int socket;
@@ -135,6 +135,7 @@ static void *worker_run(void *arg)
 {
 	struct worker *const worker = arg;
 	struct epoll_event events[MAX_EVENTS];
+	uint64_t next_flush = 0;
 	struct conn *conn;
 
 	for (bool running = true, busy = false; running;) {
@@ -151,8 +152,12 @@ static void *worker_run(void *arg)
 		il_timer_wheel_for_each_expired_entry(conn, &worker->stalls, now, stall)
 			il_pool_remove(worker->conns, conn->handle);
 		busy = count > 0;
-		if (!busy)
-			il_cache_flush_thread(); /* or the reaper could not reach them while we sleep */
+
+		/* The reaper cannot reach them while we sleep, or serve nothing but reads. */
+		if (!busy || now >= next_flush) {
+			il_cache_flush_thread();
+			next_flush = now + DOZE_MS;
+		}
 	}
 	return NULL;
 }
