@@ -28,22 +28,28 @@ static void alloc_look_again(struct il_cache *cache)
 }
 
 /* Never overshoots, not even for a moment, or another thread could be refused under the limit. */
-static bool alloc_reserve(struct il_cache *cache, ptrdiff_t n)
+static IL_INLINE_ bool alloc_try_reserve(struct il_cache *cache, ptrdiff_t n)
 {
 	const ptrdiff_t most = il_read(cache->limit) - n;
-	const ptrdiff_t doubt = il_read(cache->stragglers);
 	ptrdiff_t live = il_read(cache->live);
 
-	/* Their objects matter only this close to the limit, on either side. */
-	if (il_unlikely_(doubt) && live + doubt > most && live - doubt <= most) {
-		il_cache_settle_stragglers(cache);
-		live = il_read(cache->live);
-	}
 	do {
 		if (live > most)
 			return false;
 	} while (!il_cas(cache->live, &live, live + n));
 	return true;
+}
+
+static bool alloc_reserve(struct il_cache *cache, ptrdiff_t n)
+{
+	const ptrdiff_t most = il_read(cache->limit) - n;
+	const ptrdiff_t doubt = il_read(cache->stragglers);
+	const ptrdiff_t live = il_read(cache->live);
+
+	/* Their objects matter only this close to the limit, on either side. */
+	if (il_unlikely_(doubt) && live + doubt > most && live - doubt <= most)
+		il_cache_settle_stragglers(cache);
+	return alloc_try_reserve(cache, n);
 }
 
 /* Without a slot, an object at a time. False if it was refused. */
@@ -181,16 +187,60 @@ static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *ob
 	errno = saved_errno;
 }
 
-void *il_cache_alloc_slow_(struct il_cache *cache)
+/*
+ * Every call on a limited cache comes this way, and most have only to count. Returns the caller's
+ * slot if that is so. Without stragglers its tally is its count of cells, and the caller's alone.
+ */
+static IL_INLINE_ struct il_slot *alloc_counting_slot(const struct il_cache *cache)
+{
+	if (!alloc_is_counted(cache) || cache->mode != IL_MODE_PLAIN ||
+	    __atomic_load_n(&cache->stragglers, __ATOMIC_ACQUIRE))
+		return NULL;
+	return il_thread_ready_slot(cache);
+}
+
+/* These two are out of line, so that the paths that only count have no registers to save. */
+__attribute__((__noinline__)) static void *alloc_object(struct il_cache *cache, const void *caller)
 {
 	void *object;
 
-	return alloc_objects(cache, 1, &object, __builtin_return_address(0)) ? object : NULL;
+	return alloc_objects(cache, 1, &object, caller) ? object : NULL;
+}
+
+__attribute__((__noinline__)) static void alloc_free_object(struct il_cache *cache, void *object,
+							    const void *caller)
+{
+	alloc_free_objects(cache, 1, &object, caller);
+}
+
+void *il_cache_alloc_slow_(struct il_cache *cache)
+{
+	struct il_slot *const slot = alloc_counting_slot(cache);
+
+	if (!slot || slot->loaded.top == slot->loaded.base || il_faults_armed(cache) ||
+	    !alloc_try_reserve(cache, 1))
+		return alloc_object(cache, __builtin_return_address(0));
+
+	void *const object = slot->loaded.top[-1];
+
+	il_slot_set_top(slot, slot->loaded.top - 1);
+	slot->tally--;
+	il_cache_raise_peak(cache);
+	return object;
 }
 
 void il_cache_free_slow_(struct il_cache *cache, void *object)
 {
-	alloc_free_objects(cache, 1, &object, __builtin_return_address(0));
+	struct il_slot *const slot = alloc_counting_slot(cache);
+
+	if (!slot || slot->loaded.top == slot->loaded.end) {
+		alloc_free_object(cache, object, __builtin_return_address(0));
+		return;
+	}
+	*slot->loaded.top = object;
+	il_slot_set_top(slot, slot->loaded.top + 1);
+	slot->tally++;
+	il_add(cache->live, -1);
 }
 
 void *il_cache_zalloc(struct il_cache *cache)

@@ -78,11 +78,6 @@ static void slot_tally_locked(struct il_cache *cache, ptrdiff_t n)
 	il_cache_unlock(cache);
 }
 
-static void slot_set_top(struct il_slot *slot, void **top)
-{
-	__atomic_store_n(&slot->loaded.top, top, __ATOMIC_RELEASE);
-}
-
 /* The index in the pair of the spare, or of the place for one. */
 static size_t slot_spare(const struct il_slot *slot)
 {
@@ -99,7 +94,7 @@ static void slot_swap(struct il_slot *slot)
 		il_write(out->count, (size_t)(slot->loaded.top - slot->loaded.base));
 	slot->loaded.base = in->cells;
 	slot->loaded.end = in->cells + in->capacity;
-	slot_set_top(slot, in->cells + in->count);
+	il_slot_set_top(slot, in->cells + in->count);
 }
 
 /* Loads @magazine into a slot that has no spare. Under the cache's lock. */
@@ -242,7 +237,7 @@ void il_magazines_put(struct il_cache *cache, size_t n, void *const *cells)
 			const size_t some = il_min(n, (size_t)(slot->loaded.end - top));
 
 			memcpy(top, cells, some * sizeof(*cells));
-			slot_set_top(slot, top + some);
+			il_slot_set_top(slot, top + some);
 			cells += some;
 			n -= some;
 		} else if (!slot_load_empty(cache, slot)) {
@@ -286,7 +281,7 @@ int il_magazines_get(struct il_cache *cache, size_t n, void **cells)
 
 		if (top != slot->loaded.base) {
 			some = magazine_copy(cells + done, some, slot->loaded.base, top);
-			slot_set_top(slot, top - some);
+			il_slot_set_top(slot, top - some);
 			done += some;
 		} else if (!slot_load_full(cache, slot)) {
 			const int err = magazines_refill(cache, &some, cells + done);

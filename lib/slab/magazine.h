@@ -24,6 +24,11 @@ static inline struct il_slot *il_own_slot(const struct il_cache *cache)
 			       struct il_slot, loaded);
 }
 
+static inline void il_slot_set_top(struct il_slot *slot, void **top)
+{
+	__atomic_store_n(&slot->loaded.top, top, __ATOMIC_RELEASE);
+}
+
 /* Chooses the sizes of magazines and depot from the cache's stride. */
 void il_magazines_plan(struct il_cache *cache);
 

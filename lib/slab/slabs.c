@@ -142,6 +142,13 @@ static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, vo
 		char *const base = slab->span.base + at * IL_WORD_BITS * stride;
 		unsigned long word = slab->bitmap[at];
 
+		/* A whole word needs no search, whose steps would wait for each other. */
+		if (!~word && left >= IL_WORD_BITS) {
+			left -= IL_WORD_BITS;
+			for (size_t i = 0; i < IL_WORD_BITS; i++)
+				cells[left + i] = base + (IL_WORD_BITS - 1 - i) * stride;
+			word = 0;
+		}
 		for (; word && left; word &= word - 1)
 			cells[--left] = base + (size_t)__builtin_ctzl(word) * stride;
 		slab->bitmap[at] = word;
@@ -189,20 +196,47 @@ static size_t slabs_take(struct il_cache *cache, size_t n, void **cells)
 	return n;
 }
 
-/* Frees cells for as long as they are cells of @slab that are in use. Returns how many. */
+/* How many of the @most cells follow each other in memory, from the first. */
+static size_t slab_count_run(size_t stride, size_t most, void *const *cells)
+{
+	uintptr_t next = (uintptr_t)cells[0] + stride;
+	size_t run = 1;
+
+	for (; run < most && (uintptr_t)cells[run] == next; run++)
+		next += stride;
+	return run;
+}
+
+/*
+ * Frees cells for as long as they are cells of @slab that are in use. Returns how many. Objects
+ * often die in the order of their birth, so it takes a run of neighbours in one step.
+ */
 static size_t slab_give(struct il_cache *cache, struct il_slab *slab, size_t n, void *const *cells)
 {
 	const uintptr_t base = (uintptr_t)slab->span.base;
 	size_t first = slab->first_word;
-	size_t i;
+	size_t i = 0;
 
-	for (i = 0; i < n; i++) {
+	while (i < n) {
 		const size_t index = il_cell_index(cache, (uintptr_t)cells[i] - base);
 
 		if (index >= cache->slab_cells || il_bit_test(slab->bitmap, index))
 			break;
-		slab->bitmap[index / IL_WORD_BITS] |= 1UL << index % IL_WORD_BITS;
+
+		unsigned long *const word = &slab->bitmap[index / IL_WORD_BITS];
+		const size_t bit = index % IL_WORD_BITS;
+
+		/* A run stops before the first cell that is free already, or is not there. */
+		const size_t in_use = (size_t)__builtin_ctzl(*word >> bit >> 1 |
+							     1UL << (IL_WORD_BITS - 1 - bit)) +
+				      1;
+		const size_t run = slab_count_run(
+			cache->stride, il_min(il_min(n - i, in_use), cache->slab_cells - index),
+			cells + i);
+
+		*word |= ~0UL >> (IL_WORD_BITS - run) << bit;
 		first = il_min(first, index / IL_WORD_BITS);
+		i += run;
 	}
 	slab->first_word = (uint32_t)first;
 	slab->trimmed = false;

@@ -127,6 +127,12 @@ static void thread_answer(struct il_thread *thread)
 	il_registry_unlock();
 }
 
+struct il_slot *il_thread_ready_slot(const struct il_cache *cache)
+{
+	return thread_self && !il_read(thread_self->asked) ? thread_find_slot(thread_self, cache) :
+							     NULL;
+}
+
 struct il_slot *il_thread_slot(const struct il_cache *cache)
 {
 	if (thread_self && il_read(thread_self->asked))

@@ -14,6 +14,9 @@ int il_threads_init(void);
  */
 struct il_slot *il_thread_slot(const struct il_cache *cache);
 
+/* The same if it is there already and no request is waiting, or else NULL. */
+struct il_slot *il_thread_ready_slot(const struct il_cache *cache);
+
 /* Hands in the caller's magazines, and asks every other thread to. Takes the locks. */
 void il_threads_recall(struct il_cache *cache);
 
