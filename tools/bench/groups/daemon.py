@@ -40,4 +40,4 @@ def group(programs: Path) -> Group:
         ),
     ]
     title = f"Cache server: {server.THREADS} threads, {server.MEGABYTES} MiB"
-    return Group(title, rows, repeat=3)
+    return Group(title, rows, repeat=2)  # a round takes about 14 s
