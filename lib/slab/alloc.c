@@ -48,7 +48,7 @@ static bool alloc_reserve(struct il_cache *cache, ptrdiff_t n)
 
 	/* Their objects matter only this close to the limit, on either side. */
 	if (il_unlikely_(doubt) && live + doubt > most && live - doubt <= most)
-		il_cache_settle_stragglers(cache);
+		il_threads_settle_stragglers(cache);
 	return alloc_try_reserve(cache, n);
 }
 

@@ -187,7 +187,6 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 
 void il_cache_wait_for_fork(struct il_cache *cache);
 void il_cache_init_lock(struct il_cache *cache);
-void il_cache_settle_stragglers(struct il_cache *cache);
 
 /* Under the cache's lock unless it is counted, since objects move between the two terms. */
 static inline void il_cache_raise_peak(struct il_cache *cache)

@@ -3,16 +3,12 @@
 
 #include "thread.h"
 
+#include <inlay/hash.h>
+
 /* Depends on the seed and the call's number alone, so that a run repeats on any machine. */
 static uint32_t faults_draw(uint32_t seed, size_t call)
 {
-	uint64_t x = ((uint64_t)seed << 32) + call;
-
-	for (int round = 0; round < 3; round++) {
-		x *= 0x9e3779b97f4a7c15U;
-		x ^= x >> 29;
-	}
-	return (uint32_t)(x >> 33);
+	return (uint32_t)(il_hash_u64(call, seed) >> 33);
 }
 
 bool il_faults_strike(struct il_cache *cache)

@@ -29,7 +29,7 @@ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info)
 		.injected_failures = il_read(cache->failures[IL_FAILURE_INJECTED]),
 	};
 
-	il_cache_settle_stragglers(cache);
+	il_threads_settle_stragglers(cache);
 	il_registry_lock();
 	il_cache_lock(cache);
 

@@ -249,7 +249,7 @@ static void thread_settle_stragglers(struct il_cache *cache)
 	__atomic_store_n(&cache->stragglers, stragglers, __ATOMIC_RELEASE);
 }
 
-void il_cache_settle_stragglers(struct il_cache *cache)
+void il_threads_settle_stragglers(struct il_cache *cache)
 {
 	if (!__atomic_load_n(&cache->stragglers, __ATOMIC_ACQUIRE))
 		return;

@@ -23,6 +23,9 @@ void il_threads_recall(struct il_cache *cache);
 /* Makes @cache counted, if it is not yet, while other threads use it. Takes the locks. */
 void il_threads_start_counting(struct il_cache *cache);
 
+/* Counts what calls that overlapped that may have left uncounted. Takes the locks. */
+void il_threads_settle_stragglers(struct il_cache *cache);
+
 /* These need the registry's lock and the cache's. */
 
 /* The objects that are live. Exact unless a call on the cache is in progress. */
