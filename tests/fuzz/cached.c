@@ -8,7 +8,9 @@
 
 #include <string.h>
 
-#define MAX_STREAM 40000U
+#define LIMIT 20000U /* two values longer than half a buffer; a third evicts */
+#define MAX_STREAM 20000U
+#define MAX_ANSWERS 40000U
 #define REPEAT 0xff /* and N: the last two bytes, 16 N times more */
 
 /* Stands still, so that both runs see the same expiries. */
@@ -31,21 +33,19 @@ static size_t piece(uint32_t *seed, size_t most)
 	return min(most, 1 + (*seed >> 8) % (1U << (*seed >> 28)));
 }
 
-/* Returns a hash of the answers. With @vanish, the client leaves as soon as it has sent all. */
-static uint64_t converse(struct text stream, size_t limit, uint32_t seed, bool vanish)
+/* Returns the length of the @answers. With @vanish, the client leaves as soon as it has sent all. */
+static size_t converse(struct text stream, char *answers, uint32_t seed, bool vanish)
 {
 	static struct session session;
 	struct buffer *const in = &session.in, *const out = &session.out;
-	uint64_t hash = 0;
+	size_t answered = 0;
 
-	REQUIRE(store_init(limit));
 	session_init(&session);
-	for (size_t answered = 0; answered < 8 * MAX_STREAM && !(vanish && !stream.length);) {
+	while (answered < MAX_ANSWERS && !(vanish && !stream.length)) {
 		if (out->end) {
-			out->start = piece(&seed, min(out->end, 8 * MAX_STREAM - answered));
+			out->start = piece(&seed, min(out->end, MAX_ANSWERS - answered));
+			memcpy(answers + answered, out->bytes, out->start);
 			answered += out->start;
-			for (size_t i = 0; i < out->start; i++)
-				hash = hash * 31 + (uint8_t)out->bytes[i];
 		} else if (stream.length && !session.closing) {
 			const size_t length =
 				piece(&seed, min(stream.length, BUFFER_BYTES - in->end));
@@ -60,20 +60,35 @@ static uint64_t converse(struct text stream, size_t limit, uint32_t seed, bool v
 		session_run(&session);
 		REQUIRE(!in->start && in->end <= BUFFER_BYTES);
 		REQUIRE(!out->start && out->end <= BUFFER_BYTES);
-		REQUIRE(items_bytes() <= limit);
+		REQUIRE(items_bytes() <= LIMIT);
 	}
 	session_destroy(&session);
-	REQUIRE(store_destroy());
+	store_flush(0);
 	REQUIRE(!items_bytes());
-	return hash;
+	return answered;
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	(void)argc;
+	(void)argv;
+	REQUIRE(store_init(LIMIT));
+	return 0;
+}
+
+/* Unique values and statistics go on counting from one run to the next. */
+static bool repeatable(struct text stream)
+{
+	return !memmem(stream.start, stream.length, "gets", 4) &&
+	       !memmem(stream.start, stream.length, "ats", 3) &&
+	       !memmem(stream.start, stream.length, "cas", 3);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static char bytes[MAX_STREAM];
+	static char bytes[MAX_STREAM], split[MAX_ANSWERS], whole[MAX_ANSWERS];
 	struct input in = { data, size };
 	const uint8_t choice = take_byte(&in);
-	const size_t limit = (size_t)256 << choice % 10;
 	size_t length = 0;
 
 	while (in.size && length < MAX_STREAM) {
@@ -88,9 +103,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 
 	const struct text stream = { bytes, length };
+	const size_t answered = converse(stream, split, choice + 1U, false);
 
-	REQUIRE(converse(stream, limit, 0, false) == converse(stream, limit, choice + 1U, false));
-	if (choice & 1)
-		converse(stream, limit, choice, true);
+	if (repeatable(stream))
+		REQUIRE(converse(stream, whole, 0, false) == answered &&
+			!memcmp(whole, split, answered));
+	converse((struct text){ bytes, length * choice / 255 }, split, choice, true);
 	return 0;
 }

@@ -15,7 +15,6 @@ static struct store_counts counts;
 
 bool store_init(size_t limit)
 {
-	counts = (struct store_counts){ 0 };
 	return getrandom(&secret, sizeof(secret), 0) == sizeof(secret) && items_init(limit);
 }
 
