@@ -137,7 +137,10 @@ int il_index_list_splice_(struct il_index_list *to, struct il_index_list *from,
 		return -EINVAL;
 	if (il_index_list_empty(from))
 		return 0;
-	return index_list_move_run(to, from, array, from->first - 1, from->last - 1, tail);
+	/* The head itself names both ends, so one that is not on the list is damage. */
+	return index_list_move_run(to, from, array, from->first - 1, from->last - 1, tail) ?
+		       -EINVAL :
+		       0;
 }
 
 int il_index_list_cut_position_(struct il_index_list *to, struct il_index_list *from,
@@ -166,10 +169,11 @@ int il_index_list_cut_before_(struct il_index_list *to, struct il_index_list *fr
 
 int il_index_list_rotate_left_(struct il_index_list *list, struct il_index_list_array_ array)
 {
-	return il_index_list_empty(list) ?
-		       0 :
-		       il_index_list_move_(list, list, array,
-					   il_index_list_end_(list, array, false), true);
+	const uint32_t first = il_index_list_end_(list, array, false);
+
+	if (il_index_list_empty(list))
+		return 0;
+	return il_index_list_move_(list, list, array, first, true) ? -EINVAL : 0;
 }
 
 int il_index_list_rotate_to_front_(struct il_index_list *list, struct il_index_list_array_ array,
