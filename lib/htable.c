@@ -21,11 +21,6 @@
 #define HTABLE_BUCKET_BYTES sizeof(struct il_htable_bucket_)
 #define HTABLE_MAX_COUNT (IL_SIZE_MAX_ / 2 / HTABLE_DENSEST / HTABLE_BUCKET_BYTES)
 
-static size_t htable_min(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 static size_t htable_segments(const struct il_htable *table)
 {
 	return (table->room_ + IL_HTABLE_SEGMENT_ - 1) / IL_HTABLE_SEGMENT_;
@@ -62,7 +57,7 @@ static void htable_directory_free(const struct il_htable *table,
 /* Takes the place of a split or a merge while there is a successor, so no segment comes or goes. */
 static void htable_directory_copy(struct il_htable *table)
 {
-	const size_t end = htable_min(table->copied_ + HTABLE_COPY_STEP, htable_segments(table));
+	const size_t end = il_size_min_(table->copied_ + HTABLE_COPY_STEP, htable_segments(table));
 
 	for (; table->copied_ < end; table->copied_++)
 		table->successor_.segments[table->copied_] =
@@ -79,7 +74,7 @@ static void htable_release(struct il_htable *table)
 {
 	for (size_t i = htable_segments(table); i--;)
 		htable_segment_free(table, table->directory_.segments[i],
-				    htable_min(table->room_, IL_HTABLE_SEGMENT_));
+				    il_size_min_(table->room_, IL_HTABLE_SEGMENT_));
 	htable_directory_free(table, &table->directory_);
 	htable_directory_free(table, &table->successor_);
 	table->buckets_ = table->mask_ = table->room_ = table->copied_ = 0;
@@ -375,7 +370,7 @@ void il_htable_walk_end_(struct il_htable_walk_ *walk)
 	if (table->walks_)
 		return;
 
-	const size_t changes = htable_min(table->deferred_, IL_SIZE_MAX_ / HTABLE_MERGES);
+	const size_t changes = il_size_min_(table->deferred_, IL_SIZE_MAX_ / HTABLE_MERGES);
 
 	table->deferred_ = 0;
 	htable_grow(table, changes * HTABLE_SPLITS);

@@ -95,6 +95,16 @@
 /* An expression of type void that does not compile unless the constant @condition holds. */
 #define IL_REQUIRE_(condition) ((void)sizeof(char[(condition) ? 1 : -1]))
 
+static inline size_t il_size_min_(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline size_t il_size_max_(size_t a, size_t b)
+{
+	return a > b ? a : b;
+}
+
 /* Drops const for a caller that puts it back in the type of its own result. */
 static inline void *il_unconst_(const void *pointer)
 {
