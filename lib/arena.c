@@ -97,7 +97,8 @@ int il_arena_init(struct il_arena *arena, const struct il_arena_options *options
 		if (options->reserved_[i])
 			return -EINVAL;
 	if (options->block_size > ARENA_MAX_BYTES || options->buffer_size > ARENA_MAX_BYTES ||
-	    (options->buffer_size && !options->buffer))
+	    (options->buffer_size && !options->buffer) ||
+	    (options->allocator && !options->allocator->alloc))
 		return -EINVAL;
 
 	arena_setup(arena, options->allocator, options->buffer, options->buffer_size);
@@ -145,11 +146,6 @@ static struct il_arena_block_ *arena_take_spare(struct il_arena *arena, size_t m
 	return NULL;
 }
 
-static size_t arena_larger(size_t a, size_t b)
-{
-	return a > b ? a : b;
-}
-
 static struct il_arena_block_ *arena_new_block(struct il_arena *arena, size_t margin, size_t size,
 					       size_t align)
 {
@@ -163,13 +159,13 @@ static struct il_arena_block_ *arena_new_block(struct il_arena *arena, size_t ma
 
 	const size_t least = overhead + size;
 	const size_t first = arena->block_size_ ? arena->block_size_ : ARENA_FIRST_BLOCK;
-	size_t bytes = arena_larger(least, arena_larger(first, arena->capacity_));
+	size_t bytes = il_size_max_(least, il_size_max_(first, arena->capacity_));
 
 	/* A source that is running out may still have enough for this object. */
 	while (!(block = il_allocator_alloc(arena->source_, bytes, IL_ARENA_ALIGN_))) {
 		if (bytes == least)
 			return NULL;
-		bytes = arena_larger(least, bytes / 2);
+		bytes = il_size_max_(least, bytes / 2);
 	}
 	*block = (struct il_arena_block_){ .size = bytes };
 	arena->capacity_ += bytes;
@@ -181,11 +177,11 @@ void *il_arena_alloc_slow_(struct il_arena *arena, size_t size, size_t align)
 {
 	if (align & (align - 1))
 		return NULL;
-	size = arena_larger(size, 1);
+	size = il_size_max_(size, 1);
 
 	/* A caller's buffer gets no margins: what fits in it must also fit under a checker. */
 	const size_t margin = arena_checked() ? ARENA_MARGIN : 0;
-	const size_t block_align = margin ? arena_larger(align, IL_CHECKER_GRAIN) : align;
+	const size_t block_align = margin ? il_size_max_(align, IL_CHECKER_GRAIN) : align;
 	const size_t from = arena_offset(arena);
 	size_t offset = arena->blocks_ ?
 				arena_place(arena_top(arena), from + margin, size, block_align) :

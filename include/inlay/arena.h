@@ -83,8 +83,8 @@ struct il_arena_mark {
  *
  * Allocates nothing.
  *
- * Return: 0, or -EINVAL if a reserved word is set, a size is above half the address space, or
- * there is a buffer size without a buffer.
+ * Return: 0, or -EINVAL if a reserved word is set, a size is above half the address space,
+ * there is a buffer size without a buffer, or the allocator has no alloc function.
  */
 IL_API_ int il_arena_init(struct il_arena *arena, const struct il_arena_options *options);
 
