@@ -56,11 +56,6 @@ static uint32_t pool_segments(const struct pool_state *state)
 	return state->pool.end_ / IL_POOL_SEGMENT_;
 }
 
-static size_t pool_min(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 static void pool_set_errno(int error)
 {
 #if IL_HOSTED
@@ -115,7 +110,7 @@ static bool pool_arguments_valid(size_t size, size_t align, const struct il_pool
 static void pool_lay_out(struct pool_state *state, size_t size, size_t align)
 {
 	if (!align)
-		align = pool_min(size & -size, POOL_NATURAL_ALIGN);
+		align = il_size_min_(size & -size, POOL_NATURAL_ALIGN);
 	/* ASan cannot tell apart two slots that share a grain. */
 	if (il_checker() == IL_CHECKER_ASAN && align < IL_CHECKER_GRAIN)
 		align = IL_CHECKER_GRAIN;
@@ -132,7 +127,7 @@ static void pool_lay_out(struct pool_state *state, size_t size, size_t align)
 struct il_pool *il_pool_create_(size_t size, size_t align, const struct il_pool_options *options,
 				bool debug)
 {
-	static const struct il_pool_options defaults = IL_POOL_OPTIONS_INIT;
+	static const struct il_pool_options defaults;
 	struct pool_state *state;
 
 	if (!options)
@@ -147,8 +142,8 @@ struct il_pool *il_pool_create_(size_t size, size_t align, const struct il_pool_
 		return NULL;
 	}
 	*state = (struct pool_state){ .options = *options, .debug = debug };
-	if (!options->max || options->max > POOL_MAX_OBJECTS)
-		state->options.max = POOL_MAX_OBJECTS;
+	if (!options->limit || options->limit > POOL_MAX_OBJECTS)
+		state->options.limit = POOL_MAX_OBJECTS;
 	state->first_generation =
 		pool_first_generation(options->seed ? options->seed : pool_new_seed(state));
 	state->watched = il_checker() == IL_CHECKER_ASAN || il_checker() == IL_CHECKER_MEMCHECK;
@@ -163,7 +158,8 @@ static int pool_move_directory(struct pool_state *state, size_t needed)
 {
 	struct il_pool *pool = &state->pool;
 	const size_t used = pool_segments(state);
-	const size_t ahead = used ? pool_min((used + used / 8 + 8) / 8 * 8, POOL_MAX_SEGMENTS) : 0;
+	const size_t ahead =
+		used ? il_size_min_((used + used / 8 + 8) / 8 * 8, POOL_MAX_SEGMENTS) : 0;
 	const size_t room = needed > ahead ? needed : ahead;
 	uint64_t *live = il_allocator_alloc(state->options.allocator, room * POOL_DIRECTORY_ENTRY,
 					    _Alignof(uint64_t));
@@ -201,7 +197,7 @@ static int pool_append_segment(struct pool_state *state)
 	struct il_pool *pool = &state->pool;
 	const size_t n = pool_segments(state);
 	const uint16_t length =
-		(uint16_t)pool_min(state->length, state->options.max - pool->capacity_);
+		(uint16_t)il_size_min_(state->length, state->options.limit - pool->capacity_);
 	const uint32_t vacant = IL_POOL_DEAD_ + state->first_generation;
 	uint32_t *tags =
 		il_allocator_alloc(state->options.allocator, POOL_TAG_BYTES, _Alignof(uint32_t));
@@ -279,10 +275,10 @@ static size_t pool_segments_for(const struct pool_state *state, size_t count)
 
 	const size_t more = ((count - capacity - 1) >> __builtin_ctz(state->length)) + 1;
 
-	return pool_segments(state) + pool_min(more, POOL_MAX_SEGMENTS + 1);
+	return pool_segments(state) + il_size_min_(more, POOL_MAX_SEGMENTS + 1);
 }
 
-/* Holes come first, which is what keeps the capacity within the maximum. */
+/* Holes come first, which is what keeps the capacity within the limit. */
 static int pool_fill(struct pool_state *state, size_t count)
 {
 	int err = 0;
@@ -302,7 +298,7 @@ int il_pool_reserve(struct il_pool *pool, size_t count)
 
 	if (count <= pool->capacity_)
 		return 0;
-	if (count > state->options.max)
+	if (count > state->options.limit)
 		return -ENOSPC;
 
 	const struct pool_state before = *state;

@@ -109,7 +109,7 @@ static void model_forget(struct model *model, uint32_t i)
 
 static void model_run(uint64_t *seed, size_t size, size_t align)
 {
-	struct il_pool *pool = il_pool_create(size, align, OPTIONS(.max = MOST));
+	struct il_pool *pool = il_pool_create(size, align, OPTIONS(.limit = MOST));
 	struct model *model = calloc(1, sizeof(*model));
 	uint32_t freed = IL_NO_INDEX;
 
@@ -185,7 +185,7 @@ Test(pool, agrees_with_a_model_at_any_size_and_alignment)
 
 Test(pool, only_a_live_objects_own_handle_is_accepted)
 {
-	struct il_pool *pool = il_pool_create(4, 0, OPTIONS(.max = 1, .seed = 1));
+	struct il_pool *pool = il_pool_create(4, 0, OPTIONS(.limit = 1, .seed = 1));
 	struct il_pool *twin = il_pool_create(4, 0, &(struct il_pool_options){ .seed = 1 });
 	struct il_pool *other = il_pool_create(4, 0, &(struct il_pool_options){ .seed = 2 });
 	il_handle first = add(pool), last;

@@ -32,11 +32,6 @@ typedef struct {
  * define IL_HANDLE_INIT - The initialiser of a handle, typed or not, that is never valid.
  */
 #define IL_HANDLE_INIT { 0 }
-
-/**
- * define IL_POOL_OPTIONS_INIT - The initialiser of options that are all at their defaults.
- */
-#define IL_POOL_OPTIONS_INIT { NULL, 0, NULL, NULL, 0, { 0, 0, 0, 0 } }
 /* clang-format on */
 
 /**
@@ -47,7 +42,7 @@ typedef struct {
 /**
  * struct il_pool_options - How a pool differs from the default. Zero is the default of each field.
  * @allocator: The source of all its memory, which must outlive it.
- * @max: The most objects. No memory is taken for more.
+ * @limit: The most objects. No memory is taken for more.
  * @dtor: Called for each object that is removed, cleared or destroyed, once its handle is stale.
  *        It may add and remove others. The object is counted until it returns.
  * @arg: Passed to @dtor.
@@ -56,7 +51,7 @@ typedef struct {
  */
 struct il_pool_options {
 	const struct il_allocator *allocator;
-	size_t max;
+	size_t limit;
 	void (*dtor)(void *object, void *arg);
 	void *arg;
 	uint64_t seed;
@@ -199,7 +194,7 @@ IL_API_ void il_pool_destroy(struct il_pool *pool);
  * @pool: The pool.
  * @count: The number of objects, those already there included.
  *
- * Return: 0, -ENOSPC if @count is above the maximum, or -ENOMEM.
+ * Return: 0, -ENOSPC if @count is above the limit, or -ENOMEM.
  */
 IL_API_ int il_pool_reserve(struct il_pool *pool, size_t count);
 
@@ -258,7 +253,7 @@ static inline bool il_pool_empty(const struct il_pool *pool)
  * @out: Receives the handle, or a zero one on failure. May be NULL.
  *
  * Return: The object, which stays at this address until it is removed, or NULL. Where there is a C
- * library, errno is then ENOSPC at the maximum, ENOMEM, or EINVAL after a bug was reported.
+ * library, errno is then ENOSPC at the limit, ENOMEM, or EINVAL after a bug was reported.
  */
 static IL_INLINE_ void *il_pool_add(struct il_pool *pool, il_handle *out)
 {

@@ -14,7 +14,7 @@ IL_POOL_DEFINE(rocks, struct rock);
 
 int use(struct ships *fleet, const struct rocks *belt, struct il_pool *pool)
 {
-	struct il_pool_options options = IL_POOL_OPTIONS_INIT;
+	struct il_pool_options options = IL_ZERO_INIT_;
 	ships_handle ship = IL_HANDLE_INIT;
 	rocks_handle rock = IL_HANDLE_INIT;
 	il_handle plain = IL_HANDLE_INIT;

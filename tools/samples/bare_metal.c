@@ -96,7 +96,7 @@ int main(void)
 		{ 3, CANCEL }, /* in time */
 		{ 3, 2 },      /* fires at tick 7 */
 	};
-	struct il_pool_options options = { .max = CHANNELS };
+	struct il_pool_options options = { .limit = CHANNELS };
 	int err = 0;
 
 	il_arena_init_fixed(&arena, memory, sizeof(memory));

@@ -177,7 +177,7 @@ static bool worker_free(struct worker *worker)
 struct worker *worker_start(size_t max_connections, unsigned patience)
 {
 	struct worker *const worker = malloc(sizeof(*worker));
-	const struct il_pool_options options = { .max = max_connections,
+	const struct il_pool_options options = { .limit = max_connections,
 						 .dtor = conn_destroy,
 						 .arg = worker };
 	struct epoll_event event = { .events = EPOLLIN, .data.u64 = 0 };
