@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+/* Runs each fast path in a loop, and has callgrind dump the cost of each loop under its name. */
+#include "pair.h"
+
+#include <inlay/freelist.h>
+#include <inlay/list.h>
+#include <inlay/pool.h>
+#include <stdlib.h>
+#include <valgrind/callgrind.h>
+
+#define CALLS 4096
+#define OBJECT_BYTES 64
+#define DEPOT_BURST 4096 /* more than a thread's magazines hold */
+#define SLAB_BURST 65536 /* four times what the depot holds */
+
+#define LABEL(name, calls) name " " #calls
+#define COUNT(name, calls, statement)                        \
+	do {                                                 \
+		CALLGRIND_ZERO_STATS;                        \
+		statement;                                   \
+		CALLGRIND_DUMP_STATS_AT(LABEL(name, calls)); \
+	} while (0)
+#define COUNT_EACH(name, call) COUNT(name, CALLS, for (uint32_t i = 0; i < CALLS; i++) USE(call))
+
+/* Keeps each group's code apart from the others'. */
+#define GROUP static __attribute__((__noinline__)) void
+
+struct item {
+	struct il_list_node link;
+	struct il_freelist_node free;
+};
+
+static struct item items[CALLS];
+
+/* A call that fails is cheap, so its count would prove nothing. */
+static void require(bool holds, const char *what)
+{
+	if (holds)
+		return;
+	fprintf(stderr, "operations: %s\n", what);
+	exit(1);
+}
+
+static void burst(struct il_cache *cache, size_t n)
+{
+	static void *objects[SLAB_BURST];
+
+	for (size_t i = 0; i < n; i++)
+		objects[i] = il_cache_alloc(cache);
+	for (size_t i = 0; i < n; i++)
+		il_cache_free(cache, objects[i]);
+}
+
+/* A cache whose magazines have grown to suit bursts of @n. */
+static struct il_cache *warm_cache(size_t limit, size_t n)
+{
+	const struct il_cache_options options = { .limit = limit };
+	struct il_cache *const cache = il_cache_create("counted", OBJECT_BYTES, 0, &options);
+
+	require(cache, "no cache");
+	for (int round = 0; round < 3; round++)
+		burst(cache, n);
+	return cache;
+}
+
+static void close_cache(struct il_cache *cache)
+{
+	struct il_cache_info info;
+
+	il_cache_stats(cache, &info);
+	require(info.slabs && !info.limit_failures && !info.memory_failures, "the cache failed");
+	require(!il_cache_destroy(cache), "the cache is in use");
+}
+
+GROUP count_slab(void)
+{
+	struct il_cache *cache = warm_cache(0, DEPOT_BURST);
+
+	COUNT("slab-pair", CALLS, pairs(cache, CALLS));
+	COUNT("slab-pair-pic", CALLS, plugin_pairs(cache, CALLS));
+	COUNT("slab-burst-depot", DEPOT_BURST, burst(cache, DEPOT_BURST));
+	close_cache(cache);
+
+	cache = warm_cache(0, SLAB_BURST);
+	COUNT("slab-burst-slabs", SLAB_BURST, burst(cache, SLAB_BURST));
+	close_cache(cache);
+
+	cache = warm_cache(CALLS, 1);
+	COUNT("slab-pair-limited", CALLS, pairs(cache, CALLS));
+	close_cache(cache);
+}
+
+GROUP count_list(void)
+{
+	static struct il_list list;
+	struct item *item;
+
+	il_list_init(&list);
+	COUNT_EACH("list-add", (il_list_add(&items[i].link, &list), &list));
+	require(il_list_count_nodes(&list) == CALLS, "the list is short");
+	COUNT("list-walk", CALLS, il_list_for_each_entry(item, &list, link) USE(item));
+	COUNT_EACH("list-del", (il_list_del(&items[i].link), &list));
+	require(il_list_empty(&list), "the list is not empty");
+	COUNT_EACH("list-add-tail", (il_list_add_tail(&items[i].link, &list), &list));
+}
+
+GROUP count_freelist(void)
+{
+	static struct il_freelist fl = IL_FREELIST_INIT_CAPACITY(CALLS);
+
+	USE(&fl);
+	COUNT_EACH("freelist-alloc-fresh", il_freelist_alloc(&fl, items, free));
+	COUNT_EACH("freelist-in-use", il_freelist_in_use(&fl, items, free, i));
+	COUNT_EACH("freelist-free", il_freelist_free(&fl, items, free, i));
+	require(!il_freelist_count(&fl), "the free list has slots in use");
+	COUNT_EACH("freelist-alloc", il_freelist_alloc(&fl, items, free));
+	require(il_freelist_count(&fl) == CALLS, "the free list is not full");
+}
+
+GROUP count_pool(void)
+{
+	static il_handle handles[CALLS];
+	struct il_pool *const pool = il_pool_create(OBJECT_BYTES, 0, NULL);
+
+	require(pool && !il_pool_reserve(pool, CALLS), "no pool");
+	COUNT_EACH("pool-add-fresh", il_pool_add(pool, &handles[i]));
+	COUNT_EACH("pool-get", il_pool_get(pool, handles[i]));
+	COUNT_EACH("pool-remove", il_pool_remove(pool, handles[i]));
+	require(il_pool_empty(pool), "the pool is not empty");
+	COUNT_EACH("pool-add", il_pool_add(pool, &handles[i]));
+	require(il_pool_count(pool) == CALLS, "the pool is not full");
+	il_pool_destroy(pool);
+}
+
+int main(void)
+{
+	count_slab();
+	count_list();
+	count_freelist();
+	count_pool();
+	return 0;
+}
