@@ -2,93 +2,86 @@
 /* Checking and rebuilding a free list whose bytes may be anything. */
 #include <inlay/freelist.h>
 
-struct freelist_array {
-	const void *slots;
-	size_t stride;
-	size_t offset;
-};
+#include "freelist_check.h"
 
-static uint32_t freelist_link(const struct freelist_array *array, uint32_t index)
+/*
+ * Verifies the chain, and that it reaches every free slot below @end. A link may change between
+ * two reads of it, so no pass relies on what an earlier one found.
+ */
+static int freelist_check_below(const struct il_freelist *fl, const struct il_freelist_links *links,
+				uint32_t end, uint32_t *chained, struct il_index_report *report)
 {
-	return *il_freelist_link_at_(array->slots, array->stride, array->offset, index);
-}
+	uint32_t from = IL_NO_INDEX, at = fl->first - 1, unreached = 0;
 
-/* The slot after @index on the chain, or IL_NO_INDEX. */
-static uint32_t freelist_next(const struct freelist_array *array, uint32_t index)
-{
-	uint32_t next = freelist_link(array, index) - 1;
+	*chained = 0;
+	while (at != from) {
+		uint32_t next;
 
-	return next == index ? IL_NO_INDEX : next;
-}
-
-/* Whether a slot below @end is marked free but not on the chain, which must be sound. */
-static bool freelist_lost_below(const struct il_freelist *fl, const struct freelist_array *array,
-				uint32_t end)
-{
-	uint32_t marked = 0, reached = 0;
-
-	for (uint32_t i = 0; i < end; i++)
-		marked += freelist_link(array, i) != 0;
-	for (uint32_t i = fl->first - 1; i != IL_NO_INDEX; i = freelist_next(array, i))
-		reached += i < end;
-	return marked != reached;
-}
-
-/* Bisects, since a check may neither allocate nor mark the slots that it has seen. */
-static uint32_t freelist_first_lost(const struct il_freelist *fl,
-				    const struct freelist_array *array)
-{
-	uint32_t low = 0, high = fl->mark;
-
-	while (high - low > 1) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (freelist_lost_below(fl, array, middle))
-			high = middle;
-		else
-			low = middle;
-	}
-	return low;
-}
-
-static int freelist_check_chain(const struct il_freelist *fl, const struct freelist_array *array,
-				struct il_index_report *report)
-{
-	uint32_t from = IL_NO_INDEX, steps = 0;
-
-	for (uint32_t i = fl->first - 1; i != IL_NO_INDEX; i = freelist_next(array, i)) {
-		if (i >= fl->mark)
+		if (at >= fl->mark)
 			return il_index_report_(report, IL_INDEX_BAD_RANGE, from,
 						"link to a slot that was never handed out");
-		if (!freelist_link(array, i))
+		next = links->read(links->slots, links->stride, links->offset, at);
+		if (!next)
 			return il_index_report_(report, IL_INDEX_BAD_LINK, from,
 						"link to a slot that is in use");
-		if (steps++ == fl->mark)
+		if ((*chained)++ == fl->mark)
 			return il_index_report_(report, IL_INDEX_CYCLE, from,
 						"the free chain runs in a circle");
-		from = i;
+		unreached -= at < end;
+		from = at;
+		at = next - 1;
 	}
-	if (freelist_lost_below(fl, array, fl->mark))
-		return il_index_report_(report, IL_INDEX_LOST_SLOT, freelist_first_lost(fl, array),
+	for (uint32_t i = 0; i < end; i++)
+		unreached += links->read(links->slots, links->stride, links->offset, i) != 0;
+	if (unreached)
+		return il_index_report_(report, IL_INDEX_LOST_SLOT, end - 1,
 					"slot is neither in use nor on the free chain");
-	if (steps != fl->chained)
-		return il_index_report_(report, IL_INDEX_BAD_COUNT, IL_NO_INDEX,
-					"the head miscounts the free chain");
 	return il_index_report_(report, IL_INDEX_OK, IL_NO_INDEX, "no fault");
 }
 
-int il_freelist_check_(const struct il_freelist *fl, const void *slots, size_t stride,
-		       size_t offset, size_t length, struct il_index_report *report)
+int il_freelist_check_links(const struct il_freelist *fl, const struct il_freelist_links *links,
+			    uint32_t *chained, struct il_index_report *report)
 {
-	const struct freelist_array array = { slots, stride, offset };
+	uint32_t sound = 0, faulty = fl->mark;
 
-	if (fl->capacity > length)
+	if (fl->capacity > links->length)
 		return il_index_report_(report, IL_INDEX_BAD_CAPACITY, IL_NO_INDEX,
 					"the capacity exceeds the array");
 	if (fl->mark > fl->capacity)
 		return il_index_report_(report, IL_INDEX_BAD_HEAD, IL_NO_INDEX,
 					"the high-water mark exceeds the capacity");
-	return freelist_check_chain(fl, &array, report);
+	if (!freelist_check_below(fl, links, faulty, chained, report))
+		return 0;
+
+	/* The shortest faulty prefix ends in the first lost slot. Bisect: a check marks nothing. */
+	while (report && report->fault == IL_INDEX_LOST_SLOT && faulty - sound > 1) {
+		const uint32_t end = sound + (faulty - sound) / 2;
+
+		if (freelist_check_below(fl, links, end, chained, NULL))
+			faulty = end;
+		else
+			sound = end;
+		report->index = faulty - 1;
+	}
+	return -EINVAL;
+}
+
+static uint32_t freelist_read(const void *slots, size_t stride, size_t offset, uint32_t index)
+{
+	return *il_freelist_link_at_(slots, stride, offset, index);
+}
+
+int il_freelist_check_(const struct il_freelist *fl, const void *slots, size_t stride,
+		       size_t offset, size_t length, struct il_index_report *report)
+{
+	const struct il_freelist_links links = { freelist_read, slots, stride, offset, length };
+	uint32_t chained = 0;
+	const int err = il_freelist_check_links(fl, &links, &chained, report);
+
+	if (!err && chained != fl->chained)
+		return il_index_report_(report, IL_INDEX_BAD_COUNT, IL_NO_INDEX,
+					"the head miscounts the free chain");
+	return err;
 }
 
 /*
