@@ -76,4 +76,12 @@ typename il_container_type_<Type, Member, Pointee>::result il_container_result_(
 #endif
 /* clang-format on */
 
+/* The offset of @member in @type. It does not compile unless @member is a struct @tag. */
+#define IL_NODE_OFFSET_(tag, type, member) \
+	((void)(IL_CONTAINER_TYPE_((struct tag *)0, type, member))0, offsetof(type, member))
+
+/* What every il_*_entry() is: il_container_of_or_null(), for a @member that is a struct @tag. */
+#define IL_NODE_ENTRY_(tag, node, type, member) \
+	((void)IL_NODE_OFFSET_(tag, type, member), il_container_of_or_null(node, type, member))
+
 #endif

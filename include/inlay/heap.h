@@ -251,13 +251,9 @@ IL_API_ int il_heap_check(const struct il_heap *heap, il_heap_less_fn less);
 /* The node after @node in pre-order, or NULL. */
 IL_API_ struct il_heap_node *il_heap_next_(const struct il_heap_node *node);
 
-/* The offset of @member in @type. It does not compile unless @member is a heap node. */
-#define IL_HEAP_OFFSET_(type, member)                                         \
-	((void)(IL_CONTAINER_TYPE_((struct il_heap_node *)0, type, member))0, \
-	 offsetof(type, member))
-
-#define IL_HEAP_ENTRY_(node, type, member) \
-	((__typeof__(type) *)il_container_or_null_(node, IL_HEAP_OFFSET_(type, member)))
+#define IL_HEAP_ENTRY_(node, type, member)               \
+	((__typeof__(type) *)il_container_or_null_(node, \
+						   IL_NODE_OFFSET_(il_heap_node, type, member)))
 
 /**
  * il_heap_entry() - Get the entry that a node is embedded in.
@@ -267,8 +263,7 @@ IL_API_ struct il_heap_node *il_heap_next_(const struct il_heap_node *node);
  *
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_heap_entry(node, type, member) \
-	((void)IL_HEAP_OFFSET_(type, member), il_container_of_or_null(node, type, member))
+#define il_heap_entry(node, type, member) IL_NODE_ENTRY_(il_heap_node, node, type, member)
 
 /**
  * il_heap_first_entry() - Get the least entry.

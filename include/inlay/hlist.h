@@ -314,13 +314,8 @@ static inline void il_hlist_splice(struct il_hlist *from, struct il_hlist *to)
 	il_hlist_join_(&to->first_, first);
 }
 
-/* The offset of @member in @type. It does not compile unless @member is this kind of node. */
-#define IL_HLIST_OFFSET_(type, member)                                         \
-	((void)(IL_CONTAINER_TYPE_((struct il_hlist_node *)0, type, member))0, \
-	 offsetof(type, member))
-
 /* Where the node is in what a cursor points to: an entry, or the node itself. */
-#define IL_HLIST_IN_(pos, member) IL_HLIST_OFFSET_(__typeof__(*(pos)), member)
+#define IL_HLIST_IN_(pos, member) IL_NODE_OFFSET_(il_hlist_node, __typeof__(*(pos)), member)
 #define IL_HLIST_BARE_(pos) \
 	((void)(IL_CONTAINER_TYPE_(pos, struct il_hlist_bare_, node))0, (size_t)0)
 
@@ -328,8 +323,9 @@ struct il_hlist_bare_ {
 	struct il_hlist_node node;
 };
 
-#define IL_HLIST_ENTRY_(node, type, member) \
-	((__typeof__(type) *)il_container_or_null_(node, IL_HLIST_OFFSET_(type, member)))
+#define IL_HLIST_ENTRY_(node, type, member)              \
+	((__typeof__(type) *)il_container_or_null_(node, \
+						   IL_NODE_OFFSET_(il_hlist_node, type, member)))
 
 static inline const struct il_hlist_node *il_hlist_node_of_(const void *entry, size_t offset)
 {
@@ -344,8 +340,7 @@ static inline const struct il_hlist_node *il_hlist_node_of_(const void *entry, s
  *
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_hlist_entry(node, type, member) \
-	((void)IL_HLIST_OFFSET_(type, member), il_container_of_or_null(node, type, member))
+#define il_hlist_entry(node, type, member) IL_NODE_ENTRY_(il_hlist_node, node, type, member)
 
 /**
  * il_hlist_first_entry() - Get the first entry.

@@ -336,11 +336,6 @@ static inline void il_htable_replace(struct il_htable_node *old, struct il_htabl
 		il_htable_replace_(old, node, table);
 }
 
-/* The offset of @member in @type. It does not compile unless @member is a table node. */
-#define IL_HTABLE_OFFSET_(type, member)                                         \
-	((void)(IL_CONTAINER_TYPE_((struct il_htable_node *)0, type, member))0, \
-	 offsetof(type, member))
-
 /**
  * il_htable_entry() - Get the entry that a node is embedded in.
  * @node: The node, or NULL.
@@ -349,8 +344,7 @@ static inline void il_htable_replace(struct il_htable_node *old, struct il_htabl
  *
  * Return: The entry, or NULL if @node is NULL.
  */
-#define il_htable_entry(node, type, member) \
-	((void)IL_HTABLE_OFFSET_(type, member), il_container_of_or_null(node, type, member))
+#define il_htable_entry(node, type, member) IL_NODE_ENTRY_(il_htable_node, node, type, member)
 
 /* The first step links the walk to the table, as only then is its address known. */
 static inline struct il_htable_walk_ il_htable_walk_all_(struct il_htable *table)
@@ -383,7 +377,7 @@ static inline struct il_htable_scan_ il_htable_scan_all_(const struct il_htable 
 /* clang-format off */
 #define IL_HTABLE_SET_(pos, node, member)               \
 	((pos) = (__typeof__(pos))il_container_or_null_( \
-		node, IL_HTABLE_OFFSET_(__typeof__(*(pos)), member)))
+		node, IL_NODE_OFFSET_(il_htable_node, __typeof__(*(pos)), member)))
 
 #define IL_HTABLE_POSSIBLE_(at, pos, table, member, hash)                     \
 	for (struct il_htable_node *at = il_htable_first_match_(table, hash); \

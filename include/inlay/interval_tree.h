@@ -172,11 +172,6 @@ IL_API_ struct il_interval_node *il_interval_tree_iter_next(const struct il_inte
  */
 IL_API_ int il_interval_tree_check(const struct il_interval_tree *tree);
 
-/* The offset of @member in @type. It does not compile unless @member is an interval node. */
-#define IL_INTERVAL_OFFSET_(type, member)                                         \
-	((void)(IL_CONTAINER_TYPE_((struct il_interval_node *)0, type, member))0, \
-	 offsetof(type, member))
-
 /**
  * il_interval_tree_entry() - Get the entry that a node is embedded in.
  * @node: The node, or NULL.
@@ -186,7 +181,7 @@ IL_API_ int il_interval_tree_check(const struct il_interval_tree *tree);
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
 #define il_interval_tree_entry(node, type, member) \
-	((void)IL_INTERVAL_OFFSET_(type, member), il_container_of_or_null(node, type, member))
+	IL_NODE_ENTRY_(il_interval_node, node, type, member)
 
 /* A loop's own state, which lets it evaluate the range once. */
 struct il_interval_walk_ {

@@ -562,13 +562,8 @@ static inline void il_list_splice_tail(struct il_list *from, struct il_list *to)
 	il_list_link_tail_(first, last, to);
 }
 
-/* The offset of @member in @type. It does not compile unless @member is a list node. */
-#define IL_LIST_OFFSET_(type, member)                                         \
-	((void)(IL_CONTAINER_TYPE_((struct il_list_node *)0, type, member))0, \
-	 offsetof(type, member))
-
 /* Where the node is in what a cursor points to: an entry, or the node itself. */
-#define IL_LIST_IN_(pos, member) IL_LIST_OFFSET_(__typeof__(*(pos)), member)
+#define IL_LIST_IN_(pos, member) IL_NODE_OFFSET_(il_list_node, __typeof__(*(pos)), member)
 #define IL_LIST_BARE_(pos) ((void)(IL_CONTAINER_TYPE_(pos, struct il_list, head_))0, (size_t)0)
 
 static inline struct il_list_node *il_list_node_of_(const void *entry, size_t offset)
@@ -576,8 +571,9 @@ static inline struct il_list_node *il_list_node_of_(const void *entry, size_t of
 	return (struct il_list_node *)(void *)((char *)il_unconst_(entry) + offset);
 }
 
-#define IL_LIST_ENTRY_(node, type, member) \
-	((__typeof__(type) *)il_container_or_null_(node, IL_LIST_OFFSET_(type, member)))
+#define IL_LIST_ENTRY_(node, type, member)               \
+	((__typeof__(type) *)il_container_or_null_(node, \
+						   IL_NODE_OFFSET_(il_list_node, type, member)))
 
 #define IL_LIST_NEIGHBOUR_(step, pos, list, member)                                 \
 	IL_LIST_ENTRY_(step(il_list_node_of_(pos, IL_LIST_IN_(pos, member)), list), \
@@ -591,8 +587,7 @@ static inline struct il_list_node *il_list_node_of_(const void *entry, size_t of
  *
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_list_entry(node, type, member) \
-	((void)IL_LIST_OFFSET_(type, member), il_container_of_or_null(node, type, member))
+#define il_list_entry(node, type, member) IL_NODE_ENTRY_(il_list_node, node, type, member)
 
 /**
  * il_list_first_entry() - Get the first entry.

@@ -267,9 +267,7 @@ static inline struct il_llist_node *il_llist_node_(const struct il_llist_node *n
  *
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_llist_entry(node, type, member)                                                    \
-	((void)sizeof(il_container_of((struct il_llist_node *)0, type, member) == (type *)0), \
-	 il_container_of_or_null(node, type, member))
+#define il_llist_entry(node, type, member) IL_NODE_ENTRY_(il_llist_node, node, type, member)
 
 /**
  * il_llist_pop_entry() - Take the newest entry.

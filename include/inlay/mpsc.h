@@ -202,9 +202,7 @@ static inline struct il_mpsc_node *il_mpsc_pop(struct il_mpsc *queue)
  *
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_mpsc_entry(node, type, member)                                                    \
-	((void)sizeof(il_container_of((struct il_mpsc_node *)0, type, member) == (type *)0), \
-	 il_container_of_or_null(node, type, member))
+#define il_mpsc_entry(node, type, member) IL_NODE_ENTRY_(il_mpsc_node, node, type, member)
 
 /**
  * il_mpsc_first_entry() - Get the oldest entry and leave it there. For the consumer only.

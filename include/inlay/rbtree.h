@@ -533,7 +533,7 @@ IL_API_ int il_rbtree_check(const struct il_rbtree *tree, il_rbtree_less_fn less
  *
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_rbtree_entry(node, type, member) il_container_of_or_null(node, type, member)
+#define il_rbtree_entry(node, type, member) IL_NODE_ENTRY_(il_rb_node, node, type, member)
 
 /**
  * il_rbtree_first_entry() - Get the least entry, in O(1).

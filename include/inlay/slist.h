@@ -400,13 +400,8 @@ static inline void il_slist_reverse(struct il_slist *list)
 	*list = reversed;
 }
 
-/* The offset of @member in @type. It does not compile unless @member is this kind of node. */
-#define IL_SLIST_OFFSET_(type, member)                                         \
-	((void)(IL_CONTAINER_TYPE_((struct il_slist_node *)0, type, member))0, \
-	 offsetof(type, member))
-
 /* Where the node is in what a cursor points to: an entry, or the node itself. */
-#define IL_SLIST_IN_(pos, member) IL_SLIST_OFFSET_(__typeof__(*(pos)), member)
+#define IL_SLIST_IN_(pos, member) IL_NODE_OFFSET_(il_slist_node, __typeof__(*(pos)), member)
 #define IL_SLIST_BARE_(pos) \
 	((void)(IL_CONTAINER_TYPE_(pos, struct il_slist_bare_, node))0, (size_t)0)
 
@@ -414,8 +409,9 @@ struct il_slist_bare_ {
 	struct il_slist_node node;
 };
 
-#define IL_SLIST_ENTRY_(node, type, member) \
-	((__typeof__(type) *)il_container_or_null_(node, IL_SLIST_OFFSET_(type, member)))
+#define IL_SLIST_ENTRY_(node, type, member)              \
+	((__typeof__(type) *)il_container_or_null_(node, \
+						   IL_NODE_OFFSET_(il_slist_node, type, member)))
 
 static inline const struct il_slist_node *il_slist_node_of_(const void *entry, size_t offset)
 {
@@ -430,8 +426,7 @@ static inline const struct il_slist_node *il_slist_node_of_(const void *entry, s
  *
  * Return: The entry, const if @node points to const, or NULL if @node is NULL.
  */
-#define il_slist_entry(node, type, member) \
-	((void)IL_SLIST_OFFSET_(type, member), il_container_of_or_null(node, type, member))
+#define il_slist_entry(node, type, member) IL_NODE_ENTRY_(il_slist_node, node, type, member)
 
 /**
  * il_slist_first_entry() - Get the first entry.

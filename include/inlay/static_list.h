@@ -37,16 +37,10 @@ struct il_static_list_cursor {
 	uint32_t moves_;
 };
 
-/* clang-format off */
 /**
  * define IL_STATIC_LIST_INIT - The initialiser of an empty static list of any type.
  */
-#ifdef __cplusplus
-#define IL_STATIC_LIST_INIT {}
-#else
-#define IL_STATIC_LIST_INIT { 0 }
-#endif
-/* clang-format on */
+#define IL_STATIC_LIST_INIT IL_ZERO_INIT_
 
 /*
  * The untyped layer. It names a node by its id, which is one more than its index; 0 is none.

@@ -225,9 +225,7 @@ IL_API_ int il_timer_wheel_timeout(struct il_timer_wheel *wheel, uint64_t now,
  *
  * Return: The entry, const if @timer points to const, or NULL if @timer is NULL.
  */
-#define il_timer_entry(timer, type, member)                               \
-	((void)(IL_CONTAINER_TYPE_((struct il_timer *)0, type, member))0, \
-	 il_container_of_or_null(timer, type, member))
+#define il_timer_entry(timer, type, member) IL_NODE_ENTRY_(il_timer, timer, type, member)
 
 /**
  * il_timer_wheel_pop_entry() - Take the earliest of the entries that the last advance found due.
