@@ -96,6 +96,8 @@ Test(arena, bad_requests_and_lack_of_memory_change_nothing)
 	HOLDS(source.calls == calls);
 	HOLDS(!il_arena_alloc(&arena, 1000, 1));
 	HOLDS(il_arena_init(&arena, &(struct il_arena_options){ .reserved_[3] = 1 }) == -EINVAL);
+	HOLDS(il_arena_init(&arena, &(struct il_arena_options){
+					    .allocator = &(struct il_allocator){ 0 } }) == -EINVAL);
 	HOLDS(il_arena_init(&arena, &(struct il_arena_options){ .buffer_size = 1 }) == -EINVAL);
 	HOLDS(il_arena_init(&arena, &(struct il_arena_options){ .block_size = ~0UL }) == -EINVAL);
 	HOLDS(il_arena_used(&arena) == used && il_arena_capacity(&arena) == source.bytes);
