@@ -33,17 +33,25 @@ $(bench-dir)/$1: $2 $(O)/flags/bench-$1 | $(O)/libinlay.so
 -include $(wildcard $(bench-dir)/$1.d)
 endef
 
-# $(call bench-heap-programs,GROUP,SOURCES) builds GROUP-ALLOCATOR for each allocator of heap.h.
-bench-heaps := inlay glibc tcmalloc mimalloc jemalloc floor
+# mimalloc 3 is a further peer where it is installed: under MIMALLOC3, or in conda's environment.
+bench-mimalloc3-in = $(and $1,$(wildcard $1/lib/libmimalloc.so.3 $1/lib64/libmimalloc.so.3))
+MIMALLOC3 ?= $(if $(call bench-mimalloc3-in,$(CONDA_PREFIX)),$(CONDA_PREFIX))
+bench-mimalloc3 := $(abspath $(firstword $(call bench-mimalloc3-in,$(MIMALLOC3))))
+
+bench-heap-peers := glibc tcmalloc mimalloc $(if $(bench-mimalloc3),mimalloc3) jemalloc
 bench-heap-cflags := -fno-builtin-malloc -fno-builtin-free
 bench-heap-inlay := $(bench-inlay-ldflags)
 bench-heap-tcmalloc := -ltcmalloc_minimal
 bench-heap-mimalloc := -lmimalloc
+bench-heap-mimalloc3 := $(bench-mimalloc3) -Wl,-rpath,$(dir $(bench-mimalloc3))
+bench-heap-cflags-mimalloc3 := -isystem $(MIMALLOC3)/include
 bench-heap-jemalloc := -ljemalloc
 
-bench-heap-programs = $(foreach heap,$(bench-heaps),\
+# $(call bench-heap-programs,GROUP,SOURCES[,floor]) builds GROUP-ALLOCATOR for those of heap.h.
+bench-heap-programs = $(foreach heap,inlay $(bench-heap-peers) $3,\
 	$(eval $(call bench-program,$1-$(heap),$2,\
-		-DHEAP_$(heap) $(bench-heap-cflags),$(bench-heap-$(heap))))\
+		-DHEAP_$(heap) $(bench-heap-cflags) $(bench-heap-cflags-$(heap)),\
+		$(bench-heap-$(heap))))\
 	$(eval bench-programs-$1 += $(bench-dir)/$1-$(heap)))
 
 include $(sort $(wildcard tools/bench/groups/*.mk))
@@ -55,8 +63,10 @@ bench-programs: $(foreach group,$(bench-groups),$(bench-programs-$(group)))
 
 # The programs get a make of their own, which starts when the peers' headers are installed.
 bench: export BENCH_ONLY := $(value ONLY)
+bench: export BENCH_HEAP_PEERS := $(bench-heap-peers)
 bench: export BENCH_FLAGS := $(strip $(CPPFLAGS) $(CFLAGS) $(bench-cflags))
 bench: deps-bench ## Measure beside the peers; narrow with BENCH=slab ONLY=regex REPEAT=n
+	$(if $(MIMALLOC3),$(if $(bench-mimalloc3),,$(error no libmimalloc.so.3 in $(MIMALLOC3)/lib)))
 	$(Q)$(MAKE) bench-programs
 	$(Q)$(PYTHON) -B tools/bench/run.py --dir=$(bench-dir) --only="$$BENCH_ONLY" \
 		$(REPEAT:%=--repeat=%) --cc='$(CC)' --flags="$$BENCH_FLAGS" $(BENCH)

@@ -2,14 +2,14 @@
 /*
  * One interface to every allocator, so that they all run the same workload source.
  *
- * HEAP_glibc, HEAP_tcmalloc, HEAP_mimalloc, HEAP_jemalloc or HEAP_floor picks a contender, and
- * inlay is the default. Each supplies:
+ * HEAP_glibc, HEAP_tcmalloc, HEAP_mimalloc, HEAP_mimalloc3, HEAP_jemalloc or HEAP_floor picks a
+ * contender, and inlay is the default. Each supplies:
  *
- *   heap_open(size)    prepare for objects of that size
- *   heap_get_()        allocate; workloads call heap_alloc()
- *   heap_put_(object)  free; workloads call heap_free()
- *   heap_release()     give the system all that can be spared
- *   heap_identify()    fail unless the intended library answers, and report its version
+ *   heap_open(heap, size)    prepare for objects of that size
+ *   heap_get_(heap)          allocate; workloads call heap_alloc()
+ *   heap_put_(heap, object)  free; workloads call heap_free()
+ *   heap_release(heap)       give the system all that can be spared
+ *   heap_identify()          fail unless the intended library answers, and report its version
  */
 #ifndef BENCH_HEAP_H
 #define BENCH_HEAP_H
@@ -19,6 +19,12 @@
 #include "bench.h"
 
 #define HEAP_MAX_SIZE 65536
+
+/* Where objects of one size come from. */
+struct heap {
+	size_t size;		/* for a peer */
+	struct il_cache *cache; /* for inlay */
+};
 
 /* The program is position-independent, so a function's address is the one that calls go to. */
 static inline void heap_expect_(uintptr_t function, const char *library)
@@ -36,29 +42,39 @@ static inline void heap_expect_(uintptr_t function, const char *library)
 		bench_fail("%s answers in place of %s", info.dli_fname, library);
 }
 
-static inline void heap_expect_malloc_(const char *library)
-{
-	heap_expect_((uintptr_t)malloc, library);
-	heap_expect_((uintptr_t)free, library);
-}
+/* mimalloc 3 is usually built to leave malloc() alone. */
+#if defined(HEAP_mimalloc3)
+#include <mimalloc.h>
 
-#if defined(HEAP_glibc) || defined(HEAP_tcmalloc) || defined(HEAP_mimalloc) || \
+#define HEAP_MALLOC_ mi_malloc
+#define HEAP_FREE_ mi_free
+#elif defined(HEAP_glibc) || defined(HEAP_tcmalloc) || defined(HEAP_mimalloc) || \
 	defined(HEAP_jemalloc)
-static size_t heap_size_;
+#define HEAP_MALLOC_ malloc
+#define HEAP_FREE_ free
+#endif
 
-static inline void heap_open(size_t size)
+#ifdef HEAP_MALLOC_
+static inline void heap_open(struct heap *heap, size_t size)
 {
-	heap_size_ = size;
+	heap->size = size;
 }
 
-static BENCH_INLINE void *heap_get_(void)
+static BENCH_INLINE void *heap_get_(const struct heap *heap)
 {
-	return malloc(heap_size_);
+	return HEAP_MALLOC_(heap->size);
 }
 
-static BENCH_INLINE void heap_put_(void *object)
+static BENCH_INLINE void heap_put_(const struct heap *heap, void *object)
 {
-	free(object);
+	(void)heap;
+	HEAP_FREE_(object);
+}
+
+static inline void heap_expect_peer_(const char *library)
+{
+	heap_expect_((uintptr_t)HEAP_MALLOC_, library);
+	heap_expect_((uintptr_t)HEAP_FREE_, library);
 }
 #endif
 
@@ -66,14 +82,15 @@ static BENCH_INLINE void heap_put_(void *object)
 #include <gnu/libc-version.h>
 #include <malloc.h>
 
-static inline void heap_release(void)
+static inline void heap_release(const struct heap *heap)
 {
+	(void)heap;
 	malloc_trim(0);
 }
 
 static inline void heap_identify(void)
 {
-	heap_expect_malloc_("libc.so");
+	heap_expect_peer_("libc.so");
 	bench_version("glibc", gnu_get_libc_version());
 }
 
@@ -81,45 +98,55 @@ static inline void heap_identify(void)
 #include <gperftools/malloc_extension_c.h>
 #include <gperftools/tcmalloc.h>
 
-static inline void heap_release(void)
+static inline void heap_release(const struct heap *heap)
 {
+	(void)heap;
 	MallocExtension_MarkThreadIdle();
 	MallocExtension_ReleaseFreeMemory();
 }
 
 static inline void heap_identify(void)
 {
-	heap_expect_malloc_("libtcmalloc_minimal.so");
+	heap_expect_peer_("libtcmalloc_minimal.so");
 	bench_version("tcmalloc_minimal from", tc_version(NULL, NULL, NULL));
 }
 
-#elif defined(HEAP_mimalloc)
+#elif defined(HEAP_mimalloc) || defined(HEAP_mimalloc3)
 #include <mimalloc.h>
 
-static inline void heap_release(void)
+static inline void heap_release(const struct heap *heap)
 {
+	(void)heap;
 	mi_collect(true);
 }
 
 static inline void heap_identify(void)
 {
 	const int number = mi_version();
-	const int patches = number < 1000 ? 10 : 100; /* the patch level has one digit, or two */
+	/* The patch level has one digit or two, and so has the minor version. */
+	const int patches = number < 1000 ? 10 : 100;
+	const int minors = number < 10000 ? 10 : 100;
+	const int major = number / patches / minors;
 	char version[48];
 
-	heap_expect_malloc_("libmimalloc.so");
-	snprintf(version, sizeof(version), "%d.%d.%d", number / patches / 10, number / patches % 10,
+	heap_expect_peer_("libmimalloc.so");
+	snprintf(version, sizeof(version), "%d.%d.%d", major, number / patches % minors,
 		 number % patches);
+#ifdef HEAP_mimalloc3
+	if (major != 3)
+		bench_fail("mimalloc %s answers in place of mimalloc 3", version);
+#endif
 	bench_version("mimalloc", version);
 }
 
 #elif defined(HEAP_jemalloc)
 #include <jemalloc/jemalloc.h>
 
-static inline void heap_release(void)
+static inline void heap_release(const struct heap *heap)
 {
 	char purge[32];
 
+	(void)heap;
 	snprintf(purge, sizeof(purge), "arena.%d.purge", MALLCTL_ARENAS_ALL);
 	if (mallctl("thread.tcache.flush", NULL, NULL, NULL, 0) ||
 	    mallctl(purge, NULL, NULL, NULL, 0))
@@ -132,7 +159,7 @@ static inline void heap_identify(void)
 	const char *full;
 	size_t size = sizeof(full);
 
-	heap_expect_malloc_("libjemalloc.so");
+	heap_expect_peer_("libjemalloc.so");
 	if (mallctl("version", &full, &size, NULL, 0))
 		bench_fail("jemalloc does not tell its version");
 	snprintf(version, sizeof(version), "%.*s", (int)strcspn(full, "-"), full);
@@ -143,32 +170,32 @@ static inline void heap_identify(void)
 /* The least an allocator can do: a thread's own stack, linked through the objects, for ever. */
 #define HEAP_CHUNK_ (1U << 20)
 
-static size_t heap_size_;
-static _Thread_local void *heap_top_;
+static _Thread_local void *heap_top_; /* so a program may open only one heap */
 
-static inline void heap_open(size_t size)
+static inline void heap_open(struct heap *heap, size_t size)
 {
-	heap_size_ = (size + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
+	heap->size = (size + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
 }
 
-static BENCH_INLINE void heap_put_(void *object)
+static BENCH_INLINE void heap_put_(const struct heap *heap, void *object)
 {
+	(void)heap;
 	memcpy(object, &heap_top_, sizeof(heap_top_));
 	heap_top_ = object;
 }
 
-__attribute__((__noinline__, __cold__)) static void heap_refill_(void)
+__attribute__((__noinline__, __cold__)) static void heap_refill_(const struct heap *heap)
 {
 	char *const chunk = bench_map(HEAP_CHUNK_);
 
-	for (size_t n = HEAP_CHUNK_ / heap_size_; n--;)
-		heap_put_(chunk + n * heap_size_);
+	for (size_t n = HEAP_CHUNK_ / heap->size; n--;)
+		heap_put_(heap, chunk + n * heap->size);
 }
 
-static BENCH_INLINE void *heap_get_(void)
+static BENCH_INLINE void *heap_get_(const struct heap *heap)
 {
 	if (!heap_top_)
-		heap_refill_();
+		heap_refill_(heap);
 
 	void *const object = heap_top_;
 
@@ -176,8 +203,9 @@ static BENCH_INLINE void *heap_get_(void)
 	return object;
 }
 
-static inline void heap_release(void)
+static inline void heap_release(const struct heap *heap)
 {
+	(void)heap;
 }
 
 static inline void heap_identify(void)
@@ -187,35 +215,41 @@ static inline void heap_identify(void)
 #else
 #include <inlay/slab.h>
 
-static struct il_cache *heap_cache_;
+#define HEAP_IS_INLAY
 
-static inline void heap_open(size_t size)
+static inline void heap_open_with(struct heap *heap, size_t size,
+				  const struct il_cache_options *options)
 {
-	heap_cache_ = il_cache_create("bench", size, 0, NULL);
-	if (!heap_cache_)
+	heap->cache = il_cache_create("bench", size, 0, options);
+	if (!heap->cache)
 		bench_fail("il_cache_create: %s", strerror(errno));
 }
 
-static BENCH_INLINE void *heap_get_(void)
+static inline void heap_open(struct heap *heap, size_t size)
 {
-	return il_cache_alloc(heap_cache_);
+	heap_open_with(heap, size, NULL);
 }
 
-static BENCH_INLINE void heap_put_(void *object)
+static BENCH_INLINE void *heap_get_(const struct heap *heap)
 {
-	il_cache_free(heap_cache_, object);
+	return il_cache_alloc(heap->cache);
 }
 
-static inline void heap_release(void)
+static BENCH_INLINE void heap_put_(const struct heap *heap, void *object)
 {
-	il_cache_shrink(heap_cache_);
+	il_cache_free(heap->cache, object);
+}
+
+static inline void heap_release(const struct heap *heap)
+{
+	il_cache_shrink(heap->cache);
 }
 
 static inline void heap_identify(void)
 {
 	heap_expect_((uintptr_t)il_cache_create, "libinlay.so");
 	/* A sanitizer's malloc would turn the cache into a pass-through. */
-	heap_expect_malloc_("libc.so");
+	heap_expect_((uintptr_t)malloc, "libc.so");
 }
 #endif
 
@@ -223,18 +257,18 @@ static inline void heap_identify(void)
  * The barriers stand for a real program's code between two calls. Without them the compiler could
  * cancel an inline alloc against its free, or keep the allocator's state in registers.
  */
-static BENCH_INLINE void *heap_alloc(void)
+static BENCH_INLINE void *heap_alloc(const struct heap *heap)
 {
-	void *const object = heap_get_();
+	void *const object = heap_get_(heap);
 
 	if (!object)
 		bench_fail("out of memory");
 	return bench_hide(object);
 }
 
-static BENCH_INLINE void heap_free(void *object)
+static BENCH_INLINE void heap_free(const struct heap *heap, void *object)
 {
-	heap_put_(bench_hide(object));
+	heap_put_(heap, bench_hide(object));
 	bench_barrier();
 }
 

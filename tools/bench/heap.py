@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: MIT
 """The allocators of heap.h as contenders."""
 
+import os
 from pathlib import Path
 
 from model import Contender, Role
 
-PEERS = ("glibc", "tcmalloc", "mimalloc", "jemalloc")
+# bench.mk says which it has built. These four are always there.
+PEERS = os.environ.get("BENCH_HEAP_PEERS", "glibc tcmalloc mimalloc jemalloc").split()
 
 
 def contenders(program: Path, *args: str | int, floor: bool = False) -> list[Contender]:

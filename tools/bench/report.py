@@ -45,7 +45,7 @@ def row_cells(result: Result, names: Sequence[str]) -> list[str]:
 
 def mean_rows(table: Table, names: Sequence[str]) -> list[list[str]]:
     ratios = [each.ratio(each.ours) for each in table.results if each.has_ratio]
-    if len(ratios) < 2:
+    if len(ratios) < 2 or not table.group.averaged:
         return []
     mean, bar = statistics.geometric_mean(ratios), table.group.mean_bar
     whole = len(table.results) == len(table.group.rows)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Runs the groups in groups/, and writes results.csv and results.md. See `make bench`.
+"""Runs the groups in groups/, and writes results.csv, results.md and charts. See `make bench`.
 
 A missed bar is marked in the table. Only a run that cannot give true figures fails.
 """
@@ -11,6 +11,7 @@ import signal
 import sys
 from pathlib import Path
 
+import chart
 import machine
 import report
 from measure import measure
@@ -64,7 +65,12 @@ def main() -> None:
     text = "\n".join([*map(report.markdown, tables), report.LEGEND, about])
     (folder / "results.md").write_text(text, encoding="utf-8")
     report.write_csv(folder / "results.csv", tables)
-    print(f"\n{text}\nSaved as {folder / 'results.md'} and {folder / 'results.csv'}")
+    saved = [folder / "results.md", folder / "results.csv"]
+    for table in tables:
+        if table.group.charted:
+            saved.append(folder / f"{table.name}.svg")
+            saved[-1].write_text(chart.svg(table), encoding="utf-8")
+    print(f"\n{text}\nSaved as {', '.join(map(str, saved))}")
 
 
 if __name__ == "__main__":

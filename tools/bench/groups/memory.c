@@ -7,6 +7,8 @@
 
 #define MAX_COUNT 100000000
 
+static struct heap heap;
+
 int main(int argc, char **argv)
 {
 	if (argc != 3)
@@ -20,15 +22,15 @@ int main(int argc, char **argv)
 	/* The pointer array is resident by now, so it is left out. The cache itself is counted. */
 	const double before = (double)bench_resident();
 
-	heap_open(size);
+	heap_open(&heap, size);
 	for (size_t i = 0; i < count; i++)
-		objects[i] = memset(heap_alloc(), 0xa5, size);
+		objects[i] = memset(heap_alloc(&heap), 0xa5, size);
 
 	const double full = (double)bench_resident();
 
 	for (size_t i = 0; i < count; i++)
-		heap_free(objects[i]);
-	heap_release();
+		heap_free(&heap, objects[i]);
+	heap_release(&heap);
 
 	const double after = (double)bench_resident();
 

@@ -1,27 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Allocator speed: nanoseconds for one alloc and one free, in a steady state.
- *
- * An object's first word is written after alloc and read before free. The words read must add up
- * to the words written, which fails an allocator that hands an object out twice.
- */
+/* Allocator speed: nanoseconds for one alloc and one free, in a steady state. */
 #include <pthread.h>
 #include <stdbool.h>
 
-#include "../heap.h"
+#include "objects.h"
 
-#define BATCH 32768 /* operations between two readings of the clock */
 #define TURNOVERS 4 /* how many times the warm-up replaces a random live set */
 #define MAX_THREADS 64
 #define MAX_LIVE 100000000
 #define PARCEL 256 /* objects that change threads at once */
 #define SPINS 4096 /* before a waiting thread yields its CPU */
-
-/* Two cache lines, since processors fetch them in pairs. */
-#define APART __attribute__((__aligned__(128)))
-
-/* Each timed loop starts on a line, so that no contender gains by where the linker put it. */
-#define TIMED __attribute__((__noinline__, __aligned__(64)))
 
 struct worker {
 	pthread_t thread;
@@ -42,40 +30,6 @@ static size_t live;
 static size_t threads;
 static pthread_barrier_t warm;
 
-static BENCH_INLINE void *create(uint64_t *balance, uint64_t word)
-{
-	uint64_t *const object = heap_alloc();
-
-	*object = word;
-	*balance += word;
-	bench_barrier();
-	return object;
-}
-
-static BENCH_INLINE void destroy(uint64_t *balance, void *object)
-{
-	*balance -= *(const uint64_t *)object;
-	heap_free(object);
-}
-
-TIMED static void fill(struct worker *worker, void **objects, size_t n)
-{
-	uint64_t balance = 0;
-
-	for (size_t i = 0; i < n; i++)
-		objects[i] = create(&balance, i);
-	worker->balance += balance;
-}
-
-TIMED static void drain(struct worker *worker, void **objects, size_t n)
-{
-	uint64_t balance = 0;
-
-	for (size_t i = 0; i < n; i++)
-		destroy(&balance, objects[i]);
-	worker->balance += balance;
-}
-
 static void measure(struct worker *worker, size_t (*batch)(void *arg))
 {
 	bench_time(batch, worker, BENCH_WARM_UP_NS);
@@ -89,7 +43,7 @@ TIMED static size_t pair_batch(void *arg)
 	uint64_t balance = 0;
 
 	for (size_t i = 0; i < BATCH; i++)
-		destroy(&balance, create(&balance, i));
+		destroy(&heap, &balance, create(&heap, &balance, i));
 	worker->balance += balance;
 	return BATCH;
 }
@@ -106,8 +60,8 @@ static size_t burst_batch(void *arg)
 	size_t done;
 
 	for (done = 0; done < BATCH; done += live) {
-		fill(worker, worker->objects, live);
-		drain(worker, worker->objects, live);
+		fill(&worker->balance, worker->objects, live);
+		drain(&worker->balance, worker->objects, live);
 	}
 	return done;
 }
@@ -129,8 +83,8 @@ TIMED static size_t replace_batch(void *arg)
 	for (size_t i = 0; i < BATCH; i++) {
 		void **const victim = &objects[bench_random_below(&random, bound)];
 
-		destroy(&balance, *victim);
-		*victim = create(&balance, i);
+		destroy(&heap, &balance, *victim);
+		*victim = create(&heap, &balance, i);
 	}
 	worker->random = random;
 	worker->balance += balance;
@@ -140,14 +94,14 @@ TIMED static size_t replace_batch(void *arg)
 /* Free a random member of this thread's live set and allocate another in its place. */
 static void replace(struct worker *worker)
 {
-	fill(worker, worker->objects, live);
+	fill(&worker->balance, worker->objects, live);
 	for (size_t done = 0; done < TURNOVERS * live;)
 		done += replace_batch(worker);
 	measure(worker, replace_batch);
 
 	/* A thread that finished first would otherwise take the allocator's locks from the rest. */
 	pthread_barrier_wait(&warm);
-	drain(worker, worker->objects, live);
+	drain(&worker->balance, worker->objects, live);
 }
 
 /* A ring of parcels, with one shared store for each, so that the ring itself costs little. */
@@ -175,13 +129,14 @@ static void **parcel(size_t number)
 
 static size_t send_batch(void *arg)
 {
+	struct worker *const worker = arg;
 	const size_t first = ring.sent;
 	unsigned spins = 0;
 
 	for (size_t n = first; n < first + BATCH / PARCEL; n++) {
 		while (n - __atomic_load_n(&ring.freed, __ATOMIC_ACQUIRE) == ring.parcels)
 			relax(&spins);
-		fill(arg, parcel(n), PARCEL);
+		fill(&worker->balance, parcel(n), PARCEL);
 		__atomic_store_n(&ring.sent, n + 1, __ATOMIC_RELEASE);
 	}
 	return BATCH;
@@ -195,7 +150,7 @@ static void receive(struct worker *worker)
 		const bool closed = __atomic_load_n(&ring.closed, __ATOMIC_ACQUIRE);
 
 		if (n != __atomic_load_n(&ring.sent, __ATOMIC_ACQUIRE)) {
-			drain(worker, parcel(n), PARCEL);
+			drain(&worker->balance, parcel(n), PARCEL);
 			__atomic_store_n(&ring.freed, ++n, __ATOMIC_RELEASE);
 		} else if (closed) {
 			return;
@@ -262,7 +217,7 @@ int main(int argc, char **argv)
 	live = bench_number(argv[3], 1, MAX_LIVE);
 	threads = bench_number(argv[4], 1, MAX_THREADS);
 	heap_identify();
-	heap_open(bench_number(argv[2], sizeof(uint64_t), HEAP_MAX_SIZE));
+	heap_open(&heap, bench_number(argv[2], sizeof(uint64_t), HEAP_MAX_SIZE));
 
 	if (pthread_barrier_init(&warm, NULL, (unsigned)threads))
 		bench_fail("cannot make a barrier");
@@ -279,8 +234,7 @@ int main(int argc, char **argv)
 		ns += workers[id].ns;
 		timed += workers[id].ns > 0;
 	}
-	if (balance)
-		bench_fail("objects changed while they were live");
+	expect_balanced(balance);
 	bench_result("time", ns / timed);
 	return 0;
 }

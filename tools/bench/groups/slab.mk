@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-$(call bench-heap-programs,slab,tools/bench/groups/slab.c)
+$(call bench-heap-programs,slab,tools/bench/groups/slab.c,floor)

@@ -28,8 +28,15 @@ def group(programs: Path) -> Group:
             "ns",
             # A thread-local list never gets back what another thread frees.
             contenders(programs / "slab", name, size, live, threads, floor=name != "handoff"),
+            bars=[RatioBar(at_least=1.0)],
         )
         for title, name, live, threads in WORKLOADS
         for size in SIZES
     ]
-    return Group("Slab cache: time for an alloc and a free", rows, RatioBar(at_least=1.6))
+    return Group(
+        "Slab cache: time for an alloc and a free",
+        rows,
+        RatioBar(at_least=1.8),
+        repeat=7,
+        charted=True,
+    )

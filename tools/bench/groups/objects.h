@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How the slab workloads use an object.
+ *
+ * Its first word is written after alloc and read before free. The words read must add up to the
+ * words written, which fails an allocator that hands an object out twice.
+ */
+#ifndef BENCH_OBJECTS_H
+#define BENCH_OBJECTS_H
+
+#include "../heap.h"
+
+#define BATCH 32768 /* operations between two readings of the clock */
+
+/* Two cache lines, since processors fetch them in pairs. */
+#define APART __attribute__((__aligned__(128)))
+
+/* Each timed loop starts on a line, so that no contender gains by where the linker put it. */
+#define TIMED __attribute__((__noinline__, __aligned__(64)))
+
+/* The heap of every workload that needs only one. */
+static struct heap heap;
+
+static BENCH_INLINE void *create(const struct heap *from, uint64_t *balance, uint64_t word)
+{
+	uint64_t *const object = heap_alloc(from);
+
+	*object = word;
+	*balance += word;
+	bench_barrier();
+	return object;
+}
+
+static BENCH_INLINE void destroy(const struct heap *from, uint64_t *balance, void *object)
+{
+	*balance -= *(const uint64_t *)object;
+	heap_free(from, object);
+}
+
+TIMED static void fill(uint64_t *total, void **objects, size_t n)
+{
+	uint64_t balance = 0;
+
+	for (size_t i = 0; i < n; i++)
+		objects[i] = create(&heap, &balance, i);
+	*total += balance;
+}
+
+TIMED static void drain(uint64_t *total, void **objects, size_t n)
+{
+	uint64_t balance = 0;
+
+	for (size_t i = 0; i < n; i++)
+		destroy(&heap, &balance, objects[i]);
+	*total += balance;
+}
+
+static inline void expect_balanced(uint64_t balance)
+{
+	if (balance)
+		bench_fail("objects changed while they were live");
+}
+
+#endif
