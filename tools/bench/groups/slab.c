@@ -6,6 +6,7 @@
 #include "objects.h"
 
 #define TURNOVERS 4 /* how many times the warm-up replaces a random live set */
+#define MAX_WARM_UP 2500000 /* replacements, since each takes long in a huge live set */
 #define MAX_THREADS 64
 #define MAX_LIVE 100000000
 #define PARCEL 256 /* objects that change threads at once */
@@ -95,7 +96,7 @@ TIMED static size_t replace_batch(void *arg)
 static void replace(struct worker *worker)
 {
 	fill(&worker->balance, worker->objects, live);
-	for (size_t done = 0; done < TURNOVERS * live;)
+	for (size_t done = 0; done < TURNOVERS * live && done < MAX_WARM_UP;)
 		done += replace_batch(worker);
 	measure(worker, replace_batch);
 
