@@ -150,6 +150,11 @@ Test(index_list, bad_indices_and_wrong_lists_are_refused_and_change_nothing)
 		{ REPLACE, 0, 1, -EEXIST },
 		{ SWAP, 0, 2, -ENOENT },
 		{ BULK_MOVE, 2, 0, -ENOENT },
+		{ BULK_MOVE, 0, N, -EINVAL },
+		{ BULK_MOVE, 8, 2, -ENOENT },
+		{ CUT_POSITION, 8, 0, -ENOENT },
+		{ CUT_POSITION, 3, 0, -ENOENT },
+		{ SWAP, 8, 3, -ENOENT },
 		{ CUT_POSITION, 4, 0, -ENOENT },
 		{ CUT_BEFORE, 5, 0, -ENOENT },
 		{ ROTATE_TO_FRONT, 5, 0, -ENOENT },
@@ -171,6 +176,22 @@ Test(index_list, bad_indices_and_wrong_lists_are_refused_and_change_nothing)
 	HOLDS(!il_index_list_del(&a, slots, link, N, 4));
 	check_reads_as(&a, slots, "012");
 	check_reads_as(&b, slots, "356");
+
+	/* A head that points outside the array is refused on either side of a call. */
+	copy.last = N + 1;
+	HOLDS(il_index_list_splice(&copy, &b, slots, link, N) == -EINVAL);
+	HOLDS(il_index_list_splice(&b, &copy, slots, link, N) == -EINVAL);
+	HOLDS(il_index_list_sort(&copy, slots, link, N, by_key, slots) == -EINVAL);
+	check_reads_as(&a, slots, "012");
+	check_reads_as(&b, slots, "356");
+
+	il_index_list_init(&copy);
+	HOLDS(il_index_list_empty(&copy) && !il_index_list_is_singular(&copy));
+	HOLDS(!il_index_list_move(&copy, &a, slots, link, N, 4));
+	HOLDS(il_index_list_is_singular(&copy) && !il_index_list_is_singular(&a));
+	HOLDS(!il_index_list_cut_before(&copy, &b, slots, link, N, IL_NO_INDEX));
+	check_reads_as(&copy, slots, "4356");
+	check_reads_as(&b, slots, "");
 }
 
 Test(index_list, check_names_the_fault_and_rebuild_keeps_both_ends)

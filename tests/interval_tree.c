@@ -137,9 +137,11 @@ static void refuses(const struct il_interval_tree *tree, uint64_t *field, uint64
 
 Test(interval_tree, damage_and_misuse_are_found)
 {
-	struct il_interval_tree tree = IL_INTERVAL_TREE_INIT;
+	struct il_interval_tree tree;
 	struct il_interval_node nodes[12];
 
+	il_interval_tree_init(memset(&tree, 0xa5, sizeof(tree)));
+	HOLDS(il_interval_tree_empty(&tree));
 	for (uint64_t i = 0; i < 12; i++) {
 		il_interval_tree_node_init(&nodes[i], 10 * i + 1, 10 * i + 5);
 		cr_assert_eq(il_interval_tree_insert(&nodes[i], &tree), 0);

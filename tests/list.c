@@ -450,6 +450,7 @@ Test(list, debug_reports_misuse_at_that_call_and_changes_nothing)
 	REFUSED(il_list_replace, (loose, spare), "not linked");
 	REFUSED(il_list_rotate_to_front, (loose, list), "not linked");
 	REFUSED(il_list_bulk_move_tail, (other, a, loose), "not linked");
+	REFUSED(il_list_bulk_move_tail, (other, loose, a), "not linked");
 	REFUSED(il_list_cut_position, (other, list, loose), "not linked");
 	REFUSED(il_list_cut_before, (other, list, loose), "not linked");
 
@@ -460,11 +461,34 @@ Test(list, debug_reports_misuse_at_that_call_and_changes_nothing)
 	REFUSED(il_list_splice_tail, (other, copy), "corrupt");
 	REFUSED(il_list_rotate_left, (copy), "corrupt");
 	REFUSED(il_list_pop, (copy), "corrupt");
+	REFUSED(il_list_add_tail, (spare, copy), "corrupt");
+	REFUSED(il_list_move, (a, copy), "corrupt");
+	REFUSED(il_list_splice, (other, copy), "corrupt");
+	REFUSED(il_list_splice_tail, (copy, other), "corrupt");
+	REFUSED(il_list_rotate_to_front, (b, copy), "corrupt");
+	REFUSED(il_list_bulk_move_tail, (copy, a, b), "corrupt");
+	REFUSED(il_list_cut_position, (other, copy, b), "corrupt");
+	REFUSED(il_list_cut_before, (other, copy, b), "corrupt");
 
 	c->prev = a;
 	REFUSED(il_list_del, (b), "corrupt");
 	REFUSED(il_list_move, (b, other), "corrupt");
 	REFUSED(il_list_swap, (spare, b), "corrupt");
+	REFUSED(il_list_swap, (b, spare), "corrupt");
+	REFUSED(il_list_move_tail, (b, other), "corrupt");
+
+	/* Each of the other ways in which the links around a node can disagree. */
+	c->prev = b;
+	a->next = c;
+	REFUSED(il_list_del, (b), "corrupt");
+	REFUSED(il_list_pop, (list), "corrupt");
+	a->next = b;
+	b->prev = NULL;
+	REFUSED(il_list_del, (b), "corrupt");
+	b->prev = a;
+	b->next = NULL;
+	REFUSED(il_list_del, (b), "corrupt");
+	REFUSED(il_list_add, (b, other), "already linked");
 }
 
 Test(list, debug_ends_a_loop_whose_next_step_was_deleted)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <inlay/llist.h>
 
+#include <string.h>
+
 #include "support/holds.h"
 #include "support/support.h"
 
@@ -85,6 +87,7 @@ Test(llist, behaves_as_a_stack)
 {
 	uint64_t seed = test_seed();
 
+	il_llist_init(memset(&list, 0xa5, sizeof(list)));
 	for (int step = 0; step < 4000; step++) {
 		struct item *const item = &items[test_below(&seed, ITEMS)];
 		const uint64_t choice = test_below(&seed, 12);

@@ -18,10 +18,11 @@ Test(mpsc, is_fifo_and_asks_for_a_wake_up_exactly_when_it_was_empty)
 {
 	static const struct il_mpsc zero;
 	struct item items[ITEMS] = { 0 }, *model[ITEMS];
-	struct il_mpsc queue = IL_MPSC_INIT;
+	struct il_mpsc queue;
 	uint64_t seed = test_seed();
 	size_t in = 0, out = 0;
 
+	il_mpsc_init(memset(&queue, 0xa5, sizeof(queue)));
 	for (int step = 0; step < 20000; step++) {
 		struct item *const item = &items[test_below(&seed, ITEMS)];
 		struct item *const oldest = in == out ? NULL : model[out % ITEMS];

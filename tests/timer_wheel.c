@@ -229,6 +229,8 @@ Test(timer_wheel, the_timeout_rounds_up_and_neither_oversleeps_nor_spins)
 	uint64_t random = test_seed(), now = 0;
 	int wakes = 0;
 
+	il_timer_init(memset(timers, 0xa5, sizeof(*timers)));
+	cr_assert_arr_eq(&timers[0], &timers[1], sizeof(*timers));
 	cr_assert_eq(il_timer_wheel_timeout(&wheel, 0, 1000), -1);
 	for (int i = 0; i < 6 * 640; i++) {
 		const uint64_t ticks = test_random(&random) >> (i / 60), rate = rates[i % 6];

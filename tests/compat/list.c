@@ -55,8 +55,47 @@ static bool reads(const struct list_head *head, const char *letters)
 		HOLDS(reads(&two, two_after));                    \
 	} while (0)
 
+#ifdef IL_DEBUG
+/* With @damage done to the list "abc", @call is reported once and changes no link. */
+#define REFUSED(damage, call, phrase)                                                 \
+	do {                                                                          \
+		struct item before[4];                                                \
+                                                                                      \
+		fill(&one, "abc");                                                    \
+		fill(&two, "");                                                       \
+		damage;                                                               \
+		memcpy(before, items, sizeof(before));                                \
+		test_catch_bugs();                                                    \
+		call;                                                                 \
+		HOLDS(test_bug_count() == 1 && strstr(test_last_bug().what, phrase)); \
+		cr_assert_arr_eq(before, items, sizeof(before), #call);               \
+		HOLDS(list_empty(&two));                                              \
+	} while (0)
+
+Test(compat, debug_refuses_damaged_links_and_changes_nothing)
+{
+	struct list_head *const a = LINK('a'), *const b = LINK('b'), *const c = LINK('c');
+	struct list_head *const spare = LINK('d');
+
+	REFUSED(list_del(b), list_del(b), "already deleted");
+	REFUSED(b->prev = LIST_POISON2, list_del_init(b), "already deleted");
+	REFUSED(b->next = NULL, list_del_init_careful(b), "corrupt");
+	REFUSED(b->prev = NULL, list_move(b, &two), "corrupt");
+	REFUSED(c->prev = a, list_move_tail(b, &two), "corrupt");
+	REFUSED(a->next = c, __list_del_entry(b), "corrupt");
+	REFUSED(b->prev = NULL, list_add_tail(spare, b), "uninitialised");
+	REFUSED(b->next = NULL, list_add(spare, b), "uninitialised");
+	REFUSED(a->next = c, list_add_tail(spare, b), "corrupt");
+	REFUSED(c->prev = a, list_add(spare, b), "corrupt");
+	REFUSED((void)0, list_add(a, &one), "twice");
+	REFUSED((void)0, list_add_tail(c, &one), "twice");
+}
+#endif
+
 Test(compat, each_list_change_gives_the_kernels_result)
 {
+	TURNS("abcd", "", __list_del(LINK('a'), LINK('d')), "ad", "");
+	TURNS("abc", "", __list_del_entry(LINK('b')), "ac", "");
 	TURNS("ab", "", list_add(LINK('c'), &one), "cab", "");
 	TURNS("abc", "", list_del(LINK('b')), "ac", "");
 	HOLDS(LINK('b')->next == LIST_POISON1 && LINK('b')->prev == LIST_POISON2);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <limits.h>
 #include <linux/slab.h>
 #include <signal.h>
 #include <string.h>
@@ -43,7 +44,7 @@ static void zeroes_and_aligns(slab_flags_t flags, size_t align)
 static void constructs_and_retries(void)
 {
 	struct kmem_cache *const cache = kmem_cache_create("made", 5, 0, 0, construct);
-	void *objects[BATCH];
+	void *objects[BATCH], *extra;
 
 	il_cache_fail_every(cache->cache_, 2);
 	for (size_t i = 0; i < BATCH; i++) {
@@ -51,6 +52,14 @@ static void constructs_and_retries(void)
 		HOLDS(!strcmp(objects[i], "made"));
 	}
 	HOLDS(!kmem_cache_alloc(cache, GFP_KERNEL) && kmem_cache_shrink(cache));
+	il_cache_fail_every(cache->cache_, 1);
+	HOLDS(!kmem_cache_alloc_bulk(cache, GFP_KERNEL, 1, &extra));
+	il_cache_fail_every(cache->cache_, 0);
+	HOLDS(!kmem_cache_alloc_bulk(cache, GFP_KERNEL | __GFP_NOFAIL, 0, &extra));
+	HOLDS(!kmem_cache_alloc_bulk(cache, GFP_KERNEL | __GFP_NOFAIL, (size_t)INT_MAX + 1,
+				     &extra));
+	HOLDS(kmem_cache_alloc_bulk(cache, GFP_KERNEL, 1, &extra) == 1 && !strcmp(extra, "made"));
+	kmem_cache_free(cache, extra);
 	kmem_cache_destroy(cache); /* refused, so that the objects stay good */
 	kmem_cache_free_bulk(cache, BATCH, objects);
 	HOLDS(!kmem_cache_shrink(cache));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What is in a record: references, tails, fields and hooks. */
+#include "mock_store.h"
 #include "regions.h"
 
 #define REF sizeof(struct il_world_ref)
@@ -11,7 +12,7 @@ static struct il_world_ref *refs(const struct il_world_record *record)
 
 Test(world, references_keep_their_id_and_reach_only_finished_records_of_the_region)
 {
-	static const size_t offsets[] = { 0, 8 };
+	static const size_t offsets[] = { 0 };
 	static const struct il_world_type type = {
 		.size = REF, .refs = offsets, .nr_refs = 1, .flags = IL_WORLD_TAIL_REFS
 	};
@@ -65,19 +66,6 @@ Test(world, references_keep_their_id_and_reach_only_finished_records_of_the_regi
 		HOLDS(il_world_ref_get(&refs(clone)[i]) == target);
 	}
 	finish(world, region);
-
-	static const struct il_world_type bad[] = {
-		{ .size = 32, .refs = offsets, .nr_refs = 2 },
-		{ .size = 8, .refs = offsets, .nr_refs = 1 },
-		{ .size = 16, .refs = offsets, .nr_refs = 1, .align = 4 },
-		{ .size = 4, .flags = IL_WORLD_TAIL_REFS },
-		{ .size = IL_WORLD_MAX_RECORD + 1 },
-		{ .align = 24 },
-		{ .version = 65536 },
-	};
-
-	for (size_t i = 0; i < COUNT(bad); i++)
-		REFUSED(il_world_create(&bad[i], 1, NULL), EINVAL);
 }
 
 Test(world, tails_resize_in_amortised_space_and_stay_aligned)
@@ -213,4 +201,84 @@ Test(world, no_padding_or_pointer_is_stored_and_hooks_upgrade_old_records)
 	REFUSED(il_region_begin(world, ROW(0, 0), 0), ENOTSUP);
 	HOLDS(strstr(il_world_error(), "newer"));
 	finish(world, NULL);
+}
+
+static void creation_fails(const struct il_world_type *types, size_t nr_types,
+			   struct il_world_options options, const char *phrase)
+{
+	REFUSED(il_world_create(types, nr_types, &options), EINVAL);
+	cr_assert_not_null(strstr(il_world_error(), phrase), "%s: %s", phrase, il_world_error());
+}
+
+static void bad_types_are_refused(void)
+{
+	static const size_t offsets[] = { 0, 8, 0, 4, 40 };
+	static const struct il_world_field fields[] = {
+		{ 0, 0, 1 }, { 0, 16, 1 }, { 0, 3, 1 }, { 0, 8, SIZE_MAX / 8 + 1 }, { 28, 8, 1 }
+	};
+	static const struct {
+		struct il_world_type type;
+		const char *phrase;
+	} cases[] = {
+		{ { .size = 32, .refs = offsets, .nr_refs = 2 }, "overlap" },
+		{ { .size = 32, .refs = offsets + 1, .nr_refs = 2 }, "overlap" },
+		{ { .size = 8, .refs = offsets, .nr_refs = 1 }, "outside" },
+		{ { .size = 32, .refs = offsets + 3, .nr_refs = 1 }, "misaligned" },
+		{ { .size = 32, .refs = offsets + 4, .nr_refs = 1 }, "outside" },
+		{ { .size = 16, .refs = offsets, .nr_refs = 1, .align = 4 }, "misaligned" },
+		{ { .size = 4, .flags = IL_WORLD_TAIL_REFS }, "misaligned" },
+		{ { .size = IL_WORLD_MAX_RECORD + 1 }, "its size" },
+		{ { .align = 24 }, "its alignment" },
+		{ { .align = 8192 }, "its alignment" },
+		{ { .version = 65536 }, "its version" },
+		{ { .flags = 1U << 30 }, "unknown flag" },
+		{ { .reserved_ = { 1 } }, "reserved" },
+		{ { .pack = pack_small }, "none to unpack" },
+		{ { .size = 32, .nr_refs = 1 }, "without its array" },
+		{ { .size = 32, .nr_fields = 1 }, "without its array" },
+		{ { .size = 32, .fields = fields, .nr_fields = 1 }, "width" },
+		{ { .size = 32, .fields = fields + 1, .nr_fields = 1 }, "width" },
+		{ { .size = 32, .fields = fields + 2, .nr_fields = 1 }, "width" },
+		{ { .size = 32, .fields = fields + 3, .nr_fields = 1 }, "outside" },
+		{ { .size = 32, .fields = fields + 4, .nr_fields = 1 }, "outside" },
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++)
+		creation_fails(&cases[i].type, 1, (struct il_world_options){ 0 }, cases[i].phrase);
+}
+
+Test(world, bad_types_options_and_stores_are_refused_with_the_reason)
+{
+	static const struct il_world_type type = { .size = 8 };
+	static const float sizes[] = { -1, 1e-7f, 2e9f, NAN, INFINITY };
+	static const struct il_world_options none;
+	static struct mock_store mock;
+	struct il_world_store stores[8];
+
+	bad_types_are_refused();
+	creation_fails(NULL, 1, none, "types");
+	creation_fails(&type, 0, none, "types");
+	creation_fails(&type, IL_WORLD_MAX_TYPES + 1, none, "types");
+	creation_fails(&type, 1, (struct il_world_options){ .reserved_ = { 1 } }, "reserved");
+	creation_fails(&type, 1, (struct il_world_options){ .budget = 1 }, "needs a store");
+	for (size_t i = 0; i < COUNT(sizes); i++)
+		creation_fails(&type, 1, (struct il_world_options){ .chunk_size = sizes[i] },
+			       "chunk size");
+
+	mock_init(&mock, NULL);
+	for (size_t i = 0; i < COUNT(stores); i++)
+		stores[i] = mock.store;
+	stores[0].get = NULL;
+	stores[1].list = NULL;
+	stores[2].begin = NULL;
+	stores[3].put = NULL;
+	stores[4].del = NULL;
+	stores[5].commit = NULL;
+	stores[6].rollback = NULL;
+	memset(stores[7].reserved_, 1, 1);
+	for (size_t i = 0; i < COUNT(stores); i++)
+		creation_fails(&type, 1, (struct il_world_options){ .store = &stores[i] },
+			       "lacks a call");
+	mock_destroy(&mock);
+	HOLDS(!il_world_destroy(NULL));
 }
