@@ -181,6 +181,10 @@ Test(arena, a_fixed_buffer_is_used_to_the_last_byte_and_shared_with_sub_arenas)
 	_Alignas(16) char buffer[1024];
 	struct il_arena arena, sub;
 
+	il_arena_init_fixed(&arena, NULL, 100);
+	HOLDS(!il_arena_capacity(&arena) && !il_arena_alloc(&arena, 1, 1));
+	il_arena_destroy(&arena);
+
 	il_arena_init_fixed(&arena, buffer + 1, 100);
 	for (size_t i = 0; i < 100; i++)
 		HOLDS(il_arena_alloc(&arena, 1, 1) == buffer + 1 + i);

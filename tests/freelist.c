@@ -120,6 +120,13 @@ Test(freelist, bad_index_or_second_free_is_refused_and_changes_nothing)
 	cr_assert_eq(il_freelist_grow(&now.fl, 3), -EINVAL);
 	cr_assert_arr_eq(&now, &before, sizeof(now));
 	check_drains_as(&now.fl, now.slots, "103");
+
+	/* A link to the first slot past the mark is damage, and must not reach the head. */
+	prepare(&now.fl, now.slots, 4, 3, "01");
+	now.slots[1].link.next = 3 + 1;
+	before = now;
+	cr_assert_eq(il_freelist_alloc(&now.fl, now.slots, link), IL_NO_INDEX);
+	cr_assert_arr_eq(&now, &before, sizeof(now));
 }
 
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__

@@ -111,6 +111,28 @@ Test(slab, red_zones_cover_16_bytes_on_each_side)
 	cr_assert_eq(il_cache_destroy(cache), 0);
 }
 
+/* A constructor that fails leaves a cell that has lost its poison, through no fault of the user. */
+static void check_failed_constructor_is_no_stray_write(void)
+{
+	struct census census = { 0 };
+	const struct il_cache_options options = {
+		.flags = IL_CACHE_POISON, .ctor = widget_ctor, .dtor = widget_dtor, .arg = &census
+	};
+	struct il_cache *cache = checked_cache("mine", sizeof(struct widget), options);
+	void *const neighbour = il_cache_alloc(cache), *const object = il_cache_alloc(cache);
+
+	il_cache_free(cache, object);
+	il_cache_reap_all(); /* ends the quarantine, and releases nothing yet */
+	census.fail_from = 1;
+	cr_assert(!il_cache_alloc(cache) && errno == EIO);
+	census.fail_from = 0;
+	cr_assert_eq(il_cache_alloc(cache), object);
+	cr_assert_eq(test_bug_count(), 0, "%s", test_last_bug().what);
+	il_cache_free(cache, object);
+	il_cache_free(cache, neighbour);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+}
+
 Test(slab, poison_is_checked_on_leaving_quarantine_and_on_reuse)
 {
 	struct il_cache *cache = flagged_cache("mine", IL_CACHE_POISON);
@@ -140,6 +162,7 @@ Test(slab, poison_is_checked_on_leaving_quarantine_and_on_reuse)
 	cr_assert_eq(il_cache_destroy(cache), 0);
 	expect_report("write after free", object, "offset 3:");
 	free(later);
+	check_failed_constructor_is_no_stray_write();
 }
 
 Test(slab, live_objects_are_listed_by_stack_on_demand_and_by_destroy)
@@ -215,6 +238,10 @@ Test(slab, injected_failures_are_exact_and_repeatable)
 	il_cache_fail_every(cache, 4);
 	cr_assert_eq(failures_of(cache), 0x8888888888888888);
 	cr_assert_eq(info_of(cache).injected_failures, 16);
+
+	/* Each setting counts from its own start: 64 calls are no multiple of 3. */
+	il_cache_fail_every(cache, 3);
+	cr_assert_eq(failures_of(cache), 0x4924924924924924);
 	il_cache_fail_every(cache, 0);
 	cr_assert_eq(failures_of(cache), 0);
 

@@ -34,9 +34,10 @@ static void read_value(const char *value, struct il_env *envs, const char *compl
 
 Test(slab, inlay_debug_picks_checks_and_caches_or_says_why_not)
 {
-	char long_pattern[400] = "poison:sock,";
+	char longest_pattern[400] = "poison:sock,", long_pattern[400] = "poison:sock,";
 
-	memset(long_pattern + strlen(long_pattern), '*', 300);
+	memset(longest_pattern + strlen(longest_pattern), '*', 255);
+	memset(long_pattern + strlen(long_pattern), '*', 256);
 
 	const struct {
 		const char *value;
@@ -71,6 +72,7 @@ Test(slab, inlay_debug_picks_checks_and_caches_or_says_why_not)
 		{ "poison:all", { 0, 0, 0 }, "name \"all\"" },
 		{ "all:!conn", { 0, 0, 0 }, "name \"!conn\"" },
 		{ "all:\u00a0sock", { 0, 0, 0 }, "name \"" },
+		{ longest_pattern, { POISON, POISON, POISON }, NULL },
 		{ long_pattern, { 0, POISON, 0 }, "over 255 bytes" },
 	};
 

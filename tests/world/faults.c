@@ -383,11 +383,41 @@ static void check_stored_bytes_are_repeatable(void)
 	game_close(&games[1]);
 }
 
+static struct il_region *latecomer;
+
+/* As another thread might, while a commit is in the store. */
+static void end_latecomer(struct mock_store *mock)
+{
+	mock->committed = NULL;
+	HOLDS(!il_region_end(latecomer));
+}
+
+static void check_chunk_refilled_as_it_leaves_the_store(struct game *game)
+{
+	struct model model = { 0 };
+	struct il_region *region;
+
+	game_init(game);
+	HOLDS(game_open(game, 0));
+	HOLDS((region = begin_at(game->world, 0, 0, 0)));
+	HOLDS(spawn(game, region, &model, 0, 0, 0));
+	HOLDS(!il_region_end(region) && !il_world_commit(game->world));
+	HOLDS((region = begin_at(game->world, 0, 0, 0)));
+	place(&model, il_region_first(region), 0, 1);
+	HOLDS(!il_region_end(region) && (latecomer = begin_at(game->world, 0, 0, 0)));
+	HOLDS(spawn(game, latecomer, &model, 1, 0, 0));
+	game->mock.committed = end_latecomer;
+	HOLDS(!il_world_commit(game->world) && !game->mock.committed);
+	HOLDS(!il_world_commit(game->world) && same(after_crash(game), &model));
+	game_close(game);
+}
+
 Test(world, a_commit_saves_what_ended_regions_did_and_nothing_else)
 {
 	static struct game game;
 
 	check_stored_bytes_are_repeatable();
+	check_chunk_refilled_as_it_leaves_the_store(&game);
 	for (size_t budget = 0; budget < 2; budget++) {
 		struct model model = { 0 }, open;
 
