@@ -5,7 +5,7 @@
 
 #include "objects.h"
 
-#define TURNOVERS 4 /* how many times the warm-up replaces a random live set */
+#define TURNOVERS 4	    /* how many times the warm-up replaces a random live set */
 #define MAX_WARM_UP 2500000 /* replacements, since each takes long in a huge live set */
 #define MAX_THREADS 64
 #define MAX_LIVE 100000000

@@ -14,8 +14,8 @@
 #define CROWD_CORES 2
 #define CROWD_BURST 10000
 #define CROWD_SHARED 32000
-#define CROWD_BURST_PAIRS 2000000 /* for each thread: several time slices */
-#define CROWD_SWAP_PAIRS 250000
+#define CROWD_BURST_PAIRS 1000000 /* for each thread */
+#define CROWD_SWAP_PAIRS 125000
 #define BULK 32
 #define BULK_BURST 1024
 #define LATENCY_LIVE 250000
