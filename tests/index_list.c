@@ -185,6 +185,13 @@ Test(index_list, bad_indices_and_wrong_lists_are_refused_and_change_nothing)
 	check_reads_as(&a, slots, "012");
 	check_reads_as(&b, slots, "356");
 
+	/* So is one whose two ends are each a list of their own. */
+	struct slot pair[2] = { { .link = { 1, 1 } }, { .link = { 2, 2 } } };
+	struct il_index_list split = { 1, 2 }, none = { 0, 0 };
+
+	HOLDS(il_index_list_splice(&split, &none, pair, link, 2) == -EINVAL);
+	HOLDS(il_index_list_rotate_left(&split, pair, link, 2) == -EINVAL);
+
 	il_index_list_init(&copy);
 	HOLDS(il_index_list_empty(&copy) && !il_index_list_is_singular(&copy));
 	HOLDS(!il_index_list_move(&copy, &a, slots, link, N, 4));
