@@ -22,7 +22,7 @@ coverage: ## Count the lines and branches of lib/ and include/ that the tests re
 	+$(Q)$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) $(coverage-settings) coverage-runs
 	$(call say,GCOVR,$(coverage-dir)/counts.json)gcovr -j $(JOBS) --filter lib/ --filter include/ \
 		--json $(coverage-dir)/counts.json $(coverage-dir)
-	$(Q)tests/coverage/report.py $(coverage-dir)/counts.json $(coverage-dir)/missed.txt
+	$(Q)tests/coverage/summary.py $(coverage-dir)/counts.json $(coverage-dir)/missed.txt
 
 ifdef in-coverage
 

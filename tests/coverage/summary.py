@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""Usage: report.py COUNTS MISSED
+"""Usage: summary.py COUNTS MISSED
 
 Prints gcovr's COUNTS by file and in total, lists what was not reached in MISSED, and fails below
 the bars.
