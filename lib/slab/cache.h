@@ -84,7 +84,8 @@ struct il_depot {
 	struct il_list empty;
 	size_t nr_full;
 	size_t nr_empty;
-	size_t nr_idle; /* the least that nr_full has been since the last reap */
+	size_t nr_spilled; /* full ones that found no room since a thread last came for one */
+	size_t nr_idle;	   /* the least that nr_full has been since the last reap */
 };
 
 struct il_slabs {

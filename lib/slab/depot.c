@@ -5,6 +5,12 @@
 
 #include <stdlib.h>
 
+/*
+ * So many depots' worth of frees, with no allocation between, mean that the load is falling. What
+ * the depot kept would then only pin its slabs, and scatter the objects of the next rise.
+ */
+#define DEPOT_FLOOD 4U
+
 static struct il_magazine *depot_pop(struct il_list *list, size_t *count)
 {
 	struct il_magazine *const magazine = il_list_first_entry(list, struct il_magazine, link);
@@ -22,6 +28,7 @@ struct il_magazine *il_depot_get_full(struct il_cache *cache)
 	struct il_magazine *const magazine = depot_pop(&depot->full, &depot->nr_full);
 
 	depot->nr_idle = il_min(depot->nr_idle, depot->nr_full);
+	depot->nr_spilled = 0;
 	return magazine;
 }
 
@@ -32,7 +39,19 @@ struct il_magazine *il_depot_get_empty(struct il_cache *cache)
 
 bool il_depot_has_room(const struct il_cache *cache, const struct il_magazine *magazine)
 {
-	return (magazine->count ? cache->depot.nr_full : cache->depot.nr_empty) < cache->max_depot;
+	const struct il_depot *const depot = &cache->depot;
+
+	if (!magazine->count)
+		return depot->nr_empty < cache->max_depot;
+	return depot->nr_full < cache->max_depot &&
+	       depot->nr_spilled < DEPOT_FLOOD * cache->max_depot;
+}
+
+bool il_depot_note_spill(struct il_cache *cache)
+{
+	const size_t flood = DEPOT_FLOOD * cache->max_depot;
+
+	return cache->depot.nr_spilled < flood && ++cache->depot.nr_spilled == flood;
 }
 
 bool il_depot_overflows(const struct il_cache *cache)

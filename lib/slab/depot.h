@@ -18,6 +18,9 @@ struct il_magazine *il_depot_get_empty(struct il_cache *cache);
 bool il_depot_has_room(const struct il_cache *cache, const struct il_magazine *magazine);
 bool il_depot_overflows(const struct il_cache *cache);
 
+/* Counts a full magazine that found no room. True when the depot should be drained. */
+bool il_depot_note_spill(struct il_cache *cache);
+
 /* Takes it even without room; someone must then drain the excess. */
 void il_depot_put(struct il_cache *cache, struct il_magazine *magazine);
 

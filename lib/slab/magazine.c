@@ -205,11 +205,15 @@ static bool slot_load_empty(struct il_cache *cache, struct il_slot *slot)
 		il_cache_unlock(cache);
 		return true;
 	}
-	il_cache_unlock(cache);
 
+	const bool flooded = magazine && magazine->count && il_depot_note_spill(cache);
+
+	il_cache_unlock(cache);
 	if (magazine && magazine->count) {
 		il_slabs_put(cache, magazine->count, magazine->cells, false);
 		magazine->count = 0;
+		if (flooded)
+			il_depot_drain(cache, IL_DRAIN_ALL);
 		slot = il_own_slot(cache);
 	}
 	magazine = magazine_enlarge(magazine, slot->rounds);

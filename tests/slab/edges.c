@@ -46,3 +46,30 @@ Test(slab, no_name_can_break_a_line_a_column_or_the_utf8_of_a_report)
 		require(!il_cache_destroy(cache));
 	}
 }
+
+Test(slab, a_flood_of_frees_empties_the_depot_until_it_is_needed_again)
+{
+	enum {
+		FEW = 10000,
+		MANY = 120000,
+		MAGAZINES = 512
+	};
+	static void *objects[MANY];
+	struct il_cache_info info;
+
+	if (test_under_checker())
+		cr_skip_test("needs the magazines that a program gets without a checker");
+
+	struct il_cache *cache = il_cache_create("flood", 64, 0, NULL);
+
+	cr_assert_eq(il_cache_alloc_bulk(cache, MANY, objects), MANY);
+	il_cache_free_bulk(cache, MANY, objects);
+	il_cache_stats(cache, &info);
+	cr_assert_leq(info.cached, MAGAZINES);
+
+	cr_assert_eq(il_cache_alloc_bulk(cache, FEW, objects), FEW);
+	il_cache_free_bulk(cache, FEW, objects);
+	il_cache_stats(cache, &info);
+	cr_assert_geq(info.cached, FEW);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+}
