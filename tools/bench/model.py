@@ -101,7 +101,6 @@ class Group:
     mean_bar: RatioBar | None = None  # on the geometric mean of the rows' ratios
     repeat: int = 5
     timeout: float = 120  # seconds for one command
-    averaged: bool = True  # False where the rows are too unlike for a mean
     charted: bool = False  # whether the ratios are drawn, as NAME.svg
 
 

@@ -45,11 +45,12 @@ def row_cells(result: Result, names: Sequence[str]) -> list[str]:
 
 def mean_rows(table: Table, names: Sequence[str]) -> list[list[str]]:
     ratios = [each.ratio(each.ours) for each in table.results if each.has_ratio]
-    if len(ratios) < 2 or not table.group.averaged:
+    bar = table.group.mean_bar
+    if len(ratios) < 2 or not bar:  # elsewhere the rows are of different kinds
         return []
-    mean, bar = statistics.geometric_mean(ratios), table.group.mean_bar
+    mean = statistics.geometric_mean(ratios)
     whole = len(table.results) == len(table.group.rows)
-    judged = verdict(bar, bar.holds(mean)) if bar and whole else ""
+    judged = verdict(bar, bar.holds(mean)) if whole else ""
     label = "geometric mean" if whole else "geometric mean of these rows"
     return [[label, "", *([""] * len(names)), f"{mean:.2f}x", "", judged]]
 

@@ -29,4 +29,4 @@ def group(programs: Path) -> Group:
     ]
     large = contenders(programs / "slab", "replace", 64, 2_500_000, 1)
     rows.append(Row("random among 2,500,000", "ns a pair", large))
-    return Group("Slab cache: hard cases", rows, repeat=3, averaged=False)
+    return Group("Slab cache: hard cases", rows, repeat=3)

@@ -10,13 +10,12 @@
 #include <absl/container/flat_hash_map.h>
 #include <algorithm>
 #include <boost/intrusive/unordered_set.hpp>
-#include <boost/version.hpp>
 #include <glib.h>
 #include <new>
 #include <uthash.h>
 #include <vector>
 
-#include "../bench.h"
+#include "intrusive.h"
 
 namespace
 {
@@ -254,7 +253,7 @@ int main(int argc, char **argv)
 	if (!strcmp(name, "inlay")) {
 		run(*new Inlay, count);
 	} else if (!strcmp(name, "boost") || !strcmp(name, "boost-2x")) {
-		bench_version("Boost", BOOST_LIB_VERSION);
+		report_boost_version();
 		run(*new Boost(strcmp(name, "boost") ? 2 * count : count), count);
 	} else if (!strcmp(name, "uthash")) {
 		bench_version("uthash", G_STRINGIFY(UTHASH_VERSION));
