@@ -8,6 +8,7 @@
 static struct il_cache *busy, *built, *parked;
 static struct census built_census, parked_census;
 static atomic_bool stop;
+static atomic_size_t started;
 
 /* ASan's own malloc() does not survive a fork in mid-call, so there we fork between rounds. */
 static pthread_mutex_t between_rounds = PTHREAD_MUTEX_INITIALIZER;
@@ -33,6 +34,7 @@ static void one_round(void *unused)
 
 static void *churn(void *unused)
 {
+	started++;
 	while (!stop) {
 		asan_gate(pthread_mutex_lock);
 		one_round(unused);
@@ -105,6 +107,9 @@ Test(slab, child_of_a_busy_process_can_use_shrink_and_destroy)
 
 	pthread_t threads[] = { spawn(churn, NULL), spawn(churn, NULL) };
 
+	/* A thread also allocates while it starts, before it can reach the gate. */
+	while (started < COUNT_OF(threads))
+		sched_yield();
 	for (size_t forks = scaled(120); forks; forks--)
 		fork_and_check();
 	stop = true;
