@@ -23,8 +23,7 @@ static int atlas_add(const struct il_world_key *key, void *arg)
 	if (il_place_of(key).kind != IL_PLACE_CHUNK)
 		return 0;
 
-	struct atlas_entry *const entry =
-		il_arena_zalloc(&atlas->arena, sizeof(*entry), _Alignof(struct atlas_entry));
+	struct atlas_entry *const entry = il_arena_new(&atlas->arena, struct atlas_entry);
 
 	if (!entry)
 		return il_world_no_memory();

@@ -53,11 +53,10 @@ static int commit_snapshot(struct il_world *world, struct commit *commit)
 	if (!nr_chunks)
 		return 0;
 
-	struct il_block **blocks = il_arena_alloc(
-		&commit->arena, nr_blocks * sizeof(struct il_block *), _Alignof(struct il_block *));
+	struct il_block **blocks =
+		il_arena_alloc_array(&commit->arena, struct il_block *, nr_blocks);
 
-	commit->chunks = il_arena_alloc(&commit->arena, nr_chunks * sizeof(*commit->chunks),
-					_Alignof(struct commit_chunk));
+	commit->chunks = il_arena_alloc_array(&commit->arena, struct commit_chunk, nr_chunks);
 	if (!blocks || !commit->chunks)
 		return il_world_no_memory();
 	il_list_for_each_entry_safe(chunk, next, &world->dirty, link) {

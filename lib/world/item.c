@@ -31,8 +31,8 @@ int il_items_reserve(struct il_region *region)
 	while (nr_buckets <= region->nr_items)
 		nr_buckets *= 2;
 
-	struct il_item **const by_id = il_arena_alloc(
-		&region->arena, nr_buckets * sizeof(struct il_item *), _Alignof(struct il_item *));
+	struct il_item **const by_id =
+		il_arena_alloc_array(&region->arena, struct il_item *, nr_buckets);
 
 	if (!by_id)
 		return il_world_no_memory();

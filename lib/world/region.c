@@ -17,7 +17,7 @@ struct il_parcel *il_region_parcel(struct il_region *region, const struct il_pla
 		if (il_place_equal(&parcel->place, place))
 			return parcel;
 	}
-	parcel = il_region_new(region, struct il_parcel);
+	parcel = il_arena_new(&region->arena, struct il_parcel);
 	if (!parcel)
 		return NULL;
 	parcel->place = *place;

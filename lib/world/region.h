@@ -71,9 +71,6 @@ struct il_region {
 	unsigned char *scratch; /* for the hooks that pack */
 };
 
-#define il_region_new(region, type) \
-	((type *)il_arena_zalloc(&(region)->arena, sizeof(type), _Alignof(type)))
-
 static inline const struct il_world_type *il_item_type(const struct il_region *region,
 						       const struct il_item *item)
 {
