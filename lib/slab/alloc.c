@@ -263,7 +263,7 @@ void *il_cache_zalloc(struct il_cache *cache)
 size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
 {
 	/* More than the address space holds: refuse before trying to fill it. */
-	if (n > PTRDIFF_MAX / il_max(cache->stride, sizeof(*objects)))
+	if (n > PTRDIFF_MAX / il_size_max_(cache->stride, sizeof(*objects)))
 		return alloc_fail(cache, IL_FAILURE_MEMORY, ENOMEM);
 	return n && alloc_objects(cache, n, objects, __builtin_return_address(0)) ? n : 0;
 }

@@ -53,9 +53,10 @@ static void cache_choose_mode(struct il_cache *cache, unsigned flags)
 static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 {
 	/* A type's alignment divides its size. */
-	cache->align = align ? align : il_min(cache->size & -cache->size, CACHE_MAX_DEFAULT_ALIGN);
+	cache->align =
+		align ? align : il_size_min_(cache->size & -cache->size, CACHE_MAX_DEFAULT_ALIGN);
 	if (flags & IL_CACHE_HWALIGN)
-		cache->align = il_max(cache->align, IL_CACHE_LINE);
+		cache->align = il_size_max_(cache->align, IL_CACHE_LINE);
 	cache->stride = il_round_up(cache->size, cache->align);
 	if (cache->mode == IL_MODE_ANNOTATED || cache->mode == IL_MODE_DEBUG)
 		il_guard_plan(cache);

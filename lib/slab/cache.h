@@ -211,19 +211,9 @@ static inline void il_cache_unlock(struct il_cache *cache)
 	pthread_mutex_unlock(&cache->lock);
 }
 
-static inline size_t il_min(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
-static inline size_t il_max(size_t a, size_t b)
-{
-	return a > b ? a : b;
-}
-
 static inline size_t il_clamp(size_t value, size_t low, size_t high)
 {
-	return il_min(il_max(value, low), high);
+	return il_size_min_(il_size_max_(value, low), high);
 }
 
 /* From the API's form, in which 0 is no limit. */

@@ -27,7 +27,7 @@ struct il_magazine *il_depot_get_full(struct il_cache *cache)
 	struct il_depot *const depot = &cache->depot;
 	struct il_magazine *const magazine = depot_pop(&depot->full, &depot->nr_full);
 
-	depot->nr_idle = il_min(depot->nr_idle, depot->nr_full);
+	depot->nr_idle = il_size_min_(depot->nr_idle, depot->nr_full);
 	depot->nr_spilled = 0;
 	return magazine;
 }
@@ -56,7 +56,7 @@ bool il_depot_note_spill(struct il_cache *cache)
 
 bool il_depot_overflows(const struct il_cache *cache)
 {
-	return il_max(cache->depot.nr_full, cache->depot.nr_empty) > cache->max_depot;
+	return il_size_max_(cache->depot.nr_full, cache->depot.nr_empty) > cache->max_depot;
 }
 
 void il_depot_put(struct il_cache *cache, struct il_magazine *magazine)
@@ -88,10 +88,11 @@ void il_depot_drain(struct il_cache *cache, enum il_drain what)
 
 	il_cache_lock(cache);
 	if (what == IL_DRAIN_IDLE)
-		keep = il_min(keep, depot->nr_full - depot->nr_idle);
+		keep = il_size_min_(keep, depot->nr_full - depot->nr_idle);
 
 	/* The idle ones are the oldest, so they are the first to go. */
-	depot->nr_idle -= il_min(depot->nr_idle, depot->nr_full - il_min(keep, depot->nr_full));
+	depot->nr_idle -=
+		il_size_min_(depot->nr_idle, depot->nr_full - il_size_min_(keep, depot->nr_full));
 	depot_keep_newest(&depot->full, &depot->nr_full, keep, &drained);
 	depot_keep_newest(&depot->empty, &depot->nr_empty, keep, &drained);
 	il_cache_unlock(cache);

@@ -160,7 +160,7 @@ static void env_complain(const struct env_parser *parser, const char *what, stru
 		return;
 	flockfile(stderr);
 	fprintf(stderr, "inlay: %s: %s ", parser->variable->name, what);
-	il_text_quoted(text.at, il_min((size_t)(text.end - text.at), 64), stderr);
+	il_text_quoted(text.at, il_size_min_((size_t)(text.end - text.at), 64), stderr);
 	fprintf(stderr, "; valid words: %s\n", parser->variable->help);
 	funlockfile(stderr);
 }

@@ -18,7 +18,7 @@ void il_guard_plan(struct il_cache *cache)
 		cache->side_bytes += il_round_up(cache->size, sizeof(uintptr_t));
 	if (il_checker() == IL_CHECKER_NONE && !(cache->checks & IL_CACHE_RED_ZONE))
 		return;
-	cache->align = il_max(cache->align, IL_CHECKER_GRAIN);
+	cache->align = il_size_max_(cache->align, IL_CHECKER_GRAIN);
 	cache->margin = il_round_up(IL_RED_ZONE, cache->align);
 	cache->stride = il_round_up(cache->margin + cache->size + IL_RED_ZONE, cache->align);
 }

@@ -19,10 +19,11 @@
 
 void il_magazines_plan(struct il_cache *cache)
 {
-	cache->max_rounds = il_min(MAGAZINE_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);
+	cache->max_rounds = il_size_min_(MAGAZINE_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);
 	if (!cache->max_rounds)
 		return;
-	cache->max_depot = il_min(MAGAZINE_DEPOT_BYTES / (cache->max_rounds * cache->stride), 64);
+	cache->max_depot =
+		il_size_min_(MAGAZINE_DEPOT_BYTES / (cache->max_rounds * cache->stride), 64);
 	cache->max_batch = cache->max_rounds;
 	if (cache->ctor)
 		cache->max_batch = il_clamp(MAGAZINE_BATCH_BYTES / cache->stride, 1, 16);
@@ -143,7 +144,8 @@ void il_slot_hand_in(struct il_cache *cache, struct il_slot *slot)
 /* A thread that keeps missing earns larger magazines. */
 static void slot_missed(const struct il_cache *cache, struct il_slot *slot)
 {
-	slot->rounds = il_min(il_max(2 * slot->rounds, MAGAZINE_MIN_ROUNDS), cache->max_rounds);
+	slot->rounds = il_size_min_(il_size_max_(2 * slot->rounds, MAGAZINE_MIN_ROUNDS),
+				    cache->max_rounds);
 }
 
 /* The loaded magazine is empty: load one that is not, if the slot or the depot has one. */
@@ -238,7 +240,7 @@ void il_magazines_put(struct il_cache *cache, size_t n, void *const *cells)
 		void **const top = slot->loaded.top;
 
 		if (top != slot->loaded.end) {
-			const size_t some = il_min(n, (size_t)(slot->loaded.end - top));
+			const size_t some = il_size_min_(n, (size_t)(slot->loaded.end - top));
 
 			memcpy(top, cells, some * sizeof(*cells));
 			il_slot_set_top(slot, top + some);
@@ -255,7 +257,7 @@ void il_magazines_put(struct il_cache *cache, size_t n, void *const *cells)
 /* Copies up to @n cells from below @top in the order of popping. Returns how many. */
 static size_t magazine_copy(void **cells, size_t n, void *const *base, void *const *top)
 {
-	n = il_min(n, (size_t)(top - base));
+	n = il_size_min_(n, (size_t)(top - base));
 	for (size_t i = 0; i < n; i++)
 		cells[i] = *--top;
 	return n;
@@ -265,7 +267,7 @@ static size_t magazine_copy(void **cells, size_t n, void *const *base, void *con
 static int magazines_refill(struct il_cache *cache, size_t *n, void **cells)
 {
 	void *batch[MAGAZINE_MAX_ROUNDS];
-	size_t count = il_min(il_max(il_own_slot(cache)->rounds, *n), cache->max_batch);
+	size_t count = il_size_min_(il_size_max_(il_own_slot(cache)->rounds, *n), cache->max_batch);
 	const int err = il_slabs_get(cache, &count, batch);
 
 	if (err)

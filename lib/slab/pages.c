@@ -86,7 +86,7 @@ static void chunk_file(struct il_chunk *chunk)
 static struct il_chunk *chunk_map(size_t bytes, size_t align)
 {
 	const size_t page = il_page_size();
-	const size_t slack = il_max(align, page) - page;
+	const size_t slack = il_size_max_(align, page) - page;
 	struct il_chunk *chunk = calloc(1, sizeof(*chunk));
 
 	if (!chunk)
@@ -161,7 +161,7 @@ static size_t chunk_retry_unmaps(void)
 static size_t chunk_unstick(struct il_chunk *chunk, uint64_t units)
 {
 	const size_t bytes = (size_t)__builtin_popcountll(chunk->stuck & units) * IL_UNIT;
-	const size_t share = il_min(bytes, chunk->owed);
+	const size_t share = il_size_min_(bytes, chunk->owed);
 
 	chunk->owed -= share;
 	chunk->stuck &= ~units;
@@ -252,7 +252,7 @@ int il_pages_carve(struct il_span *span, size_t bytes)
 
 int il_pages_map(struct il_span *span, size_t bytes, size_t align)
 {
-	span->chunk = chunk_map(bytes, il_max(align, IL_UNIT));
+	span->chunk = chunk_map(bytes, il_size_max_(align, IL_UNIT));
 	if (!span->chunk)
 		return -ENOMEM;
 	span->base = span->chunk->base;

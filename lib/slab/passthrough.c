@@ -13,7 +13,7 @@ int il_passthrough_get(const struct il_cache *cache, void **object)
 {
 	if (il_checker() == IL_CHECKER_MEMCHECK && cache->align > PASSTHROUGH_MEMCHECK_MAX_ALIGN)
 		return -ENOMEM;
-	if (posix_memalign(object, il_max(cache->align, sizeof(void *)), cache->size))
+	if (posix_memalign(object, il_size_max_(cache->align, sizeof(void *)), cache->size))
 		return -ENOMEM;
 
 	const int err = il_cache_construct(cache, *object);

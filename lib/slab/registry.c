@@ -22,7 +22,7 @@ struct il_registry il_registry = {
 /* Called with the lock held, and drops it meanwhile. */
 static bool registry_grow(void)
 {
-	const size_t capacity = il_max(2 * il_registry.capacity, 16);
+	const size_t capacity = il_size_max_(2 * il_registry.capacity, 16);
 
 	il_registry_unlock();
 
@@ -73,7 +73,7 @@ void il_registry_del(struct il_cache *cache)
 {
 	il_registry_lock();
 	il_registry.caches[cache->id] = NULL;
-	il_registry.lowest_free = il_min(il_registry.lowest_free, cache->id);
+	il_registry.lowest_free = il_size_min_(il_registry.lowest_free, cache->id);
 	il_registry_unlock();
 }
 

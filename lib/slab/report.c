@@ -77,10 +77,11 @@ static void report_slabinfo(const struct il_list *rows, FILE *out)
 	      out);
 	il_list_for_each_entry(row, rows, link) {
 		const struct il_cache_info *const info = &row->info;
-		const size_t length = il_min(il_text_word(info->name, out), REPORT_NAME_WIDTH);
+		const size_t length =
+			il_size_min_(il_text_word(info->name, out), REPORT_NAME_WIDTH);
 
 		fprintf(out, "%*s %6zu %6zu %6zu %4zu %4zu", (int)(REPORT_NAME_WIDTH - length), "",
-			info->live, il_max(info->slabs * info->slab_objects, info->live),
+			info->live, il_size_max_(info->slabs * info->slab_objects, info->live),
 			info->stride, info->slab_objects, info->slab_bytes / il_page_size());
 		fprintf(out, " : tunables %4zu %4zu %4d : slabdata %6zu %6zu %6zu\n",
 			row->max_rounds, row->max_batch, 0, info->slabs - info->empty_slabs,

@@ -18,7 +18,7 @@ void il_slabs_plan(struct il_cache *cache)
 {
 	const size_t stride = cache->stride;
 	const size_t page = il_page_size();
-	size_t bytes = il_max(IL_UNIT, page);
+	size_t bytes = il_size_max_(IL_UNIT, page);
 
 	cache->grain = page;
 	if (slabs_are_huge(cache)) {
@@ -129,7 +129,7 @@ static void slab_mark_resident(struct il_cache *cache, struct il_slab *slab, siz
 		slab->resident[i / IL_WORD_BITS] |= 1UL << i % IL_WORD_BITS;
 		slab->resident_prefix += cache->grain;
 	}
-	cache->slabs.peak_bytes = il_max(cache->slabs.peak_bytes, cache->slabs.bytes);
+	cache->slabs.peak_bytes = il_size_max_(cache->slabs.peak_bytes, cache->slabs.bytes);
 }
 
 /* Takes the @n lowest free cells, of which there are enough, and stores the lowest last. */
@@ -184,10 +184,10 @@ static size_t slabs_take(struct il_cache *cache, size_t n, void **cells)
 		if (fresh)
 			slabs_adopt(cache, fresh);
 	}
-	n = il_min(n, cache->slabs.free_cells);
+	n = il_size_min_(n, cache->slabs.free_cells);
 	for (size_t left = n; left;) {
 		struct il_slab *const slab = slabs_fullest(cache);
-		const size_t some = il_min(left, slab->free_cells);
+		const size_t some = il_size_min_(left, slab->free_cells);
 
 		left -= some;
 		slab_take(cache, slab, some, cells + left);
@@ -231,11 +231,12 @@ static size_t slab_give(struct il_cache *cache, struct il_slab *slab, size_t n, 
 							     1UL << (IL_WORD_BITS - 1 - bit)) +
 				      1;
 		const size_t run = slab_count_run(
-			cache->stride, il_min(il_min(n - i, in_use), cache->slab_cells - index),
+			cache->stride,
+			il_size_min_(il_size_min_(n - i, in_use), cache->slab_cells - index),
 			cells + i);
 
 		*word |= ~0UL >> (IL_WORD_BITS - run) << bit;
-		first = il_min(first, index / IL_WORD_BITS);
+		first = il_size_min_(first, index / IL_WORD_BITS);
 		i += run;
 	}
 	slab->first_word = (uint32_t)first;

@@ -31,7 +31,7 @@ static void stack_unwind(struct il_stack *stack, const void *caller)
 
 	for (size_t first = 0; first < count; first++) {
 		if (frames[first] == caller) {
-			stack->depth = il_min(count - first, IL_STACK_DEPTH);
+			stack->depth = il_size_min_(count - first, IL_STACK_DEPTH);
 			memcpy(stack->frames, frames + first, stack->depth * sizeof(*frames));
 			break;
 		}

@@ -7,7 +7,7 @@ static size_t stats_live(const struct il_cache *cache, size_t out)
 {
 	const ptrdiff_t live = cache->counted ? il_read(cache->live) : il_threads_count_live(cache);
 
-	return il_min(live < 0 ? 0 : (size_t)live, out);
+	return il_size_min_(live < 0 ? 0 : (size_t)live, out);
 }
 
 void il_cache_stats(struct il_cache *cache, struct il_cache_info *info)
@@ -36,8 +36,8 @@ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info)
 	const size_t out = slabs->count * cache->slab_cells - slabs->free_cells;
 
 	info->live = stats_live(cache, cache->mode == IL_MODE_PASSTHROUGH ? SIZE_MAX : out);
-	info->cached = out - il_min(info->live, out);
-	info->peak = il_max((size_t)il_read(cache->peak), info->live);
+	info->cached = out - il_size_min_(info->live, out);
+	info->peak = il_size_max_((size_t)il_read(cache->peak), info->live);
 	info->bytes = slabs->bytes;
 	info->peak_bytes = slabs->peak_bytes;
 	info->slabs = slabs->count;

@@ -22,7 +22,7 @@ static bool sweep_can_release(const struct il_cache *cache, const struct il_slab
 
 	const size_t start = grain * cache->grain;
 	const size_t end =
-		il_min((start + cache->grain - 1) / cache->stride + 1, cache->slab_cells);
+		il_size_min_((start + cache->grain - 1) / cache->stride + 1, cache->slab_cells);
 
 	for (size_t cell = start / cache->stride; cell < end; cell++) {
 		if (!il_bit_test(slab->bitmap, cell))

@@ -52,7 +52,7 @@ static bool thread_make_slot(size_t id)
 
 	struct il_thread *const thread = thread_self;
 	struct il_slot *const old = thread->slots;
-	const size_t nr_slots = il_max(il_max(2 * thread->nr_slots, 8), id + 1);
+	const size_t nr_slots = il_size_max_(il_size_max_(2 * thread->nr_slots, 8), id + 1);
 	struct il_slot *const slots = calloc(nr_slots, sizeof(*slots));
 
 	if (!slots)
