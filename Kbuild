@@ -37,7 +37,7 @@ inlay-world-no-sqlite-objs := lib/world/no_sqlite.o
 ifneq ($(KERNELRELEASE),)
 ifdef CONFIG_INLAY_SELFTEST
 obj-m += inlay_selftest.o
-inlay_selftest-y := $(inlay-freestanding-objs) $(addprefix tests/kmod/,module.o selftest.o)
+inlay_selftest-y := $(inlay-freestanding-objs) $(addprefix tests/platform/kmod/,module.o selftest.o)
 ccflags-y += -I$(src)/include -Werror
 endif
 endif

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Builds libinlay. Every other target lives in a fragment, tools/*/*.mk or tests/*/*.mk, beside
+# Builds libinlay. Every other target lives in a fragment, a .mk file in tools/ or tests/, beside
 # the files that it works on. `make help` lists them.
 
 O ?= build
@@ -68,7 +68,7 @@ help: ## List the targets
 	@echo 'Variables: CC CFLAGS CPPFLAGS LDFLAGS PREFIX DESTDIR, O=folder, V=1; see docs/testing.md.'
 
 # tests.mk comes last, as it reads what the fragments have declared.
-include $(filter-out tools/scripts/rules.mk,$(sort $(wildcard tools/*/*.mk tests/*/*.mk)))
+include $(filter-out tools/scripts/rules.mk,$(sort $(wildcard tools/*/*.mk tests/*/*.mk tests/*/*/*.mk)))
 include tests/tests.mk
 
 endif

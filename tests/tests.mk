@@ -3,19 +3,16 @@
 #
 #   TEST_TARGETS +=         further targets of `make test`
 #   EXTRA_TEST_TARGETS +=   further targets of `make test-extra`
-#   non-suites +=           folders of tests/ that hold no Criterion suite
 #   annotated-suites +=     suites that each checker also runs with INLAY_CHECKER=annotate
 #   test-cflags-NAME, test-ldflags-NAME    for one suite; NAME is stress-X for tests/stress/X.c
 
-TEST_TARGETS += test-valgrind test-asan test-tsan test-native test-debug
-TEST_TARGETS += test-compile test-headers test-exports test-install
-non-suites += compile_fail kmod misuse stress support
+# The slowest start first.
+TEST_TARGETS := test-valgrind test-asan test-tsan test-native test-debug $(TEST_TARGETS)
 annotated-suites += slab
 
-suites := $(filter-out $(non-suites),$(sort $(patsubst tests/%.c,%,$(wildcard tests/*.c)) \
-	$(patsubst tests/%/,%,$(dir $(wildcard tests/*/*.c)))))
+suites := $(sort $(patsubst tests/unit/%.c,%,$(wildcard tests/unit/*.c)) \
+	$(patsubst tests/unit/%/,%,$(dir $(wildcard tests/unit/*/*.c))))
 stresses := $(patsubst tests/stress/%.c,%,$(wildcard tests/stress/*.c))
-chosen = $(if $(SUITE),$(filter $(SUITE),$1),$1)
 
 export FILTER TEST_SEED
 
@@ -44,7 +41,7 @@ $(foreach v,native debug asan tsan,\
 	$(eval $(call objects,$(O)/$v,$v-support,tests/support/support.c,\
 		$$(all-cflags) $(variant-cflags-$v))))
 $(foreach v,native debug asan,$(foreach s,$(suites),\
-	$(eval $(call suite-program,$v,$s,$(wildcard tests/$s.c tests/$s/*.c)))))
+	$(eval $(call suite-program,$v,$s,$(wildcard tests/unit/$s.c tests/unit/$s/*.c)))))
 $(foreach v,native asan,$(eval $(call suite-program,$v,canary,tests/support/canary.c)))
 $(foreach s,$(stresses),$(eval $(call test-program,tsan,stress-$s,tests/stress/$s.c)))
 $(eval $(call test-program,tsan,canary,tests/support/canary_race.c))
@@ -84,7 +81,6 @@ TEST_TARGETS := $(if $(call chosen,$(suites)),test-valgrind test-asan test-nativ
 endif
 
 .PHONY: test test-extra test-native test-debug test-asan test-valgrind test-tsan
-.PHONY: test-compile test-headers test-exports test-install
 
 # $(call run-targets,TARGETS) goes on past a failure, and ends with the sum of their results.
 define run-targets
@@ -109,31 +105,3 @@ test-valgrind: ## Run the suites under Valgrind
 	$(tally)
 test-tsan: ## Run the threaded stress programs under TSan
 	$(tally)
-
-compile-cases := $(patsubst tests/compile_fail/%.c,%,$(wildcard tests/compile_fail/*.c))
-
-test-compile: $(addprefix $(results)/compile/,$(call chosen,$(compile-cases)))
-test-compile: ## Check that misuse does not compile, and that proper use draws no warning
-	$(tally)
-$(results)/compile/%: tests/compile_fail/%.c FORCE
-	$(Q)tests/support/check-compile $@ $< $(strict-warnings)
-
-# A header that is not listed here must also compile without a C library.
-hosted-headers += slab.h
-
-test-headers: $(patsubst %,$(results)/headers/%,gcc clang g++ clang++)
-test-headers: ## Compile every public header alone, as C and as C++
-	$(tally)
-$(results)/headers/%: FORCE
-	$(Q)HOSTED='$(hosted-headers)' FREESTANDING='$(inlay-freestanding-objs:.o=.c)' \
-		tests/support/check-headers $@ $* $(strict-warnings)
-
-test-exports: $(results)/exports ## Check the shared library's symbols and dependencies
-	$(tally)
-$(results)/exports: $(O)/libinlay.so $(O)/libinlay.a FORCE
-	$(Q)tests/support/check-exports $@ $(O)/libinlay $(MAJOR)
-
-test-install: $(results)/install ## Install, build a program with pkg-config, and uninstall
-	$(tally)
-$(results)/install: all FORCE
-	+$(Q)MAKE='$(MAKE)' CC='$(CC)' tests/support/check-install $@ $(VERSION)

@@ -7,7 +7,6 @@
 #   fuzz-runs-NAME       executions in `make test-fuzz`; aim at 1.5 seconds
 
 EXTRA_TEST_TARGETS += test-fuzz
-non-suites += fuzz
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 60

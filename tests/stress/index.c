@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "../support/random.h"
+#include "support/random.h"
 
 #define THREADS 4
 #define SLOTS 16

@@ -8,7 +8,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
-#include "../support/random.h"
+#include "support/random.h"
 
 #define THREADS 3
 #define ROUNDS 20000

@@ -14,7 +14,7 @@ lint-shell = $(sort $(filter %.sh,$(lint-files)) $(call lint-run-by,[\/ ](ba)?sh
 lint-python = $(sort $(filter %.py,$(lint-files)) $(call lint-run-by,python))
 lint-perl = $(sort $(filter %.pm,$(lint-files)) $(call lint-run-by,perl))
 lint-public := $(filter $(inlay-headers),$(lint-files))
-lint-manual := $(lint-public) $(filter tools/packaging/% tests/man/%,$(lint-files))
+lint-manual := $(lint-public) $(filter tools/packaging/% tests/release/man/%,$(lint-files))
 
 # A header is tidied with the files that include it, and a public one also alone.
 lint-tidied := $(filter %.c %.cc %.cpp include/%.h,$(lint-c))
@@ -50,7 +50,7 @@ lint-comments:
 		tools/packaging/check-comments $(lint-public))
 
 lint-man: $(if $(strip $(lint-manual)),man)
-	$(if $^,$(call say,GROFF,$(O)/man)tests/man/check $(O)/man)
+	$(if $^,$(call say,GROFF,$(O)/man)tests/release/man/render-pages $(O)/man)
 
 # Some warnings come only from the optimiser, so this is a real compilation.
 lint-warnings: $(addprefix lint-warnings/,$(lint-library))

@@ -22,6 +22,9 @@ lib-cflags = -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-omit-fra
 # No public header, and nothing in lib/, may draw one of these.
 strict-warnings := -Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wconversion -Werror
 
+# $(call chosen,NAMES) is those that SUITE picks.
+chosen = $(if $(SUITE),$(filter $(SUITE),$1),$1)
+
 .PHONY: FORCE
 FORCE:
 

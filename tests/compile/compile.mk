@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+
+TEST_TARGETS += test-compile
+
+.PHONY: test-compile
+
+compile-cases := $(patsubst tests/compile/%.c,%,$(wildcard tests/compile/*.c))
+
+test-compile: $(addprefix $(O)/results/compile/,$(call chosen,$(compile-cases)))
+test-compile: ## Check that misuse does not compile, and that proper use draws no warning
+	$(tally)
+$(O)/results/compile/%: tests/compile/%.c FORCE
+	$(Q)tests/compile/check-diagnostics $@ $< $(strict-warnings)

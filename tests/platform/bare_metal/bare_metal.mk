@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: MIT
+
+EXTRA_TEST_TARGETS += test-bare-metal
+
+.PHONY: test-bare-metal
+
+test-bare-metal: $(O)/results/bare-metal ## Build the sample without libc for Cortex-M0 and M4
+	$(tally)
+$(O)/results/bare-metal: $(O)/samples/bare_metal FORCE
+	$(Q)SOURCES='tools/samples/bare_metal.c $(inlay-freestanding-objs:.o=.c)' \
+		tests/platform/bare_metal/link-without-libc $@ $< $(strict-warnings)

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: MIT
+
+TEST_TARGETS += test-headers
+
+.PHONY: test-headers
+
+# A header that is not listed here must also compile without a C library.
+hosted-headers += slab.h
+
+test-headers: $(patsubst %,$(O)/results/headers/%,gcc clang g++ clang++)
+test-headers: ## Compile every public header alone, as C and as C++
+	$(tally)
+$(O)/results/headers/%: FORCE
+	$(Q)HOSTED='$(hosted-headers)' FREESTANDING='$(inlay-freestanding-objs:.o=.c)' \
+		tests/release/headers/check-headers $@ $* $(strict-warnings)

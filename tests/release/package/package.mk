@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: MIT
+# Every way of getting the library, as docs/install.md describes it. Not part of `make test`.
+
+.PHONY: test-package
+
+test-package: $(addprefix $(O)/results/package/,debs sources abi)
+test-package: ## Build a program from the tarball, the debs, the amalgamation and a clone
+	$(tally)
+
+$(O)/results/package/debs: deb FORCE
+	$(Q)CC='$(CC)' tests/release/package/check-debs $@ $(VERSION) $(O)/deb
+$(O)/results/package/sources: $(O)/inlay-$(VERSION).tar.gz FORCE
+	$(Q)CC='$(CC)' tests/release/package/check-sources $@ $(VERSION) $<
+$(O)/results/package/abi: $(O)/inlay-$(VERSION).tar.gz FORCE
+	$(Q)CC='$(CC)' tests/release/package/check-abi $@ $(VERSION) $<

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+#include "../../../lib/slab/env.h"
+#include "fixture.h"
+
+#define ALL IL_CACHE_DEBUG
+#define FREE IL_CACHE_CHECK_FREE
+#define RED IL_CACHE_RED_ZONE
+#define POISON IL_CACHE_POISON
+#define TRACK IL_CACHE_TRACK
+
+static const char *const names[] = { "struct conn", "sock", "rx ring" };
+
+/* Reads @value for each name. What it printed must be one line that has @complaint, or nothing. */
+static void read_value(const char *value, struct il_env *envs, const char *complaint)
+{
+	FILE *const real = stderr;
+	char said[1024] = "";
+
+	setenv("INLAY_DEBUG", value, 1);
+	stderr = fmemopen(said, sizeof(said), "w");
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		envs[i] = il_env_read(names[i]);
+	fclose(stderr);
+	stderr = real;
+
+	if (!complaint) {
+		cr_expect_str_empty(said, "%s: %s", value, said);
+		return;
+	}
+	cr_expect(strstr(said, complaint) && strstr(said, "redzone, poison, track") &&
+			  strchr(said, '\n') == said + strlen(said) - 1,
+		  "%s: %s", value, said);
+}
+
+Test(slab, inlay_debug_picks_checks_and_caches_or_says_why_not)
+{
+	char longest_pattern[400] = "poison:sock,", long_pattern[400] = "poison:sock,";
+
+	memset(longest_pattern + strlen(longest_pattern), '*', 255);
+	memset(long_pattern + strlen(long_pattern), '*', 256);
+
+	const struct {
+		const char *value;
+		unsigned checks[COUNT_OF(names)];
+		const char *complaint;
+	} cases[] = {
+		{ "", { 0, 0, 0 }, NULL },
+		{ "0", { 0, 0, 0 }, NULL },
+		{ "False", { 0, 0, 0 }, NULL },
+		{ "1", { ALL, ALL, ALL }, NULL },
+		{ "TRUE", { ALL, ALL, ALL }, NULL },
+		{ " \"All\"\r\n", { ALL, ALL, ALL }, NULL },
+		{ "*", { ALL, ALL, ALL }, NULL },
+		{ "check_free:", { FREE, FREE, FREE }, NULL },
+		{ "Red Zone + poison : CONN", { RED | POISON, 0, 0 }, NULL },
+		{ "red-zones:struct  conn , s?ck,", { RED, RED, 0 }, NULL },
+		{ "poison:conn sock", { POISON, POISON, 0 }, NULL },
+		{ "poison:conn|sock", { POISON, POISON, 0 }, NULL },
+		{ "poison:'rx ring'", { 0, 0, POISON }, NULL },
+		{ "poison:rx *", { 0, 0, POISON }, NULL },
+		{ "poison,conn*", { POISON, 0, 0 }, NULL },
+		{ "struct c*", { ALL, 0, 0 }, NULL },
+		{ ":sock", { 0, ALL, 0 }, NULL },
+		{ "track;\npoison:sock;", { TRACK, TRACK | POISON, TRACK }, NULL },
+		{ "all;off:sock", { ALL, 0, ALL }, NULL },
+		{ "sock", { 0, 0, 0 }, "unknown word \"sock\"" },
+		{ "posion,track:sock", { 0, TRACK, 0 }, "unknown word \"posion\"" },
+		{ "redzone,posion,conn*", { RED, 0, 0 }, "unknown word \"posion\"" },
+		{ "poison:conn,track", { POISON, 0, 0 }, "name \"track\"" },
+		{ "poison:conn,track:sock", { POISON, 0, 0 }, "name \"track:sock\"" },
+		{ "conn*,fail=3", { ALL, 0, 0 }, "name \"fail=3\"" },
+		{ "poison:all", { 0, 0, 0 }, "name \"all\"" },
+		{ "all:!conn", { 0, 0, 0 }, "name \"!conn\"" },
+		{ "all:\u00a0sock", { 0, 0, 0 }, "name \"" },
+		{ longest_pattern, { POISON, POISON, POISON }, NULL },
+		{ long_pattern, { 0, POISON, 0 }, "over 255 bytes" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct il_env envs[COUNT_OF(names)];
+
+		read_value(cases[i].value, envs, cases[i].complaint);
+		for (size_t j = 0; j < COUNT_OF(names); j++)
+			cr_expect_eq(envs[j].checks, cases[i].checks[j], "%s gives %s %#x",
+				     cases[i].value, names[j], envs[j].checks);
+	}
+}
+
+Test(slab, inlay_debug_reads_a_number_whole_or_not_at_all)
+{
+	const struct {
+		const char *value;
+		struct il_faults faults;
+		const char *complaint;
+	} cases[] = {
+		{ "fail=100", { .every = 100 }, NULL },
+		{ "FAIL = 3 : conn", { .every = 3 }, NULL },
+		{ "fail=3:sock", { .every = 0 }, NULL },
+		{ "fail=3;off", { .every = 0 }, NULL },
+		{ "fail=25 %, seed=7", { .chance = IL_FAULT_CERTAIN / 4, .seed = 7 }, NULL },
+		{ "fail=.5", { .chance = IL_FAULT_CERTAIN / 2 }, NULL },
+		{ "fail=100%", { .chance = IL_FAULT_CERTAIN }, NULL },
+		{ "fail=0,1", { .every = 0 }, "\"fail=0,1\"" },
+		{ "fail=2,5%", { .every = 0 }, "\"fail=2,5%\"" },
+		{ "fail=1,000", { .every = 0 }, "\"fail=1,000\"" },
+		{ "fail=1 000", { .every = 0 }, "\"fail=1 000\"" },
+		{ "fail=1.5", { .every = 0 }, "\"fail=1.5\"" },
+		{ "fail=1e3", { .every = 0 }, "\"fail=1e3\"" },
+		{ "fail=-1", { .every = 0 }, "\"fail=-1\"" },
+		{ "fail=", { .every = 0 }, "\"fail=\"" },
+		{ "seed=4294967296", { .seed = 0 }, "\"seed=4294967296\"" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct il_faults *const want = &cases[i].faults;
+		struct il_env envs[COUNT_OF(names)];
+
+		read_value(cases[i].value, envs, cases[i].complaint);
+		cr_expect(envs->faults.every == want->every &&
+				  envs->faults.chance == want->chance &&
+				  envs->faults.seed == want->seed && !envs->checks,
+			  "%s", cases[i].value);
+	}
+}

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: MIT
+# system.c stands between the library and these calls, to refuse memory and to change the page size.
+test-ldflags-slab := $(patsubst %,-Xlinker --wrap=%,\
+	malloc calloc posix_memalign free mmap munmap madvise sysconf pthread_setspecific)
