@@ -21,10 +21,14 @@ inlay-freestanding-objs += lib/static_list.o
 inlay-freestanding-objs += lib/timer_wheel.o
 
 # These need Linux and POSIX threads.
-inlay-hosted-objs := lib/checker.o $(addprefix lib/slab/, \
-	alloc.o cache.o debug.o depot.o env.o exported.o faults.o guard.o live.o magazine.o map.o \
-	misuse.o pages.o passthrough.o process.o reclaim.o registry.o report.o slabs.o stack.o \
-	stats.o sweep.o text.o thread.o)
+inlay-hosted-objs := lib/checker.o
+inlay-hosted-objs += $(addprefix lib/slab/,alloc.o cache.o exported.o process.o reclaim.o)
+inlay-hosted-objs += $(addprefix lib/slab/core/, \
+	depot.o magazine.o registry.o slabs.o sweep.o thread.o)
+inlay-hosted-objs += $(addprefix lib/slab/os/,map.o pages.o)
+inlay-hosted-objs += $(addprefix lib/slab/debug/, \
+	debug.o env.o faults.o guard.o misuse.o passthrough.o stack.o)
+inlay-hosted-objs += $(addprefix lib/slab/report/,live.o report.o stats.o text.o)
 
 # libinlay-world, less its SQLite store: the Makefile adds one of the other two.
 inlay-world-objs := $(addprefix lib/world/, \

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Allocation and freeing, for all that the inline path does not handle. */
-#include "debug.h"
-#include "faults.h"
-#include "guard.h"
-#include "passthrough.h"
+#include "core/slabs.h"
+#include "core/thread.h"
+#include "debug/debug.h"
+#include "debug/faults.h"
+#include "debug/guard.h"
+#include "debug/passthrough.h"
 #include "reclaim.h"
-#include "slabs.h"
-#include "thread.h"
 
 #include <string.h>
 

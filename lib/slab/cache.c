@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* The life of a cache: its creation, settings and destruction. */
 #include "../checker.h"
-#include "debug.h"
-#include "env.h"
-#include "guard.h"
-#include "misuse.h"
+#include "core/registry.h"
+#include "core/slabs.h"
+#include "core/thread.h"
+#include "debug/debug.h"
+#include "debug/env.h"
+#include "debug/guard.h"
+#include "debug/misuse.h"
+#include "debug/stack.h"
 #include "process.h"
-#include "registry.h"
-#include "slabs.h"
-#include "stack.h"
-#include "thread.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "process.h"
 
-#include "registry.h"
-#include "slabs.h"
-#include "thread.h"
+#include "core/registry.h"
+#include "core/slabs.h"
+#include "core/thread.h"
 
 static void process_for_each_cache(void (*act)(struct il_cache *cache))
 {

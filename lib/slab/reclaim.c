@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "reclaim.h"
 
-#include "debug.h"
-#include "slabs.h"
-#include "thread.h"
+#include "core/slabs.h"
+#include "core/thread.h"
+#include "debug/debug.h"
 
 static size_t reclaim_all(struct il_cache *cache)
 {

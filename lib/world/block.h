@@ -3,7 +3,7 @@
 #ifndef IL_LIB_WORLD_BLOCK_H_
 #define IL_LIB_WORLD_BLOCK_H_
 
-#include "world.h"
+#include "internal.h"
 
 /* Holds whole entries, and does not change once it is in a chunk. */
 struct il_block {

@@ -3,7 +3,7 @@
 #ifndef IL_LIB_WORLD_BOX_H_
 #define IL_LIB_WORLD_BOX_H_
 
-#include "world.h"
+#include "internal.h"
 
 /* What a region leases. Without a box, the origin is the world's. */
 struct il_area {

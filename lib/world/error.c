@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "world.h"
+#include "internal.h"
 
 #include <stdarg.h>
 #include <stdio.h>

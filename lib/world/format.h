@@ -3,7 +3,7 @@
 #ifndef IL_LIB_WORLD_FORMAT_H_
 #define IL_LIB_WORLD_FORMAT_H_
 
-#include "world.h"
+#include "internal.h"
 
 #include <endian.h>
 #include <string.h>

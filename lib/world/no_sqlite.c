@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* In place of sqlite.c, so that a program links with either build of the library. */
-#include "world.h"
+#include "internal.h"
 
 #include <inlay/world_sqlite.h>
 

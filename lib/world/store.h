@@ -3,7 +3,7 @@
 #ifndef IL_LIB_WORLD_STORE_H_
 #define IL_LIB_WORLD_STORE_H_
 
-#include "world.h"
+#include "internal.h"
 
 /* These need the store's lock. */
 int il_store_get(struct il_world *world, const struct il_place *place,

@@ -8,8 +8,8 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "support/random.h"
 #include "../unit/world/mock_store.h"
+#include "support/random.h"
 
 #define WRITERS 3
 #define SIDE 6

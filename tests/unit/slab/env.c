@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "../../../lib/slab/env.h"
+#include "../../../lib/slab/debug/env.h"
 #include "fixture.h"
 
 #define ALL IL_CACHE_DEBUG

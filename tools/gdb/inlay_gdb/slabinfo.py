@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The table of il_cache_print_slabinfo(), counted as lib/slab/stats.c counts."""
+"""The table of il_cache_print_slabinfo(), counted as lib/slab/report/stats.c counts."""
 
 from typing import Iterator, List
 

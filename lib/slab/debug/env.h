@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_ENV_H_
 #define IL_LIB_SLAB_ENV_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 struct il_env {
 	bool annotate;

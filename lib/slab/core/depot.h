@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_DEPOT_H_
 #define IL_LIB_SLAB_DEPOT_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 struct il_magazine {
 	struct il_list_node link;

@@ -9,9 +9,9 @@
  */
 #include "env.h"
 
-#include "../checker.h"
+#include "../../checker.h"
+#include "../report/text.h"
 #include "faults.h"
-#include "text.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -17,8 +17,8 @@
  *   store_lock  Each call on the store, and a whole commit.
  *   lock        The chunks, their chains, the leases and the ids. Never held across a store call.
  */
-#ifndef IL_LIB_WORLD_WORLD_H_
-#define IL_LIB_WORLD_WORLD_H_
+#ifndef IL_LIB_WORLD_INTERNAL_H_
+#define IL_LIB_WORLD_INTERNAL_H_
 
 #include <inlay/htable.h>
 #include <inlay/list.h>

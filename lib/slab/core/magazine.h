@@ -12,7 +12,7 @@
 struct il_slot {
 	struct il_cache_slot_ loaded;
 	struct il_magazine *pair[2]; /* changed only under the cache's lock */
-	ptrdiff_t tally;	     /* see "Counting" in cache.h */
+	ptrdiff_t tally;	     /* see "Counting" in internal.h */
 	size_t rounds;		     /* the capacity to ask for; 0 until the slot is first used */
 	bool asked;		     /* to hand its magazines in */
 };

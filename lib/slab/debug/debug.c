@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "debug.h"
 
-#include "../checker.h"
+#include "../../checker.h"
 #include "guard.h"
 #include "misuse.h"
 #include "stack.h"

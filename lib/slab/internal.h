@@ -44,8 +44,8 @@
  * No callback, bug handler, malloc() or free() runs under any of them. That lets a callback use
  * the library, and frees our fork handlers from any order with those of the program's malloc.
  */
-#ifndef IL_LIB_SLAB_CACHE_H_
-#define IL_LIB_SLAB_CACHE_H_
+#ifndef IL_LIB_SLAB_INTERNAL_H_
+#define IL_LIB_SLAB_INTERNAL_H_
 
 #include <inlay/bug.h>
 #include <inlay/list.h>

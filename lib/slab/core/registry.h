@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_REGISTRY_H_
 #define IL_LIB_SLAB_REGISTRY_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 struct il_registry {
 	pthread_mutex_t lock;

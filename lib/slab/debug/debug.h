@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_DEBUG_H_
 #define IL_LIB_SLAB_DEBUG_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 /* 0 or a failure. */
 int il_debug_get(struct il_cache *cache, void **object, const void *caller);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The statistics of all caches as text, for people and for monitoring. */
-#include "pages.h"
+#include "../os/pages.h"
 #include "text.h"
 
 #include <stdlib.h>

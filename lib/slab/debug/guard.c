@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "guard.h"
 
-#include "../checker.h"
+#include "../../checker.h"
 #include "misuse.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "misuse.h"
 
+#include "../report/text.h"
 #include "guard.h"
 #include "stack.h"
-#include "text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A cache's live objects, grouped by the stack that allocated them. */
-#include "guard.h"
-#include "stack.h"
+#include "../debug/guard.h"
+#include "../debug/stack.h"
 #include "text.h"
 
 #include <stdlib.h>

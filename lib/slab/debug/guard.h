@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_GUARD_H_
 #define IL_LIB_SLAB_GUARD_H_
 
-#include "slabs.h"
+#include "../core/slabs.h"
 
 /* The least margin on each side of an object that has margins. */
 #define IL_RED_ZONE 16U

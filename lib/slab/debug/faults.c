@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "faults.h"
 
-#include "thread.h"
+#include "../core/thread.h"
 
 #include <inlay/hash.h>
 

@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_SLABS_H_
 #define IL_LIB_SLAB_SLABS_H_
 
-#include "map.h"
+#include "../os/map.h"
 
 #define IL_WORD_BITS (sizeof(unsigned long) * 8)
 

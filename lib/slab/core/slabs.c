@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "slabs.h"
 
-#include "../checker.h"
-#include "guard.h"
-#include "misuse.h"
+#include "../../checker.h"
+#include "../debug/guard.h"
+#include "../debug/misuse.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_FAULTS_H_
 #define IL_LIB_SLAB_FAULTS_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 static inline bool il_faults_armed(const struct il_cache *cache)
 {

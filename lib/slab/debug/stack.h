@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_STACK_H_
 #define IL_LIB_SLAB_STACK_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 #define IL_STACK_DEPTH 16U
 

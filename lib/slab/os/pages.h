@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_PAGES_H_
 #define IL_LIB_SLAB_PAGES_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 /* Every span is aligned to a unit and is a whole number of them. */
 #define IL_UNIT_SHIFT 16

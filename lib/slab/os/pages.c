@@ -7,7 +7,7 @@
  */
 #include "pages.h"
 
-#include "../checker.h"
+#include "../../checker.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

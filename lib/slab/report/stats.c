@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "registry.h"
-#include "thread.h"
+#include "../core/registry.h"
+#include "../core/thread.h"
 
 /* A count taken while threads move can be out by what they had in hand. */
 static size_t stats_live(const struct il_cache *cache, size_t out)

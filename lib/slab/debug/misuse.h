@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_MISUSE_H_
 #define IL_LIB_SLAB_MISUSE_H_
 
-#include "cache.h"
+#include "../internal.h"
 
 struct il_damage {
 	const char *where;
