@@ -65,7 +65,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z][^ :=]*:.*## / { printf "  %-16s %s\n", $$1, $$2 }' \
 		$(filter Makefile %.mk,$(MAKEFILE_LIST))
 	@echo
-	@echo 'Variables: CC CFLAGS CPPFLAGS LDFLAGS PREFIX DESTDIR, O=folder, V=1; see docs/testing.md.'
+	@echo 'Variables: CC CFLAGS CPPFLAGS LDFLAGS PREFIX DESTDIR, O=folder, V=1; see docs/dev/testing.md.'
 
 # tests.mk comes last, as it reads what the fragments have declared.
 include $(filter-out tools/scripts/rules.mk,$(sort $(wildcard tools/*/*.mk tests/*/*.mk tests/*/*/*.mk)))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# The test targets; docs/testing.md describes them. A fragment may set:
+# The test targets; docs/dev/testing.md describes them. A fragment may set:
 #
 #   TEST_TARGETS +=         further targets of `make test`
 #   EXTRA_TEST_TARGETS +=   further targets of `make test-extra`

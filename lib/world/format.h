@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The bytes of version 1 of the stored format, as docs/world-format.md gives them. */
+/* The bytes of version 1 of the stored format, as docs/world/format.md gives them. */
 #ifndef IL_LIB_WORLD_FORMAT_H_
 #define IL_LIB_WORLD_FORMAT_H_
 

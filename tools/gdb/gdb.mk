@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Installs the gdb commands; docs/gdb.md describes them.
+# Installs the gdb commands; docs/slab/gdb.md describes them.
 
 DATADIR ?= $(PREFIX)/share
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-DOCS ?= README.md $(wildcard docs/*.md)
+DOCS ?= README.md $(wildcard docs/*.md docs/*/*.md)
 
 .PHONY: test-docs
 

@@ -1,6 +1,6 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: MIT
-"""Holds the manual to what it shows. docs/contributing.md says what each tag of a block means."""
+"""Holds the manual to what it shows. docs/dev/contributing.md says what each tag of a block means."""
 
 import argparse
 import difflib
@@ -108,7 +108,7 @@ class Manual:
         make = shlex.join(self.make)
         script = f'make() {{ command {make} -s "$@"; }}\n'
         (folder / "build").symlink_to(self.build.resolve())
-        (folder / "docs").mkdir()
+        (folder / "docs/world").mkdir(parents=True)
         if example := next((b for b in page.blocks if b.tag == "c"), None):
             (folder / "app.c").write_text(example.text, encoding="utf-8")
             if "./daemon" in block.text:
