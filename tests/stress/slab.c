@@ -16,6 +16,7 @@
 #include <inlay/slab.h>
 
 #include "support/random.h"
+#include "support/require.h"
 
 enum {
 	LANES = 4,
@@ -25,8 +26,6 @@ enum {
 	GUEST_SIZE = 48,
 	MAILBOXES = 64
 };
-
-#define require(condition) require_at(condition, #condition, __LINE__)
 
 struct object {
 	uint64_t owner;	     /* its holder's tag */
@@ -74,14 +73,6 @@ static struct il_cache *parts;
 static atomic_long in_being;
 static FILE *sink;
 static long lives = 8;
-
-static void require_at(bool holds, const char *text, int line)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, line, text);
-	abort();
-}
 
 /* The counters are relaxed, so that they give TSan no ordering that the library lacks. */
 static int construct(void *memory, void *arg)

@@ -11,6 +11,7 @@
 #include <inlay/slab.h>
 
 #include "support/random.h"
+#include "support/require.h"
 
 enum {
 	THREADS = 3,
@@ -30,14 +31,6 @@ static struct il_cache *cache;
 static pthread_barrier_t turn;
 static atomic_int running;
 static atomic_bool stop;
-
-static void expect(const char *what, size_t found, size_t wanted)
-{
-	if (found == wanted)
-		return;
-	fprintf(stderr, "%s: %zu, not %zu\n", what, found, wanted);
-	abort();
-}
 
 static void step(struct user *user, bool bulk)
 {
@@ -80,7 +73,7 @@ static void check_statistics(size_t live)
 	struct il_cache_info info;
 
 	il_cache_stats(cache, &info);
-	expect("live objects", info.live, live);
+	require(info.live == live, "%zu, not %zu", info.live, live);
 }
 
 static void check_limit(size_t live)
@@ -91,7 +84,7 @@ static void check_limit(size_t live)
 	il_cache_set_limit(cache, live + ROOM);
 	while (got <= ROOM && (objects[got] = il_cache_alloc(cache)))
 		got++;
-	expect("room under the limit", got, ROOM);
+	require(got == ROOM, "room for %zu", got);
 	il_cache_free_bulk(cache, got, objects);
 }
 
@@ -100,7 +93,7 @@ static void run_round(struct user *users, int round)
 	size_t live = 0;
 
 	cache = il_cache_create("limited late", 24, 0, NULL);
-	expect("caches made", cache != NULL, 1);
+	require(cache);
 	running = 0;
 	stop = false;
 	pthread_barrier_wait(&turn);
@@ -119,7 +112,7 @@ static void run_round(struct user *users, int round)
 		il_cache_free_bulk(cache, users[i].count, users[i].objects);
 		users[i].count = 0;
 	}
-	expect("destroy's error", (size_t)-il_cache_destroy(cache), 0);
+	require(!il_cache_destroy(cache));
 }
 
 int main(void)

@@ -7,6 +7,7 @@
 
 #include "probes.h"
 #include "random.h"
+#include "require.h"
 
 /* Only there to end a hang. Criterion mishandles mixed values, so no test sets its own. */
 #define TEST_TIMEOUT_SECONDS 120

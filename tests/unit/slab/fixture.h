@@ -20,17 +20,6 @@
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 
-/* An assertion for callbacks, other threads and child processes, where Criterion's do not work. */
-#define require(condition) require_at(condition, #condition, __FILE__, __LINE__)
-
-static inline void require_at(bool holds, const char *text, const char *file, int line)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "%s:%d: failed: %s\n", file, line, text);
-	abort();
-}
-
 /* An amount of work: @native, or less under a checker. */
 size_t scaled(size_t native);
 /* Whether objects are malloc() blocks in this run. */
