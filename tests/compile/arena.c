@@ -16,13 +16,13 @@ int use(size_t n)
 	const char **names = il_arena_alloc_array(&arena, const char *, n);
 	int(*rows)[4] = il_arena_zalloc_array(&arena, int[4], n);
 
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	point = il_arena_new(&arena, int);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: wrong-pointer */
 	point = il_arena_alloc_array(&arena, struct point *, n);
-#elif FAIL == 3
+#elif FAIL == 3 /* error: wrong-value */
 	il_arena_rewind(&arena, n);
-#elif FAIL == 4
+#elif FAIL == 4 /* error: incomplete */
 	(void)il_arena_new(&arena, struct incomplete);
 #endif
 

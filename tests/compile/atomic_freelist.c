@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every macro compiles cleanly, and plain, const and misaligned things are refused. */
+/* Every macro compiles cleanly, and plain, const and misaligned things are diagnosed. */
 #include <inlay/atomic_freelist.h>
 #include <inlay/index_ring.h>
 
@@ -17,21 +17,21 @@ uint32_t use(struct slot *slots, const struct slot *view, uint32_t *entries)
 	struct il_index_ring ring = IL_INDEX_RING_INIT;
 	uint32_t i = il_atomic_freelist_alloc(&fl, slots, link, 4);
 
-#if FAIL == 1
+#if FAIL == 1 /* error: wrong-member */
 	i = il_atomic_freelist_alloc(&fl, slots, plain, 4);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: drops-const */
 	i = il_atomic_freelist_alloc(&fl, view, link, 4);
-#elif FAIL == 3
+#elif FAIL == 3 /* warning: wrong-pointer */
 	struct il_freelist plain = IL_FREELIST_INIT;
 
 	i = il_atomic_freelist_alloc(&plain, slots, link, 4);
-#elif FAIL == 4
+#elif FAIL == 4 /* error: requirement */
 	struct __attribute__((packed)) {
 		struct il_atomic_freelist_node link;
 	} packed[4];
 
 	i = il_atomic_freelist_alloc(&fl, packed, link, 4);
-#elif FAIL == 5
+#elif FAIL == 5 /* error: wrong-member */
 	struct il_freelist plain = IL_FREELIST_INIT;
 
 	i = il_freelist_alloc(&plain, slots, link);

@@ -7,9 +7,9 @@ void writer(struct il_bug *bug);
 bool use(const int *object)
 {
 	il_bug_set_handler(il_bug_set_handler(handler));
-#if FAIL == 1 /* a handler may not change the report */
+#if FAIL == 1 /* warning: wrong-callback; a handler may not change the report */
 	il_bug_set_handler(writer);
-#elif FAIL == 2 /* a check that is switched off must still be valid code */
+#elif FAIL == 2 /* error: misspelt; a check that is switched off must still be valid code */
 	if (IL_DEBUG_ON_(misspelt < 0, "negative", object))
 		return false;
 #endif

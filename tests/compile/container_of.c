@@ -21,21 +21,21 @@ int use(struct link *link, const struct link *fixed, struct lookalike *other, vo
 
 	(void)other;
 	il_container_of(untyped, struct item, link)->value = 1;
-#if FAIL == 1 /* a pointer to another type */
+#if FAIL == 1 /* error: wrong-member; a pointer to another type */
 	item = il_container_of(other, struct item, link);
-#elif FAIL == 2
+#elif FAIL == 2 /* error: wrong-member */
 	item = il_container_of_or_null(other, struct item, link);
-#elif FAIL == 3 /* the wrong member */
+#elif FAIL == 3 /* error: wrong-member; the wrong member */
 	item = il_container_of(link, struct item, value);
-#elif FAIL == 4 /* one level of indirection too many */
+#elif FAIL == 4 /* error: wrong-member; one level of indirection too many */
 	item = il_container_of(&link, struct item, link);
-#elif FAIL == 5 /* a write through const */
+#elif FAIL == 5 /* error: writes-const; a write through const */
 	il_container_of(fixed, struct item, link)->value = 1;
-#elif FAIL == 6
+#elif FAIL == 6 /* error: writes-const */
 	il_container_of_or_null(fixed, struct item, link)->value = 1;
-#elif FAIL == 7 /* const dropped */
+#elif FAIL == 7 /* warning: drops-const; const dropped */
 	item = il_container_of(fixed, struct item, link);
-#elif FAIL == 8
+#elif FAIL == 8 /* warning: drops-const */
 	item = il_container_of((const void *)untyped, struct item, link);
 #endif
 	return item->value + seen->value +

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every free-list macro compiles cleanly, and each misuse of a type does not. */
+/* Every free-list macro compiles cleanly, and each misuse of a type is diagnosed. */
 #include <inlay/freelist.h>
 
 struct slot {
@@ -21,13 +21,13 @@ uint32_t read_all(const struct il_freelist *fl, const struct slot *slots)
 	il_freelist_for_each(i, fl, slots, link)
 		il_freelist_for_each_entry(pos, fl, slots, link)
 			sum += il_freelist_in_use(fl, slots, link, i + pos->value);
-#if FAIL == 1
+#if FAIL == 1 /* warning: drops-const */
 	struct slot *writer;
 
 	il_freelist_for_each_entry(writer, fl, slots, link)
 		writer->value++;
 #endif
-#if FAIL == 2
+#if FAIL == 2 /* warning: drops-const */
 	struct il_freelist copy = *fl;
 
 	sum += il_freelist_alloc(&copy, slots, link);
@@ -41,13 +41,13 @@ uint32_t change(struct slot *slots)
 	struct slot local[4];
 	uint32_t i = il_freelist_alloc(&fl, local, link);
 
-#if FAIL == 3
+#if FAIL == 3 /* error: wrong-member */
 	i += il_freelist_alloc(&fl, slots, value);
 #endif
-#if FAIL == 4
+#if FAIL == 4 /* warning: wrong-pointer */
 	i += il_freelist_alloc(&slots->link, slots, link);
 #endif
-#if FAIL == 5
+#if FAIL == 5 /* error: requirement */
 	struct __attribute__((packed)) {
 		struct il_freelist_node link;
 		char odd;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The hashes compile cleanly, even on fresh memory, and a seed does not pass for a secret key. */
+/* The hashes compile cleanly, even on fresh memory, and a seed in place of a key is diagnosed. */
 #include <inlay/hash.h>
 
 #include <stdlib.h>
@@ -12,11 +12,11 @@ uint64_t use(const struct il_siphash_key *key, const char *name, void **fresh)
 
 	*fresh = malloc(8);
 	hash ^= il_hash_ptr(*fresh, 0);
-#if FAIL == 1
+#if FAIL == 1 /* warning: int-as-pointer */
 	hash ^= il_siphash_u64(1, hash);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: wrong-pointer */
 	hash ^= il_siphash(name, 4, key->bytes);
-#elif FAIL == 3
+#elif FAIL == 3 /* warning: pointer-as-int */
 	hash ^= il_hash_u64(name, 0);
 #endif
 	return hash ^ il_siphash(name, 4, key) ^ il_siphash_u64(3, key);

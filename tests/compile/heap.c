@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every heap macro compiles cleanly, and each misuse of a type does not. */
+/* Every heap macro compiles cleanly, and each misuse of a type is diagnosed. */
 #include <inlay/heap.h>
 
 struct job {
@@ -29,18 +29,18 @@ int use(struct job *job, const struct il_heap *fixed)
 			sum += a->due < b->due;
 	sum += il_heap_first_entry(fixed, struct job, node) == job;
 	sum += il_heap_entry(il_heap_first(fixed), struct job, node) == job;
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_heap_add(&heap, &job->node, sooner);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: drops-const */
 	il_heap_pop(fixed, sooner);
-#elif FAIL == 3
+#elif FAIL == 3 /* error: wrong-member */
 	job = il_heap_first_entry(&heap, struct job, due);
-#elif FAIL == 4
+#elif FAIL == 4 /* warning: wrong-pointer */
 	il_heap_for_each_entry(a, &job->node, node)
 		sum++;
-#elif FAIL == 5
+#elif FAIL == 5 /* error: writes-const */
 	il_heap_entry((const struct il_heap_node *)&job->node, struct job, node)->due = 0;
-#elif FAIL == 6
+#elif FAIL == 6 /* warning: wrong-callback */
 	il_heap_del(&job->node, &heap, use);
 #endif
 	return sum + (il_heap_pop_entry(&heap, sooner, struct job, node) == job);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every hlist macro compiles cleanly beside <sys/queue.h>, and each misuse of a type does not. */
+/* Every hlist macro compiles cleanly beside <sys/queue.h>, and each misuse is diagnosed. */
 #include <inlay/hlist.h>
 
 #include <sys/queue.h>
@@ -74,9 +74,9 @@ int use_table(struct item *item, const struct il_hlist (*fixed)[3])
 	il_hlist_table_for_each_entry(item, *fixed, link)
 		il_hlist_table_for_each_entry_safe(pos, next, table, link)
 			il_hlist_del(&pos->link);
-#if FAIL == 8
+#if FAIL == 8 /* warning: drops-const */
 	il_hlist_table_add(&item->link, *fixed, 5);
-#elif FAIL == 9
+#elif FAIL == 9 /* error: requirement */
 	struct il_hlist *const pointer = table;
 
 	il_hlist_table_init(pointer);
@@ -88,21 +88,21 @@ void misuse(struct il_hlist *list, const struct il_hlist *fixed, struct item *it
 {
 	const struct il_hlist_node *node = il_hlist_first(fixed);
 
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_hlist_add(list, &item->link);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: drops-const */
 	il_hlist_add(&item->link, fixed);
-#elif FAIL == 3
+#elif FAIL == 3 /* error: wrong-member */
 	il_hlist_for_each_entry(item, list, children)
 		item->value++;
-#elif FAIL == 4
+#elif FAIL == 4 /* error: wrong-member */
 	il_hlist_for_each(item, list)
 		item->value++;
-#elif FAIL == 5
+#elif FAIL == 5 /* error: writes-const */
 	il_hlist_entry(node, struct item, link)->value++;
-#elif FAIL == 6
+#elif FAIL == 6 /* error: wrong-member */
 	il_hlist_pop_entry(list, struct item, value)->value++;
-#elif FAIL == 7
+#elif FAIL == 7 /* warning: wrong-pointer */
 	il_hlist_for_each_entry_safe(item, node, list, link)
 		item->value++;
 #endif

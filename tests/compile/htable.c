@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every table macro compiles cleanly, also nested, and each misuse of a type does not. */
+/* Every table macro compiles cleanly, also nested, and each misuse of a type is diagnosed. */
 #include <inlay/htable.h>
 
 struct item {
@@ -52,24 +52,24 @@ void misuse(struct il_htable *table, const struct il_htable *fixed, struct item 
 {
 	struct item *pos = item, *next = item;
 
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_htable_add(table, &item->link, 1);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: drops-const */
 	il_htable_del(&item->link, fixed);
-#elif FAIL == 3
+#elif FAIL == 3 /* error: wrong-member */
 	il_htable_for_each_entry(pos, table, children)
 		pos->value++;
-#elif FAIL == 4
+#elif FAIL == 4 /* error: wrong-member */
 	il_htable_for_each_possible(pos, table, value, 1)
 		pos->value++;
-#elif FAIL == 5
+#elif FAIL == 5 /* warning: drops-const */
 	il_htable_for_each_entry_safe(pos, next, fixed, link)
 		pos->value++;
-#elif FAIL == 6
+#elif FAIL == 6 /* error: writes-const */
 	il_htable_entry((const struct il_htable_node *)&item->link, struct item, link)->value++;
-#elif FAIL == 7
+#elif FAIL == 7 /* warning: ignored-result */
 	il_htable_reserve(table, 1);
-#elif FAIL == 8
+#elif FAIL == 8 /* warning: wrong-callback */
 	il_htable_find(item, table, 1, walk);
 #endif
 	pos->value = next->value + il_htable_empty(table) + il_htable_empty(fixed);

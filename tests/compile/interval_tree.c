@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every interval tree macro compiles cleanly, and each misuse of a type does not. */
+/* Every interval tree macro compiles cleanly, and each misuse of a type is diagnosed. */
 #include <inlay/interval_tree.h>
 
 struct lock {
@@ -25,19 +25,19 @@ int use(struct lock *lock, const struct il_interval_tree *fixed, const struct il
 		sum += a->owner;
 	il_interval_tree_for_each_entry_safe(lock, next, &tree, range)
 		il_interval_tree_erase(&lock->range, &tree);
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_interval_tree_insert(&tree, &all.range);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: drops-const */
 	il_interval_tree_erase(&all.range, fixed);
-#elif FAIL == 3
+#elif FAIL == 3 /* error: wrong-member */
 	il_interval_tree_for_each_entry(a, fixed, by_owner)
 		sum++;
-#elif FAIL == 4
+#elif FAIL == 4 /* warning: wrong-pointer */
 	il_interval_tree_for_each_entry(a, plain, range)
 		sum++;
-#elif FAIL == 5
+#elif FAIL == 5 /* error: writes-const */
 	il_interval_tree_entry(&a->range, struct lock, range)->owner = 0;
-#elif FAIL == 6
+#elif FAIL == 6 /* warning: wrong-pointer */
 	il_rbtree_erase(&all.by_owner, &tree);
 #endif
 	return sum + !il_interval_tree_entry(il_interval_tree_iter_first(fixed, 1, 2), struct lock,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every list macro compiles cleanly beside <sys/queue.h>, and each misuse of a type does not. */
+/* Every list macro compiles cleanly beside <sys/queue.h>, and each misuse is diagnosed. */
 #include <inlay/list.h>
 
 #include <sys/queue.h>
@@ -142,43 +142,43 @@ void misuse(struct il_list *list, const struct il_list *fixed, struct item *item
 
 	if (il_list_is_first(&reader->link, fixed))
 		il_list_move(&item->link, list);
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_list_add(list, &item->link);
 #endif
-#if FAIL == 2
+#if FAIL == 2 /* warning: wrong-pointer */
 	il_list_del(list);
 #endif
-#if FAIL == 3
+#if FAIL == 3 /* warning: wrong-pointer */
 	il_list_add_after(&item->link, list);
 #endif
-#if FAIL == 4
+#if FAIL == 4 /* warning: drops-const */
 	il_list_add(&item->link, fixed);
 #endif
-#if FAIL == 5
+#if FAIL == 5 /* error: wrong-member */
 	il_list_for_each_entry(item, list, children)
 		item->value++;
 #endif
-#if FAIL == 6
+#if FAIL == 6 /* error: wrong-member */
 	il_list_for_each(item, list)
 		item->value++;
 #endif
-#if FAIL == 7
+#if FAIL == 7 /* warning: wrong-pointer */
 	il_list_for_each_entry(item, &item->link, link)
 		item->value++;
 #endif
-#if FAIL == 8
+#if FAIL == 8 /* error: wrong-member */
 	il_list_first_entry(list, struct item, value)->value++;
 #endif
-#if FAIL == 9
+#if FAIL == 9 /* error: writes-const */
 	il_list_next_entry(reader, list, link)->value++;
 #endif
-#if FAIL == 10
+#if FAIL == 10 /* error: writes-const */
 	il_list_entry(&reader->link, struct item, link)->value++;
 #endif
-#if FAIL == 11
+#if FAIL == 11 /* error: wrong-member */
 	il_list_entry(list, struct item, children)->value++;
 #endif
-#if FAIL == 12
+#if FAIL == 12 /* warning: wrong-pointer */
 	il_list_for_each_entry_safe(item, list, fixed, link)
 		item->value++;
 #endif

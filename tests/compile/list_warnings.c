@@ -58,7 +58,7 @@ void submit(struct job *job)
 
 	job->link = unlinked;
 	il_list_add_tail(&job->link, &global);
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_list_splice(&job->link, &global);
 #endif
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every macro of llist.h, mpsc.h and ref.h compiles cleanly, and each misuse of a type does not. */
+/* Every macro of llist.h, mpsc.h and ref.h compiles cleanly, and each misuse is diagnosed. */
 #include <inlay/llist.h>
 #include <inlay/mpsc.h>
 #include <inlay/ref.h>
@@ -40,27 +40,27 @@ int use(struct item *item)
 		sum += reader->value;
 	il_llist_for_each_entry_safe(pos, next, il_llist_del_all(&list), stacked)
 		sum += pos->value;
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_llist_add(&list, &item->stacked);
-#elif FAIL == 2
+#elif FAIL == 2	 /* warning: wrong-pointer */
 	il_mpsc_push(&queue, &item->queued);
-#elif FAIL == 3
+#elif FAIL == 3	 /* warning: wrong-pointer */
 	il_mpsc_push(&item->stacked, &queue);
-#elif FAIL == 4
+#elif FAIL == 4	 /* warning: wrong-pointer */
 	il_llist_for_each_entry(pos, &list, stacked)
 		sum++;
-#elif FAIL == 5
+#elif FAIL == 5	 /* error: wrong-member, warning: wrong-pointer */
 	il_llist_for_each_entry(pos, rest, queued)
 		sum++;
-#elif FAIL == 6
+#elif FAIL == 6	 /* error: wrong-member */
 	il_mpsc_pop_entry(&queue, struct item, stacked)->value++;
-#elif FAIL == 7
+#elif FAIL == 7	 /* error: writes-const */
 	il_llist_entry(&reader->stacked, struct item, stacked)->value++;
-#elif FAIL == 8
+#elif FAIL == 8	 /* error: wrong-member */
 	il_mpsc_entry(&item->stacked, struct item, stacked)->value++;
-#elif FAIL == 9
+#elif FAIL == 9	 /* warning: ignored-result */
 	il_ref_put(&item->ref);
-#elif FAIL == 10
+#elif FAIL == 10 /* warning: ignored-result */
 	il_ref_get_unless_zero(&item->ref);
 #endif
 	return sum;

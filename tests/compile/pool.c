@@ -31,27 +31,27 @@ int use(struct ships *fleet, const struct rocks *belt, struct il_pool *pool)
 		il_pool_for_each_entry(r, pool)
 			il_pool_for_each_handle(s, plain, pool)
 				sum += il_pool_remove(pool, plain);
-#if FAIL == 1 /* another kind of handle */
+#if FAIL == 1 /* error: wrong-value; another kind of handle */
 	ships_get(fleet, rock);
-#elif FAIL == 2	 /* an untyped handle in a typed pool */
+#elif FAIL == 2	 /* error: wrong-value; an untyped handle in a typed pool */
 	ships_remove(fleet, plain);
-#elif FAIL == 3	 /* a typed handle in an untyped pool */
+#elif FAIL == 3	 /* error: wrong-value; a typed handle in an untyped pool */
 	il_pool_get(pool, ship);
-#elif FAIL == 4	 /* another kind of pool */
+#elif FAIL == 4	 /* warning: wrong-pointer; another kind of pool */
 	ships_get(belt, ship);
-#elif FAIL == 5	 /* another kind of object */
+#elif FAIL == 5	 /* warning: wrong-pointer; another kind of object */
 	r = ships_get(fleet, ship);
-#elif FAIL == 6	 /* add writes only its own kind of handle */
+#elif FAIL == 6	 /* warning: wrong-pointer; add writes only its own kind of handle */
 	ships_add(fleet, &rock);
-#elif FAIL == 7	 /* a const pool cannot change */
+#elif FAIL == 7	 /* warning: drops-const; a const pool must not change */
 	rocks_remove(belt, rock);
-#elif FAIL == 8	 /* a typed loop checks its cursor */
+#elif FAIL == 8	 /* warning: wrong-pointer; a typed loop checks its cursor */
 	il_pool_for_each_typed(ships, r, ship, fleet)
 		sum++;
-#elif FAIL == 9	 /* and its handle */
+#elif FAIL == 9	 /* warning: wrong-pointer; and its handle */
 	il_pool_for_each_typed(ships, s, rock, fleet)
 		sum++;
-#elif FAIL == 10 /* an index is no handle */
+#elif FAIL == 10 /* error: wrong-value; an index is no handle */
 	il_pool_get(pool, index);
 #endif
 	return sum;

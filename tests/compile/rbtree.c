@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every tree loop compiles cleanly, and each misuse of a type does not. */
+/* Every tree loop compiles cleanly, and each misuse of a type is diagnosed. */
 #include <inlay/rbtree.h>
 
 struct item {
@@ -42,18 +42,18 @@ void misuse(struct il_rbtree *tree, const struct il_rbtree *fixed, struct item *
 	item->children = empty;
 	if (il_rbtree_empty(fixed))
 		il_rbtree_find_add(&item->link, tree, by_node);
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_rbtree_erase(tree, &item->link);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: drops-const */
 	il_rbtree_erase(&item->link, fixed);
-#elif FAIL == 3
+#elif FAIL == 3 /* warning: wrong-callback */
 	il_rbtree_add(&item->link, tree, by_node);
-#elif FAIL == 4
+#elif FAIL == 4 /* warning: wrong-callback */
 	il_rbtree_find(&item->key, tree, by_node);
-#elif FAIL == 5
+#elif FAIL == 5 /* error: wrong-member, warning: wrong-pointer */
 	il_rbtree_for_each_entry(item, tree, children)
 		item->key++;
-#elif FAIL == 6
+#elif FAIL == 6 /* error: writes-const */
 	il_rbtree_entry(&unlinked, struct item, link)->key = 1;
 #endif
 }

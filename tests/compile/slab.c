@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* IL_CACHE() compiles cleanly with and without options, and each misuse of a type does not. */
+/* IL_CACHE() compiles cleanly with and without options, and each misuse is diagnosed. */
 #include <inlay/slab.h>
 
 struct conn {
@@ -22,16 +22,16 @@ void make(struct il_cache **caches)
 	caches[1] = IL_CACHE(struct conn, .limit = 1000);
 	caches[2] = IL_CACHE(char[40], .flags = IL_CACHE_HWALIGN, .ctor = conn_init, .arg = caches);
 #endif
-#if FAIL == 1
+#if FAIL == 1 /* error: incomplete, c-only */
 	caches[3] = IL_CACHE(struct opaque);
 #endif
-#if FAIL == 2
+#if FAIL == 2 /* error: no-such-option, c-only */
 	caches[3] = IL_CACHE(struct conn, .no_such_option = 1);
 #endif
-#if FAIL == 3
+#if FAIL == 3 /* warning: wrong-callback, c-only */
 	caches[3] = IL_CACHE(struct conn, .ctor = typed_init);
 #endif
-#if FAIL == 4
+#if FAIL == 4 /* warning: wrong-callback, c-only */
 	caches[3] = IL_CACHE(struct conn, .dtor = conn_init);
 #endif
 }
@@ -45,19 +45,19 @@ void use(struct il_cache *cache, const struct conn *fixed)
 		conn->fd = fixed->fd;
 	il_cache_free(cache, conn);
 	il_cache_free_bulk(cache, il_cache_alloc_bulk(cache, 4, objects), objects);
-#if FAIL == 5
+#if FAIL == 5 /* warning: wrong-pointer */
 	il_cache_free(conn, cache);
 #endif
-#if FAIL == 6
+#if FAIL == 6 /* warning: drops-const */
 	il_cache_free(cache, fixed);
 #endif
-#if FAIL == 7
+#if FAIL == 7 /* warning: ignored-result */
 	il_cache_alloc(cache);
 #endif
-#if FAIL == 8
+#if FAIL == 8 /* warning: ignored-result */
 	il_cache_alloc_bulk(cache, 4, objects);
 #endif
-#if FAIL == 9
+#if FAIL == 9 /* warning: pointer-as-int, warning: int-as-pointer */
 	il_cache_free_bulk(cache, objects, 4);
 #endif
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every slist macro compiles cleanly beside <sys/queue.h>, and each misuse of a type does not. */
+/* Every slist macro compiles cleanly beside <sys/queue.h>, and each misuse is diagnosed. */
 #include <inlay/slist.h>
 
 #include <sys/queue.h>
@@ -62,21 +62,21 @@ void misuse(struct il_slist *list, const struct il_slist *fixed, struct item *it
 {
 	const struct il_slist_node *node = il_slist_first(fixed);
 
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_slist_add(list, &item->link);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: drops-const */
 	il_slist_add(&item->link, fixed);
-#elif FAIL == 3
+#elif FAIL == 3 /* error: wrong-member */
 	il_slist_for_each_entry(item, list, children)
 		item->value++;
-#elif FAIL == 4
+#elif FAIL == 4 /* error: wrong-member */
 	il_slist_for_each(item, list)
 		item->value++;
-#elif FAIL == 5
+#elif FAIL == 5 /* error: writes-const */
 	il_slist_entry(node, struct item, link)->value++;
-#elif FAIL == 6
+#elif FAIL == 6 /* error: wrong-member */
 	il_slist_pop_entry(list, struct item, value)->value++;
-#elif FAIL == 7
+#elif FAIL == 7 /* warning: wrong-pointer */
 	il_slist_for_each_entry_safe(item, node, list, link)
 		item->value++;
 #endif

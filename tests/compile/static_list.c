@@ -7,9 +7,9 @@ struct point {
 
 IL_STATIC_LIST_DEFINE(points, struct point, 4);
 IL_STATIC_LIST_DEFINE(words, const char *, 1);
-#if FAIL == 1 /* no room at all */
+#if FAIL == 1 /* error: capacity; no room at all */
 IL_STATIC_LIST_DEFINE(none, int, 0);
-#elif FAIL == 2 /* a position must fit in an int */
+#elif FAIL == 2 /* error: capacity; a position must fit in an int */
 IL_STATIC_LIST_DEFINE(huge, char, 0x80000000);
 #endif
 
@@ -33,22 +33,22 @@ int use(const struct points *fixed, struct point point)
 	il_static_list_for_each(seen, fixed)
 		il_static_list_for_each(pos, &list)
 			pos->x += seen->x;
-#if FAIL == 3 /* a value of another type */
+#if FAIL == 3 /* error: wrong-value; a value of another type */
 	points_push_back(&list, word);
-#elif FAIL == 4	 /* a list of another type */
+#elif FAIL == 4	 /* warning: wrong-pointer; a list of another type */
 	points_clear(&names);
-#elif FAIL == 5	 /* a result of another type */
+#elif FAIL == 5	 /* warning: wrong-pointer; a result of another type */
 	points_get(&list, 0, &word);
-#elif FAIL == 6	 /* a const list cannot change */
+#elif FAIL == 6	 /* warning: drops-const; a const list must not change */
 	points_cursor_remove(fixed, &cursor, NULL);
-#elif FAIL == 7	 /* nor can its values */
+#elif FAIL == 7	 /* warning: drops-const; nor must its values */
 	il_static_list_for_each(pos, fixed)
 		pos->x = 0;
-#elif FAIL == 8	 /* a predicate for another type */
+#elif FAIL == 8	 /* warning: wrong-callback; a predicate for another type */
 	points_find(&list, is_blank, NULL);
-#elif FAIL == 9	 /* list and cursor swapped */
+#elif FAIL == 9	 /* warning: wrong-pointer; list and cursor swapped */
 	points_cursor_next(&cursor, &list);
-#elif FAIL == 10 /* a loop over another type */
+#elif FAIL == 10 /* warning: wrong-pointer; a loop over another type */
 	il_static_list_for_each(pos, &names)
 		pos->x = 0;
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Every timer macro compiles cleanly, and each misuse of a type does not. */
+/* Every timer macro compiles cleanly, and each misuse of a type is diagnosed. */
 #include <inlay/timer_wheel.h>
 
 struct item {
@@ -25,21 +25,21 @@ int use(struct item *item, const struct il_timer *fixed)
 	il_timer_wheel_for_each_expired_entry(item, &wheel, 3, timer)
 		item->value++;
 	item = il_timer_wheel_pop_entry(&wheel, struct item, timer);
-#if FAIL == 1
+#if FAIL == 1 /* warning: wrong-pointer */
 	il_timer_arm(&wheel, &item->timer, 1);
-#elif FAIL == 2
+#elif FAIL == 2 /* warning: wrong-pointer */
 	il_timer_cancel(&item->link);
-#elif FAIL == 3
+#elif FAIL == 3 /* error: wrong-member */
 	il_timer_wheel_for_each_expired_entry(item, &wheel, 1, link)
 		item->value++;
-#elif FAIL == 4
+#elif FAIL == 4 /* warning: wrong-pointer */
 	il_timer_wheel_for_each_expired(item, &wheel, 1)
 		item->value++;
-#elif FAIL == 5
+#elif FAIL == 5 /* error: wrong-member */
 	il_timer_wheel_pop_entry(&wheel, struct item, value)->value++;
-#elif FAIL == 6
+#elif FAIL == 6 /* error: writes-const */
 	il_timer_entry(fixed, struct item, timer)->value++;
-#elif FAIL == 7
+#elif FAIL == 7 /* error: wrong-member */
 	il_timer_entry(&item->link, struct item, link)->value++;
 #endif
 	return item ? sum : 0;

@@ -20,15 +20,15 @@ struct beast {
 static const struct il_world_field fields[] = {
 	IL_WORLD_FIELD(struct beast, mood),   IL_WORLD_FIELD(struct beast, tame),
 	IL_WORLD_FIELD(struct beast, weight), IL_WORLD_ARRAY(struct beast, genes),
-#if FAIL == 1
+#if FAIL == 1 /* error: requirement */
 	IL_WORLD_FIELD(struct beast, name),
-#elif FAIL == 2
+#elif FAIL == 2 /* error: requirement */
 	IL_WORLD_FIELD(struct beast, genes),
-#elif FAIL == 3
+#elif FAIL == 3 /* error: requirement */
 	IL_WORLD_FIELD(struct beast, mate),
-#elif FAIL == 4
+#elif FAIL == 4 /* error: requirement */
 	IL_WORLD_ARRAY(struct beast, name),
-#elif FAIL == 5
+#elif FAIL == 5 /* error: requirement */
 	IL_WORLD_ARRAY(struct beast, aliases),
 #endif
 };
@@ -45,14 +45,14 @@ size_t use(struct il_region *region)
 		il_region_for_each(inner, region)
 			count += il_region_find(region, outer->id) == inner;
 	}
-#if FAIL == 6
+#if FAIL == 6 /* error: wrong-value */
 	count += !il_region_find(region, 7);
-#elif FAIL == 7
+#elif FAIL == 7 /* warning: wrong-pointer */
 	struct beast *beast;
 
 	il_region_for_each(beast, region)
 		count++;
-#elif FAIL == 8
+#elif FAIL == 8 /* warning: ignored-result */
 	il_region_end(region);
 #endif
 	return count;
