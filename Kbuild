@@ -24,7 +24,7 @@ inlay-freestanding-objs += lib/timer_wheel.o
 inlay-hosted-objs := lib/checker.o
 inlay-hosted-objs += $(addprefix lib/slab/,alloc.o cache.o exported.o process.o reclaim.o)
 inlay-hosted-objs += $(addprefix lib/slab/core/, \
-	depot.o magazine.o registry.o slabs.o sweep.o thread.o)
+	depot.o lock.o magazine.o registry.o slabs.o sweep.o thread.o)
 inlay-hosted-objs += $(addprefix lib/slab/os/,map.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
 	debug.o env.o faults.o guard.o misuse.o passthrough.o stack.o)
@@ -32,8 +32,8 @@ inlay-hosted-objs += $(addprefix lib/slab/report/,live.o report.o stats.o text.o
 
 # libinlay-world, less its SQLite store: the Makefile adds one of the other two.
 inlay-world-objs := $(addprefix lib/world/, \
-	atlas.o block.o box.o chunk.o commit.o end.o error.o format.o item.o position.o region.o \
-	store.o type.o unpack.o world.o)
+	atlas.o block.o box.o budget.o chunk.o commit.o end.o error.o format.o item.o position.o \
+	region.o store.o type.o unpack.o world.o)
 inlay-world-sqlite-objs := lib/world/sqlite.o
 inlay-world-no-sqlite-objs := lib/world/no_sqlite.o
 

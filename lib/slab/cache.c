@@ -65,16 +65,6 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 		il_magazines_plan(cache);
 }
 
-/* The lock is held for less time than it takes to sleep, so spin first where the library can. */
-void il_cache_init_lock(struct il_cache *cache)
-{
-#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
-	cache->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-#else
-	cache->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-#endif
-}
-
 struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 				 const struct il_cache_options *options)
 {

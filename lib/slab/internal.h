@@ -186,6 +186,8 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 		cache->dtor(object, cache->arg);
 }
 
+extern pthread_mutex_t il_sweep_lock;
+
 void il_cache_wait_for_fork(struct il_cache *cache);
 void il_cache_init_lock(struct il_cache *cache);
 

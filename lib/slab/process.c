@@ -28,16 +28,6 @@ static void process_thaw(struct il_cache *cache)
 	pthread_mutex_unlock(&cache->lock);
 }
 
-void il_cache_wait_for_fork(struct il_cache *cache)
-{
-	while (cache->frozen) {
-		pthread_mutex_unlock(&cache->lock);
-		pthread_mutex_lock(&il_sweep_lock);
-		pthread_mutex_unlock(&il_sweep_lock);
-		pthread_mutex_lock(&cache->lock);
-	}
-}
-
 static void process_before_fork(void)
 {
 	pthread_mutex_lock(&il_sweep_lock);

@@ -95,7 +95,7 @@ static inline struct il_world_chunk il_place_chunk(const struct il_place *place)
 	return (struct il_world_chunk){ place->xyz[0], place->xyz[1], place->xyz[2] };
 }
 
-/* world.c. Keeps to the budget, by a commit if need be. Takes the locks. */
+/* budget.c. Keeps to the budget, by a commit if need be. Takes the locks. */
 int il_world_make_room(struct il_world *world);
 
 /* error.c. Each that returns an int returns the error. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The life of a world, and its memory budget. */
+/* The life of a world. */
 #include "region.h"
 #include "store.h"
 
@@ -108,38 +108,6 @@ int il_world_destroy(struct il_world *world)
 	pthread_mutex_destroy(&world->store_lock);
 	il_allocator_free(world->options.allocator, world, sizeof(*world));
 	return 0;
-}
-
-/* Blocks that were freed in one size would otherwise sit there while another size grows. */
-static void world_shrink_caches(struct il_world *world)
-{
-	const size_t budget = world->options.budget;
-	struct il_cache_info info;
-	size_t held = 0;
-
-	for (unsigned i = 0; i < IL_BLOCK_CLASSES; i++) {
-		il_cache_stats(world->block_caches[i], &info);
-		held += info.bytes;
-	}
-	for (unsigned i = 0; held > budget && held - budget > budget / 8 && i < IL_BLOCK_CLASSES;
-	     i++)
-		il_cache_shrink(world->block_caches[i]);
-}
-
-int il_world_make_room(struct il_world *world)
-{
-	if (!world->options.budget)
-		return 0;
-	il_world_lock(world);
-
-	const bool fits = il_chunks_evict(world);
-
-	il_world_unlock(world);
-
-	const int err = fits ? 0 : il_world_commit(world);
-
-	world_shrink_caches(world);
-	return err;
 }
 
 void il_world_stats(struct il_world *world, struct il_world_info *info)

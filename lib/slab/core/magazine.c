@@ -17,6 +17,8 @@
 /* A thread that only allocates, or only frees, would overflow a 32-bit tally within minutes. */
 #define MAGAZINE_MAX_TALLY 0x10000
 
+IL_CACHE_TLS_ struct il_cache_table_ il_cache_table_v1_;
+
 void il_magazines_plan(struct il_cache *cache)
 {
 	cache->max_rounds = il_size_min_(MAGAZINE_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);

@@ -69,8 +69,6 @@ enum il_sweep {
 	IL_SWEEP_ALL,  /* every slab: the cache is being destroyed */
 };
 
-extern pthread_mutex_t il_sweep_lock;
-
 /* Returns the bytes released. */
 size_t il_slabs_sweep(struct il_cache *cache, enum il_sweep what);
 

@@ -2,8 +2,6 @@
 /* The slab layer's way back: empty slabs, and the free pages of the others, go to the system. */
 #include "slabs.h"
 
-pthread_mutex_t il_sweep_lock = PTHREAD_MUTEX_INITIALIZER;
-
 static size_t sweep_resident_bytes(const struct il_slab *slab)
 {
 	size_t grains = 0;

@@ -19,7 +19,6 @@ struct il_thread {
 	bool gone;
 };
 
-IL_CACHE_TLS_ struct il_cache_table_ il_cache_table_v1_;
 static IL_CACHE_TLS_ struct il_thread *thread_self;
 static IL_CACHE_TLS_ bool thread_exited;
 
