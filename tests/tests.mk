@@ -18,9 +18,9 @@ export FILTER TEST_SEED
 
 # Builds. Valgrind runs the native one, which links the library exactly as users get it.
 
-variant-cflags-debug := -O1 -DIL_DEBUG
+variant-cflags-debug := -O1 -DIL_DEBUG -DIL_PARK_POINTS
 variant-cflags-asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
-	-fno-omit-frame-pointer
+	-fno-omit-frame-pointer -DIL_PARK_POINTS
 variant-cflags-tsan := -fsanitize=thread
 variant-library = $(O)$(if $(filter-out native,$1),/$1)/libinlay.a
 

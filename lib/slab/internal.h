@@ -47,6 +47,8 @@
 #ifndef IL_LIB_SLAB_INTERNAL_H_
 #define IL_LIB_SLAB_INTERNAL_H_
 
+#include "park.h"
+
 #include <inlay/bug.h>
 #include <inlay/list.h>
 #include <inlay/slab.h>

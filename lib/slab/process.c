@@ -16,6 +16,7 @@ static void process_for_each_cache(void (*act)(struct il_cache *cache))
 /* Holding every cache's lock instead would end a program under TSan, which allows 64. */
 static void process_freeze(struct il_cache *cache)
 {
+	il_park("fork-freeze");
 	pthread_mutex_lock(&cache->lock);
 	cache->frozen = true;
 	pthread_mutex_unlock(&cache->lock);
@@ -34,6 +35,7 @@ static void process_before_fork(void)
 	il_registry_lock();
 	process_for_each_cache(process_freeze);
 	pthread_mutex_lock(&il_pages_lock);
+	il_park("fork-prepared");
 }
 
 static void process_after_fork(void)

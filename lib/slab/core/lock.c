@@ -2,6 +2,10 @@
 /* Setting up a cache's lock, and waiting on it for a fork() to end. */
 #include "../internal.h"
 
+#ifdef IL_PARK_POINTS
+void (*il_park_hook)(const char *point);
+#endif
+
 pthread_mutex_t il_sweep_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The lock is held for less time than it takes to sleep, so spin first where the library can. */
@@ -18,6 +22,7 @@ void il_cache_wait_for_fork(struct il_cache *cache)
 {
 	while (cache->frozen) {
 		pthread_mutex_unlock(&cache->lock);
+		il_park("fork-wait");
 		pthread_mutex_lock(&il_sweep_lock);
 		pthread_mutex_unlock(&il_sweep_lock);
 		pthread_mutex_lock(&cache->lock);

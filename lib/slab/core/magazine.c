@@ -277,6 +277,7 @@ static int magazines_refill(struct il_cache *cache, size_t *n, void **cells)
 	slot_tally_locked(cache, (ptrdiff_t)count);
 	*n = magazine_copy(cells, *n, batch, batch + count);
 	il_magazines_put(cache, count - *n, batch);
+	il_park("refilled");
 	return 0;
 }
 

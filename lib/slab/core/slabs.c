@@ -155,6 +155,7 @@ static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, vo
 		if (!left)
 			break;
 	}
+	il_park("slab-take");
 	slab->first_word = (uint32_t)at;
 	slab->active = true;
 	slab_mark_resident(cache, slab, (size_t)((char *)cells[0] - slab->span.base) + stride);

@@ -8,7 +8,8 @@ coverage-cc := gcc --coverage -fprofile-update=atomic -D__always_inline__=__unus
 
 # No sanitizer but ASan is wanted: the others add branches of their own, or only cost time.
 coverage-settings := in-coverage=1 O=$(coverage-dir) CC='$(coverage-cc)' CFLAGS=-O0 SUITE= FILTER= \
-	variant-cflags-debug=-DIL_DEBUG variant-cflags-asan=-fsanitize=address variant-cflags-tsan=
+	variant-cflags-debug='-DIL_DEBUG -DIL_PARK_POINTS' \
+	variant-cflags-asan=-fsanitize=address variant-cflags-tsan=
 # The library finds ASan at run time, so only IL_DEBUG needs a second copy of it.
 coverage-settings += variant-library='$$(O)$$(if $$(filter debug,$$1),/debug)/libinlay.a'
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Statistics, iteration, limits that change, and failed reports. tests/system/report has the formats. */
+#include "../../../lib/slab/core/magazine.h"
 #include "fixture.h"
 
 static struct il_cache_info stats_of(struct il_cache *cache)
@@ -103,6 +104,9 @@ Test(slab, statistics_follow_objects_across_threads)
 		require(stats_of(batch.cache).live == 300);
 		give_batch(&batch);
 	}
+	/* Unbounded, it would overflow within minutes on a 32-bit machine. */
+	if (!passing_through())
+		cr_assert_leq(labs(il_own_slot(batch.cache)->tally), 0x10000);
 	cr_assert(stats_of(batch.cache).live == 0 && stats_of(batch.cache).peak <= 300 + 4 * 256);
 	cr_assert_eq(il_cache_destroy(batch.cache), 0);
 	worker_stop(&worker);
@@ -247,12 +251,22 @@ static void take_in_bulk(void *arg)
 	require(il_cache_alloc_bulk(batch->cache, batch->n, batch->objects) == batch->n);
 }
 
-Test(slab, a_call_that_overlaps_the_first_limit_counts_though_its_thread_goes_idle)
+static void use_another_cache(void *unused)
+{
+	struct il_cache *other = plain_cache(8);
+
+	(void)unused;
+	cycle(other, 8, 1);
+	require(!il_cache_destroy(other));
+}
+
+Test(slab, a_call_that_overlaps_the_first_limit_counts_whatever_its_thread_does_next)
 {
 	struct worker worker;
 
 	worker_start(&worker);
-	for (int i = 0; i < 6; i++) {
+	for (int round = 0; round < 12; round++) {
+		const int i = round % 6;
 		struct batch batch = { .n = i < 4 ? 3 : 30 };
 
 		batch.cache = IL_CACHE(long, .ctor = i < 4 ? NULL : limit_to_40, .arg = &batch);
@@ -263,6 +277,8 @@ Test(slab, a_call_that_overlaps_the_first_limit_counts_though_its_thread_goes_id
 		} else {
 			worker_run(&worker, take_in_bulk, &batch);
 		}
+		if (round >= 6)
+			worker_run(&worker, use_another_cache, NULL);
 		if (i % 2)
 			cr_assert_eq(stats_of(batch.cache).live, batch.n, "case %d", i);
 		cr_assert_eq(room_in(batch.cache), 40 - batch.n, "case %d", i);
