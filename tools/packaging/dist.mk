@@ -7,7 +7,9 @@ tarball := $(O)/inlay-$(VERSION).tar.gz
 
 dist: $(tarball) ## Write the source tarball, inlay-VERSION.tar.gz
 $(tarball): $(O)/flags/dist FORCE
-	$(call say,DIST,$@)tools/packaging/make-dist $@
+	$(call say,DIST,$@)rm -rf $(O)/dist
+	$(Q)$(call man-pages,ship,$(O)/dist)
+	$(Q)tools/packaging/make-dist $@ $(O)/dist
 
 deb: $(tarball) ## Build the Debian packages from the tarball, in deb/
 	$(call say,DEB,$(O)/deb)tools/packaging/make-deb $< $(VERSION) $(O)/deb $(JOBS)

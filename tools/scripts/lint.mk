@@ -12,7 +12,6 @@ lint-run-by = $(shell awk 'FNR == 1 && /^.!.*$1/ { print FILENAME } { nextfile }
 	$(lint-files) /dev/null)
 lint-shell = $(sort $(filter %.sh,$(lint-files)) $(call lint-run-by,[\/ ](ba)?sh))
 lint-python = $(sort $(filter %.py,$(lint-files)) $(call lint-run-by,python))
-lint-perl = $(sort $(filter %.pm,$(lint-files)) $(call lint-run-by,perl))
 lint-public := $(filter $(inlay-headers),$(lint-files))
 lint-manual := $(lint-public) $(filter tools/packaging/% tests/release/man/%,$(lint-files))
 
@@ -39,18 +38,18 @@ lint-python:
 		--cache-dir=$(O)/mypy $(lint-python))
 
 lint-spdx:
-	$(Q)status=0; for file in $(lint-c) $(lint-shell) $(lint-python) $(lint-perl) \
+	$(Q)status=0; for file in $(lint-c) $(lint-shell) $(lint-python) \
 		$(filter %.mk,$(lint-files)); do \
 		head -n 2 $$file | grep -q 'SPDX-License-Identifier: MIT' || \
 			{ echo "$$file: no SPDX line" >&2; status=1; }; \
 	done; exit $$status
 
 lint-comments:
-	$(if $(lint-public),$(call say,COMMENTS,$(words $(lint-public)) headers)$(PERL) \
-		tools/packaging/check-comments $(lint-public))
+	$(if $(lint-public),$(call say,COMMENTS,$(words $(lint-public)) headers)$(PYTHON) -B \
+		tools/packaging/man/check_comments.py $(lint-public))
 
 lint-man: $(if $(strip $(lint-manual)),man)
-	$(if $^,$(call say,GROFF,$(O)/man)tests/release/man/render-pages $(O)/man)
+	$(if $^,$(call say,GROFF,$(O)/man)PYTHON='$(PYTHON)' tests/release/man/render-pages $(O)/man)
 
 # Some warnings come only from the optimiser, so this is a real compilation.
 lint-warnings: $(addprefix lint-warnings/,$(lint-library))
