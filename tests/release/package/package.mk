@@ -3,7 +3,7 @@
 
 .PHONY: test-package
 
-test-package: $(addprefix $(O)/results/package/,debs sources abi)
+test-package: $(addprefix $(O)/results/package/,debs sources no-interpreter abi)
 test-package: ## Build a program from the tarball, the debs, the amalgamation and a clone
 	$(tally)
 
@@ -11,5 +11,7 @@ $(O)/results/package/debs: deb FORCE
 	$(Q)CC='$(CC)' tests/release/package/check-debs $@ $(VERSION) $(O)/deb
 $(O)/results/package/sources: $(O)/inlay-$(VERSION).tar.gz FORCE
 	$(Q)CC='$(CC)' tests/release/package/check-sources $@ $(VERSION) $<
+$(O)/results/package/no-interpreter: $(O)/inlay-$(VERSION).tar.gz FORCE
+	$(Q)CC='$(CC)' tests/release/package/check-no-interpreter $@ $(VERSION) $<
 $(O)/results/package/abi: $(O)/inlay-$(VERSION).tar.gz FORCE
 	$(Q)CC='$(CC)' tests/release/package/check-abi $@ $(VERSION) $<
