@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "static_list_calls.h"
+#include "support/static_list_calls.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "../unit/world/mock_store.h"
+#include "support/mock_store.h"
 #include "support/random.h"
 
 #define WRITERS 3

@@ -3,8 +3,8 @@
 #include <sched.h>
 #include <string.h>
 
+#include "shared.h"
 #include "support/holds.h"
-#include "support/shared.h"
 #include "support/support.h"
 
 SUITE(atomic_freelist);

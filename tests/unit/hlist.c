@@ -4,7 +4,7 @@
 
 #define LIST(name) il_hlist_##name
 #define LIST_HEAD_TYPE struct il_hlist
-#include "support/forward_list.h"
+#include "forward_list.h"
 
 SUITE(hlist);
 

@@ -4,8 +4,8 @@
 #include <sched.h>
 #include <string.h>
 
+#include "shared.h"
 #include "support/holds.h"
-#include "support/shared.h"
 #include "support/support.h"
 
 SUITE(index_ring);

@@ -3,7 +3,7 @@
 
 #define LIST(name) il_slist_##name
 #define LIST_HEAD_TYPE struct il_slist
-#include "support/forward_list.h"
+#include "forward_list.h"
 
 SUITE(slist);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <inlay/static_list.h>
 
-#include "../fuzz/static_list_calls.h"
 #include "support/holds.h"
+#include "support/static_list_calls.h"
 #include "support/support.h"
 
 SUITE(static_list);

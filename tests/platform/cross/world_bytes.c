@@ -3,8 +3,8 @@
  * Saves a world, resumes it, changes it and saves it again, and prints the store after each save.
  * Every machine must print the same. As each also reads back what it wrote, it reads the others'.
  */
+#include "support/mock_store.h"
 #include "support/random.h"
-#include "world/mock_store.h"
 
 #define UNITS 60
 #define SIDE 3

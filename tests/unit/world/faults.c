@@ -3,8 +3,8 @@
 #include <inlay/slab.h>
 #include <limits.h>
 
-#include "mock_store.h"
 #include "support/holds.h"
+#include "support/mock_store.h"
 #include "support/support.h"
 
 #define WIDTH 4 /* chunks along x, from 0; WIDTH itself stands for no position */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What is in a record: references, tails, fields and hooks. */
-#include "mock_store.h"
 #include "regions.h"
+#include "support/mock_store.h"
 
 #define REF sizeof(struct il_world_ref)
 

@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-#include "holds.h"
-#include "support.h"
+#include "support/holds.h"
+#include "support/support.h"
 
 enum {
 	ITEMS = 9,
