@@ -3,9 +3,6 @@
 
 EXTRA_TEST_TARGETS += test-world-store
 
-fuzz-sources-world := $(inlay-world-objs:.o=.c)
-fuzz-runs-world := 15000
-
 world-store := $(O)/world_store
 world-store-sample := $(wildcard tools/samples/world/*.c)
 world-store-programs := $(addprefix $(world-store)/,world-store doomed)
