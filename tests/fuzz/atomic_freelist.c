@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The input is a head, the links, and then calls. The plain free list's check is the oracle. */
-#include <assert.h>
 #include <inlay/atomic_freelist.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "support/require.h"
 
 struct slot {
 	struct il_atomic_freelist_node link;
@@ -24,8 +25,8 @@ static bool sound(const struct il_atomic_freelist *fl, const struct slot *slots,
 	const int err = il_atomic_freelist_check(fl, slots, link, length, &ours);
 
 	il_freelist_check_(&twin, slots, sizeof(*slots), 0, length, &theirs);
-	assert(ours.fault == (theirs.fault == IL_INDEX_BAD_COUNT ? IL_INDEX_OK : theirs.fault));
-	assert(ours.index == theirs.index && !err == (ours.fault == IL_INDEX_OK));
+	require(ours.fault == (theirs.fault == IL_INDEX_BAD_COUNT ? IL_INDEX_OK : theirs.fault));
+	require(ours.index == theirs.index && !err == (ours.fault == IL_INDEX_OK));
 	return !err;
 }
 
@@ -39,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size < at)
 		return 0;
 	slots = malloc(length * sizeof(*slots));
-	assert(slots);
+	require(slots);
 	memcpy(&fl, data + 1, sizeof(fl));
 	memcpy(slots, data + 1 + sizeof(fl), length * sizeof(*slots));
 	for (; at < size; at++) {
@@ -50,24 +51,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		switch (data[at] % 4) {
 		case 0:
 			i = il_atomic_freelist_alloc(&fl, slots, link, length);
-			assert(i < length || i == IL_NO_INDEX);
+			require(i < length || i == IL_NO_INDEX);
 			break;
 		case 1:
 			used = il_atomic_freelist_in_use(&fl, slots, link, length, i);
 			err = il_atomic_freelist_free(&fl, slots, link, length, i);
-			assert(used == !err);
+			require(used == !err);
 			break;
 		case 2:
 			i = il_atomic_freelist_next_used(&fl, slots, link, length, i);
-			assert(i < length || i == IL_NO_INDEX);
-			assert(il_atomic_freelist_count(&fl, slots, link, length) <= length);
+			require(i < length || i == IL_NO_INDEX);
+			require(il_atomic_freelist_count(&fl, slots, link, length) <= length);
 			break;
 		default:
 			il_atomic_freelist_rebuild(&fl, slots, link, length, i % 2 ? is_odd : NULL,
 						   NULL);
 			must_be_sound = true;
 		}
-		assert(!must_be_sound || sound(&fl, slots, length));
+		require(!must_be_sound || sound(&fl, slots, length));
 	}
 	free(slots);
 	return 0;

@@ -50,7 +50,7 @@ static size_t converse(struct text stream, char *answers, uint32_t seed, bool va
 			const size_t length =
 				piece(&seed, min(stream.length, BUFFER_BYTES - in->end));
 
-			REQUIRE(length);
+			require(length);
 			memcpy(in->bytes + in->end, stream.start, length);
 			in->end += length;
 			stream = (struct text){ stream.start + length, stream.length - length };
@@ -58,13 +58,13 @@ static size_t converse(struct text stream, char *answers, uint32_t seed, bool va
 			break;
 		}
 		session_run(&session);
-		REQUIRE(!in->start && in->end <= BUFFER_BYTES);
-		REQUIRE(!out->start && out->end <= BUFFER_BYTES);
-		REQUIRE(items_bytes() <= LIMIT);
+		require(!in->start && in->end <= BUFFER_BYTES);
+		require(!out->start && out->end <= BUFFER_BYTES);
+		require(items_bytes() <= LIMIT);
 	}
 	session_destroy(&session);
 	store_flush(0);
-	REQUIRE(!items_bytes());
+	require(!items_bytes());
 	return answered;
 }
 
@@ -72,7 +72,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
 	(void)argc;
 	(void)argv;
-	REQUIRE(store_init(LIMIT));
+	require(store_init(LIMIT));
 	return 0;
 }
 
@@ -106,7 +106,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const size_t answered = converse(stream, split, choice + 1U, false);
 
 	if (repeatable(stream))
-		REQUIRE(converse(stream, whole, 0, false) == answered &&
+		require(converse(stream, whole, 0, false) == answered &&
 			!memcmp(whole, split, answered));
 	converse((struct text){ bytes, length * choice / 255 }, split, choice, true);
 	return 0;

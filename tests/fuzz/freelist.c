@@ -44,17 +44,17 @@ static void call(uint8_t op, uint32_t arg, struct il_freelist *fl, struct slot *
 	switch (op % 3) {
 	case 0:
 		i = il_freelist_alloc(fl, slots, link);
-		REQUIRE(i == IL_NO_INDEX || il_freelist_in_use(fl, slots, link, i));
-		REQUIRE(!ok || (i == IL_NO_INDEX) == (before == fl->capacity));
+		require(i == IL_NO_INDEX || il_freelist_in_use(fl, slots, link, i));
+		require(!ok || (i == IL_NO_INDEX) == (before == fl->capacity));
 		break;
 	case 1:
-		REQUIRE(il_freelist_free(fl, slots, link, arg) == (used ? 0 : -EINVAL));
-		REQUIRE(il_freelist_count(fl) == before - used);
+		require(il_freelist_free(fl, slots, link, arg) == (used ? 0 : -EINVAL));
+		require(il_freelist_count(fl) == before - used);
 		break;
 	default:
 		il_freelist_for_each(i, fl, slots, link)
 			count++;
-		REQUIRE(!ok || count == before);
+		require(!ok || count == before);
 	}
 }
 
@@ -77,24 +77,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		uint32_t arg = take_word(&in);
 		struct il_index_report report;
 
-		REQUIRE(il_freelist_check(&fl, slots, link, length, &report) == (ok ? 0 : -EINVAL));
-		REQUIRE(ok == (report.fault == IL_INDEX_OK));
-		REQUIRE(report.index == IL_NO_INDEX || report.index < length);
+		require(il_freelist_check(&fl, slots, link, length, &report) == (ok ? 0 : -EINVAL));
+		require(ok == (report.fault == IL_INDEX_OK));
+		require(report.index == IL_NO_INDEX || report.index < length);
 		if (op >= 0xe0 && length) {
 			slots[op % length].link.next = arg;
 		} else if (op >= 0xc0 || fl.capacity > length) {
 			/* The other calls trust the capacity. */
 			il_freelist_rebuild(&fl, slots, link, length, op & 1 ? keep_some : NULL,
 					    &arg);
-			REQUIRE(sound(&fl, slots, length));
-			REQUIRE(!il_freelist_check(&fl, slots, link, length, NULL));
+			require(sound(&fl, slots, length));
+			require(!il_freelist_check(&fl, slots, link, length, NULL));
 		} else {
 			call(op, arg, &fl, slots, ok);
-			REQUIRE(!ok || sound(&fl, slots, length));
+			require(!ok || sound(&fl, slots, length));
 		}
 	} while (in.size);
 	for (uint32_t i = 0; i < length; i++)
-		REQUIRE(slots[i].payload == i);
+		require(slots[i].payload == i);
 	free(slots);
 	return 0;
 }

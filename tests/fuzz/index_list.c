@@ -45,14 +45,14 @@ static void inspect(const struct il_index_list *list, const struct slot *slots, 
 	uint32_t visits = 0;
 	int seen = 0;
 
-	REQUIRE(il_index_list_check(list, slots, link, n, &report) == (set < 0 ? -EINVAL : 0));
-	REQUIRE((set >= 0) == (report.fault == IL_INDEX_OK));
-	REQUIRE(report.index == IL_NO_INDEX || report.index < n);
+	require(il_index_list_check(list, slots, link, n, &report) == (set < 0 ? -EINVAL : 0));
+	require((set >= 0) == (report.fault == IL_INDEX_OK));
+	require(report.index == IL_NO_INDEX || report.index < n);
 	il_index_list_for_each_entry_safe_reverse(pos, next, list, slots, link, n)
 		seen |= 1 << (pos - slots);
-	REQUIRE(set < 0 || seen == set);
+	require(set < 0 || seen == set);
 	il_index_list_for_each_from(from, list, slots, link, n)
-		REQUIRE(from < n && ++visits <= n);
+		require(from < n && ++visits <= n);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -90,13 +90,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (call > CALLS) {
 			const int count = (int)il_index_list_rebuild(list, slots, link, n);
 
-			REQUIRE(!il_index_list_check(list, slots, link, n, NULL));
-			REQUIRE(count == __builtin_popcount(members(list, slots, n)));
+			require(!il_index_list_check(list, slots, link, n, NULL));
+			require(count == __builtin_popcount(members(list, slots, n)));
 		} else if (make_call(call, list, to, slots, n, i, j)) {
-			REQUIRE(!memcmp(old, slots, n * sizeof(*slots)));
-			REQUIRE(!memcmp(heads, lists, sizeof(heads)));
+			require(!memcmp(old, slots, n * sizeof(*slots)));
+			require(!memcmp(heads, lists, sizeof(heads)));
 		}
-		REQUIRE(!was_sound || all_sound(lists, slots, n));
+		require(!was_sound || all_sound(lists, slots, n));
 	} while (in.size);
 	free(slots);
 	return 0;

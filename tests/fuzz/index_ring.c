@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The input is a length, and then calls mixed with a peer's writes: an opcode and a word each. */
-#include <assert.h>
 #include <inlay/index_ring.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "support/require.h"
 
 #define SLOTS 200
 
@@ -11,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static bool below(void *bound, uint32_t index)
 {
-	assert(index < SLOTS);
+	require(index < SLOTS);
 	return index < *(uint32_t *)bound;
 }
 
@@ -22,7 +23,7 @@ static void step(struct il_index_ring *ring, uint32_t *entries, size_t length, u
 	const uint32_t before = il_index_ring_count(ring, length);
 	int err;
 
-	assert(before <= length);
+	require(before <= length);
 	switch (op % 6) {
 	case 0:
 		ring->in = word;
@@ -35,19 +36,19 @@ static void step(struct il_index_ring *ring, uint32_t *entries, size_t length, u
 		break;
 	case 3:
 		err = il_index_ring_push(ring, entries, length, word % SLOTS);
-		assert(!was_sound || err == (before == length ? -ENOSPC : 0));
-		assert(il_index_ring_count(ring, length) == before + !err);
+		require(!was_sound || err == (before == length ? -ENOSPC : 0));
+		require(il_index_ring_count(ring, length) == before + !err);
 		break;
 	case 4:
 		err = il_index_ring_pop(ring, entries, length, SLOTS, &word);
-		assert(!was_sound || err == (before ? 0 : -EAGAIN));
-		assert(err || word < SLOTS);
-		assert(il_index_ring_count(ring, length) == before - !err);
+		require(!was_sound || err == (before ? 0 : -EAGAIN));
+		require(err || word < SLOTS);
+		require(il_index_ring_count(ring, length) == before - !err);
 		break;
 	default:
 		word = il_index_ring_rebuild(ring, entries, length, SLOTS, below, &word);
-		assert(!il_index_ring_check(ring, entries, length, SLOTS, NULL));
-		assert(!was_sound || il_index_ring_count(ring, length) == before - word);
+		require(!il_index_ring_check(ring, entries, length, SLOTS, NULL));
+		require(!was_sound || il_index_ring_count(ring, length) == before - word);
 	}
 }
 
@@ -57,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint32_t *entries = calloc(length, sizeof(*entries)), word;
 	struct il_index_ring ring = IL_INDEX_RING_INIT;
 
-	assert(entries);
+	require(entries);
 	for (size_t at = 1; at + sizeof(word) < size; at += 1 + sizeof(word)) {
 		memcpy(&word, data + at + 1, sizeof(word));
 		step(&ring, entries, length, data[at], word);

@@ -4,12 +4,9 @@
 #define FUZZ_INPUT_H
 
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#define REQUIRE(condition)       \
-	((condition) ? (void)0 : \
-		       (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), abort()))
+#include "support/require.h"
 
 struct input {
 	const uint8_t *data;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The input's first bytes are the list, and the rest are calls on it. */
-#include <stdio.h>
-#include <stdlib.h>
-
+#include "support/require.h"
 #include "support/static_list_calls.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -11,10 +9,7 @@ static void run(struct subject *list, const uint8_t *calls, size_t size)
 {
 	const char *broken = subject_run(list, calls, size);
 
-	if (broken) {
-		fprintf(stderr, "static list: %s\n", broken);
-		abort();
-	}
+	require(!broken, "%s", broken);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

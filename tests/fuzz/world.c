@@ -38,7 +38,7 @@ static int put(struct il_world_store *store, const struct il_world_key *key, con
 {
 	unsigned char *copy = malloc(bytes);
 
-	REQUIRE(copy && !del(store, key));
+	require(copy && !del(store, key));
 	values[key->bytes[0]] = (struct value){ memcpy(copy, value, bytes), bytes };
 	return 0;
 }
@@ -51,7 +51,7 @@ static int succeed(struct il_world_store *store)
 
 static void rollback(struct il_world_store *store)
 {
-	REQUIRE(!store);
+	require(!store);
 }
 
 static int unpack(void *data, size_t size, const void *in, size_t bytes, unsigned version,
@@ -113,21 +113,21 @@ static void simulate(struct il_world *world)
 	uint64_t sum = 0, last = 0;
 
 	if (!region) {
-		REQUIRE((errno == EBADMSG || errno == ENOTSUP) && il_world_error()[0]);
+		require((errno == EBADMSG || errno == ENOTSUP) && il_world_error()[0]);
 		return;
 	}
 	il_region_for_each(record, region) {
-		REQUIRE(record->id.value >= last && record->at[0] >= 0 && record->at[0] < 16);
+		require(record->id.value >= last && record->at[0] >= 0 && record->at[0] < 16);
 		sum += last = record->id.value;
 		if (types[record->type].nr_refs) {
 			const struct il_world_ref *ref = record->data;
 
-			REQUIRE(il_world_ref_get(ref) == il_region_find(region, ref->id));
+			require(il_world_ref_get(ref) == il_region_find(region, ref->id));
 		}
 		record->at[1] = 1;
 	}
-	REQUIRE(last && sum == sum_stored_ids());
-	REQUIRE(!il_region_end(region) && !il_world_commit(world) && sum == sum_stored_ids());
+	require(last && sum == sum_stored_ids());
+	require(!il_region_end(region) && !il_world_commit(world) && sum == sum_stored_ids());
 }
 
 static void plant(enum il_place_kind kind, unsigned char *value, size_t bytes)
@@ -145,23 +145,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct input in = { data, size };
 	struct il_meta meta = { .chunk_size = 16 };
 
-	REQUIRE(value);
+	require(value);
 	il_meta_write(&meta, value);
 	plant(IL_PLACE_META, value, IL_META_BYTES - IL_SEAL_BYTES);
 	il_put64(value, UINT64_MAX);
 	plant(IL_PLACE_IDS, value, IL_IDS_BYTES - IL_SEAL_BYTES);
-	REQUIRE(il_meta_read(&meta, data, size) <= 0 && il_chunk_size_is_valid(meta.chunk_size));
+	require(il_meta_read(&meta, data, size) <= 0 && il_chunk_size_is_valid(meta.chunk_size));
 
 	struct il_world *world =
 		il_world_create(types, 4, &(struct il_world_options){ .store = &store });
 
-	REQUIRE(world);
+	require(world);
 	if (take_byte(&in) % 2)
 		plant(IL_PLACE_CHUNK, value, mend(value, &in));
 	else
 		plant(IL_PLACE_CHUNK, memcpy(value, in.data, in.size), in.size);
 	simulate(world);
-	REQUIRE(!il_world_destroy(world));
+	require(!il_world_destroy(world));
 	free(value);
 	return 0;
 }

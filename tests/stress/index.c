@@ -6,13 +6,12 @@
 #include <sched.h>
 
 #include "support/random.h"
+#include "support/require.h"
 
 #define THREADS 4
 #define SLOTS 16
 #define LENGTH 13
 #define ROUNDS 20000
-
-#define MUST(condition) must(condition, #condition)
 
 static struct il_atomic_freelist fl;
 static struct il_index_ring ring;
@@ -22,14 +21,6 @@ static struct {
 	uint32_t value;
 	struct il_atomic_freelist_node link;
 } slots[SLOTS];
-
-static void must(bool holds, const char *condition)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "does not hold: %s\n", condition);
-	abort();
-}
 
 static uint32_t take(void)
 {
@@ -52,11 +43,11 @@ static void churn(uint32_t self)
 
 		for (uint64_t i = 0; i < n; i++) {
 			held[i] = take();
-			MUST(held[i] < SLOTS);
+			require(held[i] < SLOTS);
 			slots[held[i]].value = self;
 		}
 		for (uint64_t i = 0; i < n; i++)
-			MUST(slots[held[i]].value == self && !give(held[i]));
+			require(slots[held[i]].value == self && !give(held[i]));
 	}
 }
 
@@ -71,14 +62,14 @@ static void pass_on(uint32_t self)
 	for (uint32_t serial = 0, i = 0; serial < ROUNDS; serial++) {
 		if (self) {
 			i = take();
-			MUST(i < SLOTS);
+			require(i < SLOTS);
 			slots[i].value = serial;
 			while (il_index_ring_push(&ring, entries, LENGTH, i))
 				sched_yield();
 		} else {
 			while (il_index_ring_pop(&ring, entries, LENGTH, SLOTS, &i))
 				sched_yield();
-			MUST(slots[i].value == serial && !give(i));
+			require(slots[i].value == serial && !give(i));
 		}
 	}
 }
@@ -116,13 +107,13 @@ static void endure(uint32_t self)
 		struct il_index_report report;
 		uint32_t i = take();
 
-		MUST(i < SLOTS || i == IL_NO_INDEX);
+		require(i < SLOTS || i == IL_NO_INDEX);
 		il_index_ring_push(&ring, entries, LENGTH, i);
-		MUST(il_index_ring_pop(&ring, entries, LENGTH, SLOTS, &i) || i < SLOTS);
+		require(il_index_ring_pop(&ring, entries, LENGTH, SLOTS, &i) || i < SLOTS);
 		give(round % SLOTS);
 		il_index_ring_check(&ring, entries, LENGTH, SLOTS, NULL);
 		il_atomic_freelist_check(&fl, slots, link, SLOTS, &report);
-		MUST(report.index < SLOTS || report.index == IL_NO_INDEX);
+		require(report.index < SLOTS || report.index == IL_NO_INDEX);
 	}
 	__atomic_store_n(&finished, 1, __ATOMIC_RELAXED);
 }
@@ -148,20 +139,20 @@ static void run(void (*body)(uint32_t self), uint32_t threads)
 	struct job jobs[THREADS];
 	pthread_barrier_t start;
 
-	MUST(!pthread_barrier_init(&start, NULL, threads));
+	require(!pthread_barrier_init(&start, NULL, threads));
 	for (uint32_t i = 0; i < threads; i++) {
 		jobs[i] = (struct job){ .start = &start, .body = body, .self = i };
-		MUST(!pthread_create(&jobs[i].thread, NULL, work, &jobs[i]));
+		require(!pthread_create(&jobs[i].thread, NULL, work, &jobs[i]));
 	}
 	for (uint32_t i = 0; i < threads; i++)
-		MUST(!pthread_join(jobs[i].thread, NULL));
+		require(!pthread_join(jobs[i].thread, NULL));
 	pthread_barrier_destroy(&start);
 }
 
 static void all_free(void)
 {
-	MUST(!il_atomic_freelist_check(&fl, slots, link, SLOTS, NULL));
-	MUST(!il_atomic_freelist_count(&fl, slots, link, SLOTS));
+	require(!il_atomic_freelist_check(&fl, slots, link, SLOTS, NULL));
+	require(!il_atomic_freelist_count(&fl, slots, link, SLOTS));
 }
 
 int main(void)
@@ -174,9 +165,9 @@ int main(void)
 	all_free();
 	for (uint32_t round = 1; round <= 50; round++) {
 		for (int i = 0; i < SLOTS; i++)
-			MUST(take() < SLOTS);
+			require(take() < SLOTS);
 		run(free_all, THREADS);
-		MUST(freed == round * SLOTS);
+		require(freed == round * SLOTS);
 		all_free();
 	}
 	run(endure, 2);

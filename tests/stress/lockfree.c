@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "support/random.h"
+#include "support/require.h"
 
 #define THREADS 3
 #define ROUNDS 20000
@@ -16,8 +17,6 @@
 
 /* Only there to end the hang that a lost wake-up is. */
 #define TIMEOUT_SECONDS 120
-
-#define MUST(condition) ((condition) ? (void)0 : fail(#condition))
 
 struct message {
 	size_t sender, number;
@@ -37,12 +36,6 @@ static struct shared {
 	unsigned char visits[THREADS];
 } objects[ROUNDS];
 
-static _Noreturn void fail(const char *condition)
-{
-	fprintf(stderr, "does not hold: %s\n", condition);
-	abort();
-}
-
 /* Relaxed, so that the test's own counters order nothing. */
 static size_t peek(const size_t *counter)
 {
@@ -53,14 +46,14 @@ static struct message *compose(size_t sender, size_t number)
 {
 	struct message *const message = malloc(sizeof(*message));
 
-	MUST(message);
+	require(message);
 	*message = (struct message){ .sender = sender, .number = number };
 	return message;
 }
 
 static void receive(struct message *message)
 {
-	MUST(!seen[message->sender][message->number]++);
+	require(!seen[message->sender][message->number]++);
 	free(message);
 	__atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED);
 }
@@ -73,7 +66,7 @@ static void *push(void *arg)
 
 	for (size_t i = 0; i < ROUNDS; i++) {
 		if (il_mpsc_push(&compose(self, i)->queued, &queue))
-			MUST(!sem_post(&wake));
+			require(!sem_post(&wake));
 		if (!test_below(&state, 4))
 			while (peek(&popped[self]) <= i)
 				sched_yield();
@@ -86,15 +79,15 @@ static void sleep_and_pop(void)
 	for (size_t count = 0; count < TOTAL;) {
 		struct message *message;
 
-		MUST(!sem_wait(&wake));
+		require(!sem_wait(&wake));
 		for (; (message = il_mpsc_pop_entry(&queue, struct message, queued)); count++) {
 			size_t *const next = &popped[message->sender];
 
-			MUST(message->number == __atomic_fetch_add(next, 1, __ATOMIC_RELAXED));
+			require(message->number == __atomic_fetch_add(next, 1, __ATOMIC_RELAXED));
 			free(message);
 		}
 	}
-	MUST(il_mpsc_empty(&queue));
+	require(il_mpsc_empty(&queue));
 }
 
 static void take_all(void)
@@ -151,7 +144,7 @@ static void put(struct shared *object)
 	if (!il_ref_put(&object->ref))
 		return;
 	for (size_t i = 0; i < THREADS; i++)
-		MUST(object->visits[i]-- == 1);
+		require(object->visits[i]-- == 1);
 	__atomic_fetch_add(&released, 1, __ATOMIC_RELAXED);
 }
 
@@ -182,17 +175,17 @@ static void run(void *(*worker)(void *), void (*meanwhile)(void))
 	pthread_t threads[THREADS];
 
 	for (size_t i = 0; i < THREADS; i++)
-		MUST(!pthread_create(&threads[i], NULL, worker, (void *)i));
+		require(!pthread_create(&threads[i], NULL, worker, (void *)i));
 	meanwhile();
 	for (size_t i = 0; i < THREADS; i++)
-		MUST(!pthread_join(threads[i], NULL));
+		require(!pthread_join(threads[i], NULL));
 }
 
 static void each_was_received_once(void)
 {
-	MUST(il_llist_empty(&stack));
+	require(il_llist_empty(&stack));
 	for (size_t i = 0; i < TOTAL; i++)
-		MUST(seen[i / ROUNDS][i % ROUNDS]-- == 1);
+		require(seen[i / ROUNDS][i % ROUNDS]-- == 1);
 }
 
 int main(void)
@@ -200,7 +193,7 @@ int main(void)
 	seed = test_seed();
 	alarm(TIMEOUT_SECONDS);
 
-	MUST(!sem_init(&wake, 0, 0));
+	require(!sem_init(&wake, 0, 0));
 	run(push, sleep_and_pop);
 
 	run(add, pop_one_by_one);
@@ -211,6 +204,6 @@ int main(void)
 	for (size_t i = 0; i < ROUNDS; i++)
 		il_ref_set(&objects[i].ref, THREADS);
 	run(visit, look_up);
-	MUST(released == ROUNDS);
+	require(released == ROUNDS);
 	return 0;
 }

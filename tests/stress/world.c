@@ -42,7 +42,7 @@ static uint32_t ticket_of(const struct il_world_record *record)
 {
 	const uint32_t ticket = *(const uint32_t *)record->data;
 
-	MUST(ticket < TICKETS && record->id.value < MAX_IDS);
+	require(ticket < TICKETS && record->id.value < MAX_IDS);
 	return ticket;
 }
 
@@ -53,7 +53,7 @@ static void on_moved(const struct il_world_record *record, const struct il_world
 
 	(void)unused;
 	if (holder->id != record->id.value) {
-		MUST(!holder->id && !id_used[record->id.value]);
+		require(!holder->id && !id_used[record->id.value]);
 		id_used[record->id.value] = true;
 		ticket_of_id[record->id.value] = ticket_of(record) + 1;
 	}
@@ -63,7 +63,7 @@ static void on_moved(const struct il_world_record *record, const struct il_world
 static void on_deleted(const struct il_world_record *record, void *unused)
 {
 	(void)unused;
-	MUST(holders[ticket_of(record)].id == record->id.value);
+	require(holders[ticket_of(record)].id == record->id.value);
 	holders[ticket_of(record)].id = 0;
 }
 
@@ -75,19 +75,19 @@ static void audit(struct il_world *audited, bool latest)
 	bool seen[TICKETS] = { false };
 	size_t count = 0;
 
-	MUST(region);
+	require(region);
 	il_region_for_each(record, region) {
 		const uint32_t ticket = ticket_of(record);
 		const struct holder *const holder = &holders[ticket];
 
-		MUST(!seen[ticket] && ticket_of_id[record->id.value] == ticket + 1);
-		MUST(!latest || (holder->id == record->id.value &&
-				 holder->chunk.x == everywhere.min.x + (int32_t)record->at[0] &&
-				 holder->chunk.y == everywhere.min.y + (int32_t)record->at[1]));
+		require(!seen[ticket] && ticket_of_id[record->id.value] == ticket + 1);
+		require(!latest || (holder->id == record->id.value &&
+				    holder->chunk.x == everywhere.min.x + (int32_t)record->at[0] &&
+				    holder->chunk.y == everywhere.min.y + (int32_t)record->at[1]));
 		seen[ticket] = true;
 		count++;
 	}
-	MUST(count == TICKETS);
+	require(count == TICKETS);
 	il_region_abort(region);
 }
 
@@ -100,9 +100,9 @@ static void audit_save(bool latest)
 	struct il_world *const reopened =
 		il_world_create(types, 1, &(struct il_world_options){ .store = &copy.store });
 
-	MUST(reopened);
+	require(reopened);
 	audit(reopened, latest);
-	MUST(!il_world_destroy(reopened));
+	require(!il_world_destroy(reopened));
 	mock_destroy(&copy);
 }
 
@@ -137,10 +137,10 @@ static void issue(struct il_region *region, const struct il_world_box *box, uint
 	struct il_world_record *const record =
 		il_region_create_begin(region, 0, test_below(state, 200));
 
-	MUST(record);
+	require(record);
 	memcpy(record->data, &ticket, sizeof(ticket));
 	scatter(record, box, state);
-	MUST(!il_region_create_end(region, record));
+	require(!il_region_create_end(region, record));
 }
 
 static struct il_region *lease(struct il_world_box *box, unsigned flags, uint64_t *state)
@@ -152,7 +152,7 @@ static struct il_region *lease(struct il_world_box *box, unsigned flags, uint64_
 
 		if (region)
 			return region;
-		MUST(errno == EBUSY || errno == ENOSPC);
+		require(errno == EBUSY || errno == ENOSPC);
 	}
 }
 
@@ -171,7 +171,7 @@ static void *writer(void *arg)
 
 			if (fate == 0) {
 				freed[nr_freed++] = ticket_of(record);
-				MUST(!il_region_delete(region, record));
+				require(!il_region_delete(region, record));
 			} else if (fate == 1) {
 				scatter(record, &box, arg);
 			}
@@ -184,7 +184,7 @@ static void *writer(void *arg)
 			continue;
 		}
 		while ((err = il_region_end(region)))
-			MUST(err == -ENOSPC);
+			require(err == -ENOSPC);
 	}
 	__atomic_fetch_add(&finished, 1, __ATOMIC_RELAXED);
 	return NULL;
@@ -205,11 +205,11 @@ static void *reader(void *arg)
 		bool seen[TICKETS] = { false };
 
 		il_region_for_each(record, region) {
-			MUST(!seen[ticket_of(record)]);
-			MUST(il_region_find(region, record->id) == record);
+			require(!seen[ticket_of(record)]);
+			require(il_region_find(region, record->id) == record);
 			seen[ticket_of(record)] = true;
 		}
-		MUST(!il_region_end(region));
+		require(!il_region_end(region));
 	}
 	return NULL;
 }
@@ -220,7 +220,7 @@ static void *prefetcher(void *arg)
 		const struct il_world_box box = random_box(arg);
 		const int err = il_world_prefetch(world, &box);
 
-		MUST(!err || err == -ENOSPC);
+		require(!err || err == -ENOSPC);
 	}
 	return NULL;
 }
@@ -230,7 +230,7 @@ static int check_order(const struct il_world_chunk *chunk, void *arg)
 	int32_t *const last = arg;
 	const int32_t rank = (chunk->y - everywhere.min.y) * SIDE + chunk->x - everywhere.min.x;
 
-	MUST(rank > *last && rank < SIDE * SIDE);
+	require(rank > *last && rank < SIDE * SIDE);
 	*last = rank;
 	return 0;
 }
@@ -243,7 +243,7 @@ static void *committer(void *unused)
 
 		if (!err)
 			err = il_world_for_each_chunk(world, check_order, &last);
-		MUST(err ? err == -ENOSPC : last >= 0);
+		require(err ? err == -ENOSPC : last >= 0);
 	}
 	return unused;
 }
@@ -266,32 +266,32 @@ int main(void)
 							    .budget = BUDGET,
 							    .moved = on_moved,
 							    .deleted = on_deleted });
-	MUST(world);
+	require(world);
 
 	struct il_region *const region = il_region_begin(world, &everywhere, 0);
 
-	MUST(region);
+	require(region);
 	for (uint32_t ticket = 0; ticket < TICKETS; ticket++)
 		issue(region, &everywhere, ticket, &state);
-	MUST(!il_region_end(region));
+	require(!il_region_end(region));
 	fault_state = test_random(&state);
 	mock.committed = on_commit;
 
 	for (size_t i = 0; i < THREADS; i++) {
 		states[i] = test_random(&state);
-		MUST(!pthread_create(&threads[i], NULL, roles[i], &states[i]));
+		require(!pthread_create(&threads[i], NULL, roles[i], &states[i]));
 	}
 	for (size_t i = 0; i < THREADS; i++)
-		MUST(!pthread_join(threads[i], NULL));
+		require(!pthread_join(threads[i], NULL));
 
 	mock.committed = NULL;
 	mock.fault.at = 0;
 	audit(world, true);
-	MUST(!il_world_commit(world) && saves);
+	require(!il_world_commit(world) && saves);
 	audit_save(true);
 	il_world_stats(world, &info);
-	MUST(info.bytes <= BUDGET && !info.regions);
-	MUST(!il_world_destroy(world));
+	require(info.bytes <= BUDGET && !info.regions);
+	require(!il_world_destroy(world));
 	mock_destroy(&mock);
 	return 0;
 }

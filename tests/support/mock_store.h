@@ -9,17 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "require.h"
+
 #define MOCK_MAX_KEYS 128
-
-#define MUST(condition) mock_must(condition, #condition, __LINE__)
-
-static inline void mock_must(bool holds, const char *condition, int line)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "line %d: does not hold: %s (%s)\n", line, condition, il_world_error());
-	abort();
-}
 
 /* Fails call number @at, counted from 1, and with @lasting every later one too. */
 struct mock_fault {
@@ -74,7 +66,7 @@ static inline void mock_add(struct mock_table *table, const struct il_world_key 
 {
 	unsigned char *const copy = malloc(bytes);
 
-	MUST(copy && table->count < MOCK_MAX_KEYS);
+	require(copy && table->count < MOCK_MAX_KEYS);
 	table->rows[table->count++] = (struct mock_row){ *key, memcpy(copy, value, bytes), bytes };
 }
 
@@ -103,7 +95,7 @@ static inline void mock_copy(struct mock_table *to, const struct mock_table *fro
 
 static inline int mock_call(struct mock_store *mock, bool in_transaction)
 {
-	MUST(mock->open == in_transaction && !(mock->open && mock->failed));
+	require(mock->open == in_transaction && !(mock->open && mock->failed));
 	mock->failed = mock_fault_strikes(&mock->fault);
 	return mock->failed ? il_world_fail(-ENOSPC, "the mock is full") : 0;
 }
@@ -183,7 +175,7 @@ static inline void mock_rollback(struct il_world_store *store)
 {
 	struct mock_store *const mock = mock_of(store);
 
-	MUST(mock->open && mock->failed);
+	require(mock->open && mock->failed);
 	mock_clear(&mock->pending);
 	mock->open = false;
 	il_world_fail(-EINVAL, "nothing to undo");
@@ -205,7 +197,7 @@ static inline void mock_init(struct mock_store *mock, const struct mock_store *c
 
 static inline void mock_destroy(struct mock_store *mock)
 {
-	MUST(!mock->open);
+	require(!mock->open);
 	mock_clear(&mock->saved);
 }
 

@@ -4,6 +4,7 @@
 # skipped", for tally to add up. $work is an empty folder beside it, kept for a look afterwards.
 set -eu
 export LC_ALL=C
+unset PYTHONOPTIMIZE # it would turn off Python's assert
 
 result=$1
 shift

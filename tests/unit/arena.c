@@ -5,7 +5,6 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(arena);
@@ -72,35 +71,36 @@ Test(arena, bad_requests_and_lack_of_memory_change_nothing)
 	for (size_t align = 1; align <= 8192; align *= 2) {
 		void *block = il_allocator_alloc(NULL, 3, align);
 
-		HOLDS(aligned(block, align));
+		require(aligned(block, align));
 		il_allocator_free(NULL, block, 3);
 	}
-	HOLDS(!il_allocator_alloc(&allocator, 0, 1) && !il_allocator_alloc(&allocator, 1, 0));
+	require(!il_allocator_alloc(&allocator, 0, 1) && !il_allocator_alloc(&allocator, 1, 0));
 	il_allocator_free(&allocator, NULL, 8);
 	il_allocator_free(&(struct il_allocator){ .alloc = source_alloc }, &source, 8);
-	HOLDS(!source.calls && !source.bytes);
+	require(!source.calls && !source.bytes);
 
 	/* The first block is too much for this source, so the arena settles for less. */
-	HOLDS(!il_arena_init(&arena, &(struct il_arena_options){ .allocator = &allocator }));
-	HOLDS(aligned(il_arena_alloc(&arena, 0, 0), 16));
+	require(!il_arena_init(&arena, &(struct il_arena_options){ .allocator = &allocator }));
+	require(aligned(il_arena_alloc(&arena, 0, 0), 16));
 
 	const size_t used = il_arena_used(&arena), calls = source.calls;
 
 	for (size_t i = 0; i < sizeof(bad) / sizeof(bad[0]); i++) {
-		HOLDS(!il_allocator_alloc(&allocator, bad[i][0], bad[i][1]));
-		HOLDS(!il_arena_alloc(&arena, bad[i][0], bad[i][1]));
-		HOLDS(!il_arena_zalloc(&arena, bad[i][0], bad[i][1]));
+		require(!il_allocator_alloc(&allocator, bad[i][0], bad[i][1]));
+		require(!il_arena_alloc(&arena, bad[i][0], bad[i][1]));
+		require(!il_arena_zalloc(&arena, bad[i][0], bad[i][1]));
 	}
-	HOLDS(!il_arena_alloc_array(&arena, uint64_t, SIZE_MAX / 8 + 2));
-	HOLDS(!il_arena_zalloc_array(&arena, uint64_t, SIZE_MAX / 8 + 2));
-	HOLDS(source.calls == calls);
-	HOLDS(!il_arena_alloc(&arena, 1000, 1));
-	HOLDS(il_arena_init(&arena, &(struct il_arena_options){ .reserved_[3] = 1 }) == -EINVAL);
-	HOLDS(il_arena_init(&arena, &(struct il_arena_options){
-					    .allocator = &(struct il_allocator){ 0 } }) == -EINVAL);
-	HOLDS(il_arena_init(&arena, &(struct il_arena_options){ .buffer_size = 1 }) == -EINVAL);
-	HOLDS(il_arena_init(&arena, &(struct il_arena_options){ .block_size = ~0UL }) == -EINVAL);
-	HOLDS(il_arena_used(&arena) == used && il_arena_capacity(&arena) == source.bytes);
+	require(!il_arena_alloc_array(&arena, uint64_t, SIZE_MAX / 8 + 2));
+	require(!il_arena_zalloc_array(&arena, uint64_t, SIZE_MAX / 8 + 2));
+	require(source.calls == calls);
+	require(!il_arena_alloc(&arena, 1000, 1));
+	require(il_arena_init(&arena, &(struct il_arena_options){ .reserved_[3] = 1 }) == -EINVAL);
+	require(il_arena_init(&arena,
+			      &(struct il_arena_options){
+				      .allocator = &(struct il_allocator){ 0 } }) == -EINVAL);
+	require(il_arena_init(&arena, &(struct il_arena_options){ .buffer_size = 1 }) == -EINVAL);
+	require(il_arena_init(&arena, &(struct il_arena_options){ .block_size = ~0UL }) == -EINVAL);
+	require(il_arena_used(&arena) == used && il_arena_capacity(&arena) == source.bytes);
 	il_arena_destroy(&arena);
 	cr_assert_eq(source.bytes, 0);
 }
@@ -127,10 +127,10 @@ Test(arena, objects_survive_growth_and_rewinds_to_later_marks)
 		for (int step = 0; step < 3000; step++) {
 			if (n == 64 || (n && !test_below(&state, 12))) {
 				for (size_t i = 0; i < n; i++)
-					HOLDS(filled(live[i].bytes, live[i].size, i + 1));
+					require(filled(live[i].bytes, live[i].size, i + 1));
 				n = test_below(&state, n);
 				il_arena_rewind(&arena, live[n].before);
-				HOLDS(il_arena_used(&arena) == live[n].used);
+				require(il_arena_used(&arena) == live[n].used);
 				if (!test_below(&state, 3))
 					il_arena_shrink(&arena);
 			}
@@ -141,9 +141,10 @@ Test(arena, objects_survive_growth_and_rewinds_to_later_marks)
 			live[n].used = il_arena_used(&arena);
 			live[n].size = 1 + test_below(&state, 1U << test_below(&state, 14));
 			live[n].bytes = il_arena_zalloc(&arena, live[n].size, align);
-			HOLDS(aligned(live[n].bytes, align) &&
-			      filled(live[n].bytes, live[n].size, 0));
-			HOLDS(il_arena_used(&arena) - live[n].used - live[n].size < align + margin);
+			require(aligned(live[n].bytes, align) &&
+				filled(live[n].bytes, live[n].size, 0));
+			require(il_arena_used(&arena) - live[n].used - live[n].size <
+				align + margin);
 			memset(live[n].bytes, n + 1, live[n].size);
 			n++;
 		}
@@ -163,10 +164,11 @@ Test(arena, endless_refills_reuse_a_bounded_number_of_blocks)
 	/* Each fill has an object larger than any before, at another place in the order. */
 	for (size_t round = 0; round < 1000; round++) {
 		for (size_t i = 0; i < 8; i++)
-			HOLDS(il_arena_alloc(&arena, i == round % 8 ? 4000 + 50 * round : 100, 8));
-		HOLDS(il_arena_capacity(&arena) <= 4 * il_arena_used(&arena));
+			require(il_arena_alloc(&arena, i == round % 8 ? 4000 + 50 * round : 100,
+					       8));
+		require(il_arena_capacity(&arena) <= 4 * il_arena_used(&arena));
 		il_arena_clear(&arena);
-		HOLDS(!il_arena_used(&arena) && il_arena_capacity(&arena) == source.bytes);
+		require(!il_arena_used(&arena) && il_arena_capacity(&arena) == source.bytes);
 	}
 	cr_assert_leq(source.calls, 6);
 
@@ -182,32 +184,32 @@ Test(arena, a_fixed_buffer_is_used_to_the_last_byte_and_shared_with_sub_arenas)
 	struct il_arena arena, sub;
 
 	il_arena_init_fixed(&arena, NULL, 100);
-	HOLDS(!il_arena_capacity(&arena) && !il_arena_alloc(&arena, 1, 1));
+	require(!il_arena_capacity(&arena) && !il_arena_alloc(&arena, 1, 1));
 	il_arena_destroy(&arena);
 
 	il_arena_init_fixed(&arena, buffer + 1, 100);
 	for (size_t i = 0; i < 100; i++)
-		HOLDS(il_arena_alloc(&arena, 1, 1) == buffer + 1 + i);
-	HOLDS(!il_arena_alloc(&arena, 1, 1));
+		require(il_arena_alloc(&arena, 1, 1) == buffer + 1 + i);
+	require(!il_arena_alloc(&arena, 1, 1));
 	il_arena_destroy(&arena);
-	HOLDS(!il_arena_alloc(&arena, 1, 1));
+	require(!il_arena_alloc(&arena, 1, 1));
 
 	il_arena_init_fixed(&arena, buffer, sizeof(buffer));
-	HOLDS(il_arena_init_sub(&sub, &arena, 1025) == -ENOMEM);
-	HOLDS(!il_arena_init_sub(&sub, &arena, 64));
-	HOLDS(il_arena_alloc(&sub, 64, 0) == buffer && !il_arena_alloc(&sub, 1, 1));
+	require(il_arena_init_sub(&sub, &arena, 1025) == -ENOMEM);
+	require(!il_arena_init_sub(&sub, &arena, 64));
+	require(il_arena_alloc(&sub, 64, 0) == buffer && !il_arena_alloc(&sub, 1, 1));
 
 	il_arena_init(&sub, &(struct il_arena_options){ .allocator = il_arena_allocator(&arena) });
 
 	char *const object = il_arena_zalloc(&sub, 800, 0);
 
-	HOLDS(object >= buffer + 64 && object + 800 <= buffer + sizeof(buffer));
-	HOLDS(!il_arena_alloc(&sub, 800, 0));
+	require(object >= buffer + 64 && object + 800 <= buffer + sizeof(buffer));
+	require(!il_arena_alloc(&sub, 800, 0));
 	il_arena_destroy(&sub);
-	HOLDS(access_is(false, object));
+	require(access_is(false, object));
 	il_arena_destroy(&arena);
 	for (size_t i = 0; i < sizeof(buffer); i++)
-		HOLDS(access_is(true, buffer + i));
+		require(access_is(true, buffer + i));
 }
 
 Test(arena, stale_marks_are_reported_and_checkers_see_only_live_objects)
@@ -220,13 +222,13 @@ Test(arena, stale_marks_are_reported_and_checkers_see_only_live_objects)
 	char *const far = il_arena_alloc(&arena, 10000, 1);
 	const struct il_arena_mark end = il_arena_get_mark(&arena);
 
-	HOLDS(access_is(false, first - 1) && access_is(false, first + 13));
-	HOLDS(access_is(true, second) && access_is(true, far + 9999));
+	require(access_is(false, first - 1) && access_is(false, first + 13));
+	require(access_is(true, second) && access_is(true, far + 9999));
 	test_catch_bugs();
 	il_arena_rewind(&arena, middle);
-	HOLDS(access_is(true, first + 12) && access_is(false, second));
-	HOLDS(access_is(false, far) && access_is(false, far + 9999));
-	HOLDS(il_arena_alloc(&arena, 8, 1) == second && !test_bug_count());
+	require(access_is(true, first + 12) && access_is(false, second));
+	require(access_is(false, far) && access_is(false, far + 9999));
+	require(il_arena_alloc(&arena, 8, 1) == second && !test_bug_count());
 
 	il_arena_rewind(&arena, end);
 	cr_assert_str_eq(test_last_bug().what, "stale mark");
@@ -234,9 +236,9 @@ Test(arena, stale_marks_are_reported_and_checkers_see_only_live_objects)
 	cr_assert_str_eq(test_last_bug().what, "mark of another arena");
 
 	il_arena_clear(&arena);
-	HOLDS(access_is(false, first));
-	HOLDS(il_arena_alloc(&arena, 13, 1) == first);
+	require(access_is(false, first));
+	require(il_arena_alloc(&arena, 13, 1) == first);
 	il_arena_rewind(&arena, start);
-	HOLDS(test_bug_count() == 3 && il_arena_used(&arena) >= 13);
+	require(test_bug_count() == 3 && il_arena_used(&arena) >= 13);
 	il_arena_destroy(&arena);
 }

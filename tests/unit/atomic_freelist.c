@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "shared.h"
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(atomic_freelist);
@@ -60,16 +59,16 @@ Test(atomic_freelist, answers_as_the_plain_free_list_does)
 			 size = test_below(&state, step / 450 + 1);
 
 		if (test_below(&state, 3))
-			HOLDS(give(&r, i) == il_freelist_free(&twin, twins, link, i));
+			require(give(&r, i) == il_freelist_free(&twin, twins, link, i));
 		else
-			HOLDS(take(&r) == il_freelist_alloc(&twin, twins, link));
-		HOLDS(il_atomic_freelist_grow(&r.fl, size) == il_freelist_grow(&twin, size));
-		HOLDS(il_atomic_freelist_capacity(&r.fl) == il_freelist_capacity(&twin));
-		HOLDS(il_atomic_freelist_in_use(&r.fl, r.slots, link, N, i) ==
-		      il_freelist_in_use(&twin, twins, link, i));
-		HOLDS(il_atomic_freelist_next_used(&r.fl, r.slots, link, N, i) ==
-		      il_freelist_next_used(&twin, twins, link, i));
-		HOLDS(count(&r) == il_freelist_count(&twin) && !check(&r, NULL));
+			require(take(&r) == il_freelist_alloc(&twin, twins, link));
+		require(il_atomic_freelist_grow(&r.fl, size) == il_freelist_grow(&twin, size));
+		require(il_atomic_freelist_capacity(&r.fl) == il_freelist_capacity(&twin));
+		require(il_atomic_freelist_in_use(&r.fl, r.slots, link, N, i) ==
+			il_freelist_in_use(&twin, twins, link, i));
+		require(il_atomic_freelist_next_used(&r.fl, r.slots, link, N, i) ==
+			il_freelist_next_used(&twin, twins, link, i));
+		require(count(&r) == il_freelist_count(&twin) && !check(&r, NULL));
 	}
 }
 
@@ -79,8 +78,8 @@ static struct region example(void)
 	struct region r = { .fl = IL_ATOMIC_FREELIST_INIT_CAPACITY(N) };
 
 	for (uint32_t i = 0; i < 5; i++)
-		HOLDS(take(&r) == i);
-	HOLDS(!give(&r, 3) && !give(&r, 0) && take(&r) == 0 && !give(&r, 1));
+		require(take(&r) == i);
+	require(!give(&r, 3) && !give(&r, 0) && take(&r) == 0 && !give(&r, 1));
 	return r;
 }
 
@@ -129,14 +128,14 @@ Test(atomic_freelist, damage_is_named_contained_and_repaired)
 		r.fl = (struct il_atomic_freelist){ cases[c].first, cases[c].capacity,
 						    cases[c].mark };
 		r.slots[cases[c].slot].link.next = cases[c].next;
-		HOLDS(check(&r, NULL) == -EINVAL && check(&r, &report) == -EINVAL);
+		require(check(&r, NULL) == -EINVAL && check(&r, &report) == -EINVAL);
 		cr_assert(report.fault == cases[c].fault && report.index == cases[c].index,
 			  "case %zu: %s at %u", c, report.what, report.index);
 		for (uint32_t i; (i = take(&r)) != IL_NO_INDEX; seen |= 1U << i)
-			HOLDS(i < N && i != 2 && i != 4 && !(seen & 1U << i));
-		HOLDS(give(&r, N) == -EINVAL);
-		HOLDS(!il_atomic_freelist_rebuild(&r.fl, r.slots, link, N, NULL, NULL));
-		HOLDS(!check(&r, NULL) && !give(&r, 2) && !give(&r, 4));
+			require(i < N && i != 2 && i != 4 && !(seen & 1U << i));
+		require(give(&r, N) == -EINVAL);
+		require(!il_atomic_freelist_rebuild(&r.fl, r.slots, link, N, NULL, NULL));
+		require(!check(&r, NULL) && !give(&r, 2) && !give(&r, 4));
 	}
 }
 
@@ -189,14 +188,14 @@ Test(atomic_freelist, killed_peer_blocks_nobody_and_a_rebuild_gets_its_slots_bac
 		while (!__atomic_load_n(&r->rounds, __ATOMIC_RELAXED))
 			sched_yield();
 		for (int i = 0; i < 5000; i++)
-			HOLDS(churn(r, PARENT));
-		HOLDS(test_shared_kill(&shared));
-		HOLDS(churn(r, PARENT));
+			require(churn(r, PARENT));
+		require(test_shared_kill(&shared));
+		require(churn(r, PARENT));
 		given_up = il_atomic_freelist_rebuild(&r->fl, r->slots, link, N, parents, r);
-		HOLDS(given_up >= 2 && given_up <= 4 && !check(r, NULL) && count(r) == 1);
+		require(given_up >= 2 && given_up <= 4 && !check(r, NULL) && count(r) == 1);
 		for (uint32_t i = 1; i < N; i++)
-			HOLDS(take(r) == i);
-		HOLDS(take(r) == IL_NO_INDEX);
+			require(take(r) == i);
+		require(take(r) == IL_NO_INDEX);
 	}
 	test_shared_close(&shared);
 }

@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 enum {
@@ -83,12 +82,12 @@ static inline bool all_zero(const void *object, size_t bytes)
 }
 
 /* The loop must visit @names, and leave @cursor NULL. */
-#define VISITS(names, cursor, name, loop)          \
-	do {                                       \
-		const char *expected = names;      \
-                                                   \
-		loop HOLDS((name) == *expected++); \
-		HOLDS(!*expected && !(cursor));    \
+#define VISITS(names, cursor, name, loop)            \
+	do {                                         \
+		const char *expected = names;        \
+                                                     \
+		loop require((name) == *expected++); \
+		require(!*expected && !(cursor));    \
 	} while (0)
 
 static inline void check_list(const LIST_HEAD_TYPE *list, const char *names)
@@ -107,9 +106,9 @@ static inline void check_list(const LIST_HEAD_TYPE *list, const char *names)
 	VISITS(names, pos, pos->name, LIST(for_each_entry_from)(pos, link));
 	pos = first;
 	VISITS(names + !!count, pos, pos->name, LIST(for_each_entry_continue)(pos, link));
-	HOLDS(LIST(count_nodes)(list) == count);
-	HOLDS(LIST(empty)(list) == !count && all_zero(list, sizeof(*list)) == !count);
-	HOLDS(LIST(is_singular)(list) == (count == 1));
+	require(LIST(count_nodes)(list) == count);
+	require(LIST(empty)(list) == !count && all_zero(list, sizeof(*list)) == !count);
+	require(LIST(is_singular)(list) == (count == 1));
 }
 
 static inline void check_world(struct world *w)
@@ -119,9 +118,10 @@ static inline void check_world(struct world *w)
 	for (struct item *item = w->items; item < w->items + ITEMS; item++) {
 		bool linked = model_find(w, item->name);
 
-		HOLDS(LIST(linked)(&item->link) == linked);
-		HOLDS(all_zero(&item->link, sizeof(item->link)) == !linked);
-		HOLDS(LIST(is_first)(&item->link, &w->lists[0]) == (w->model[0][0] == item->name));
+		require(LIST(linked)(&item->link) == linked);
+		require(all_zero(&item->link, sizeof(item->link)) == !linked);
+		require(LIST(is_first)(&item->link, &w->lists[0]) ==
+			(w->model[0][0] == item->name));
 	}
 }
 
@@ -152,8 +152,8 @@ static inline void check_callbacks(void (*del)(struct item *, LIST_HEAD_TYPE *, 
 			}
 		}
 		for (int i = 0; i < COUNT; i++)
-			HOLDS(visits[i] == (i != victim || victim <= killer));
-		HOLDS(LIST(count_nodes)(&list) == COUNT - 1);
+			require(visits[i] == (i != victim || victim <= killer));
+		require(LIST(count_nodes)(&list) == COUNT - 1);
 		LIST(for_each_entry_safe)(pos, next, &list, link)
 		{
 			explicit_bzero(pos, sizeof(*pos));
@@ -190,13 +190,13 @@ static inline void check_broken_loops(void)
 	set_up(&w, "abcd");
 	test_catch_bugs();
 	LIST(for_each_entry)
-	(pos, &w.lists[0], link) HOLDS(LIST(pop)(&w.lists[0]) == node_of(&w, 'a'));
+	(pos, &w.lists[0], link) require(LIST(pop)(&w.lists[0]) == node_of(&w, 'a'));
 	check_report("for_each", "not linked");
 
 	test_catch_bugs();
 	LIST(for_each_entry_safe)(pos, next, &w.lists[0], link)
 	{
-		HOLDS(LIST(pop)(&w.lists[0]) == node_of(&w, 'b'));
+		require(LIST(pop)(&w.lists[0]) == node_of(&w, 'b'));
 		LIST(pop)(&w.lists[0]);
 	}
 	check_report("for_each", "not linked");

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(freelist);
@@ -20,9 +19,9 @@ static void prepare(struct il_freelist *fl, struct slot *slots, uint32_t capacit
 {
 	il_freelist_init(fl, capacity);
 	for (uint32_t i = 0; i < used; i++)
-		HOLDS(il_freelist_alloc(fl, slots, link) == i);
+		require(il_freelist_alloc(fl, slots, link) == i);
 	for (; *freed; freed++)
-		HOLDS(il_freelist_free(fl, slots, link, (uint32_t)(*freed - '0')) == 0);
+		require(il_freelist_free(fl, slots, link, (uint32_t)(*freed - '0')) == 0);
 }
 
 static void check_drains_as(struct il_freelist *fl, struct slot *slots, const char *order)
@@ -70,12 +69,12 @@ static void check_model(const struct il_freelist *fl, const struct slot *slots,
 	for (uint32_t i = MOST; i--;) {
 		count += m->used[i];
 		next = m->used[i] ? i : next;
-		HOLDS(il_freelist_in_use(fl, slots, link, i) == m->used[i]);
-		HOLDS(il_freelist_next_used(fl, slots, link, i) == next);
+		require(il_freelist_in_use(fl, slots, link, i) == m->used[i]);
+		require(il_freelist_next_used(fl, slots, link, i) == next);
 	}
-	HOLDS(il_freelist_count(fl) == count);
-	HOLDS(il_freelist_capacity(fl) == m->capacity);
-	HOLDS(il_freelist_check(fl, slots, link, m->capacity, NULL) == 0);
+	require(il_freelist_count(fl) == count);
+	require(il_freelist_capacity(fl) == m->capacity);
+	require(il_freelist_check(fl, slots, link, m->capacity, NULL) == 0);
 }
 
 /* The slots are never initialised, so Valgrind also proves that none is read too early. */
@@ -94,11 +93,11 @@ Test(freelist, random_operations_across_realloc_match_a_model)
 
 			cr_assert_not_null(larger);
 			slots = larger;
-			HOLDS(il_freelist_grow(&fl, m.capacity) == 0);
+			require(il_freelist_grow(&fl, m.capacity) == 0);
 		} else if (test_below(&seed, 5) < 2) {
-			HOLDS(il_freelist_alloc(&fl, slots, link) == model_alloc(&m));
+			require(il_freelist_alloc(&fl, slots, link) == model_alloc(&m));
 		} else {
-			HOLDS(il_freelist_free(&fl, slots, link, i) == model_free(&m, i));
+			require(il_freelist_free(&fl, slots, link, i) == model_free(&m, i));
 		}
 		check_model(&fl, slots, &m);
 	}
@@ -174,21 +173,21 @@ Test(freelist, loops_see_each_used_slot_once_while_freeing_and_evaluate_once)
 		il_freelist_for_each(i, (calls++, &fl), arrays[pattern % 4], link) {
 			if (pattern >> i & 1)
 				continue;
-			HOLDS(il_freelist_free(&fl, slots, link, i) == 0);
+			require(il_freelist_free(&fl, slots, link, i) == 0);
 		}
 		il_freelist_for_each(i, &fl, arrays[calls++], link)
 			by_index += 1U << i;
 		il_freelist_for_each_entry(pos, &fl, slots, link)
 			break;
-		HOLDS(pos == (pattern ? &slots[__builtin_ctz(pattern)] : NULL));
+		require(pos == (pattern ? &slots[__builtin_ctz(pattern)] : NULL));
 		il_freelist_for_each_entry(pos, &fl, arrays[calls++], link) {
 			by_entry += 1U << (pos - slots);
-			HOLDS(il_freelist_free(&fl, slots, link, (uint32_t)(pos - slots)) == 0);
+			require(il_freelist_free(&fl, slots, link, (uint32_t)(pos - slots)) == 0);
 		}
-		HOLDS(by_index == pattern && by_entry == pattern);
-		HOLDS(i == IL_NO_INDEX && !pos);
-		HOLDS(il_freelist_alloc(&fl, arrays[calls++], link) != IL_NO_INDEX);
-		HOLDS(calls == 4 && il_freelist_count(&fl) == 1);
+		require(by_index == pattern && by_entry == pattern);
+		require(i == IL_NO_INDEX && !pos);
+		require(il_freelist_alloc(&fl, arrays[calls++], link) != IL_NO_INDEX);
+		require(calls == 4 && il_freelist_count(&fl) == 1);
 	}
 }
 
@@ -268,7 +267,7 @@ static uint32_t drain(struct il_freelist *fl, struct slot *slots, uint32_t lengt
 	il_freelist_for_each(i, fl, slots, link)
 		taken |= 1U << i;
 	while ((i = il_freelist_alloc(fl, slots, link)) != IL_NO_INDEX) {
-		HOLDS(i < length && !(taken >> i & 1));
+		require(i < length && !(taken >> i & 1));
 		taken |= 1U << i;
 		count++;
 	}
@@ -285,7 +284,7 @@ Test(freelist, any_bytes_stay_in_bounds_and_rebuild_makes_them_sound)
 		struct il_freelist fl;
 		uint32_t spare;
 
-		HOLDS(slots);
+		require(slots);
 		fl.capacity = garbage(&seed);
 		fl.mark = garbage(&seed);
 		fl.first = garbage(&seed);
@@ -294,15 +293,15 @@ Test(freelist, any_bytes_stay_in_bounds_and_rebuild_makes_them_sound)
 			slots[i].link.next = garbage(&seed);
 		if (il_freelist_check(&fl, slots, link, length, NULL) == 0) {
 			spare = fl.capacity - il_freelist_count(&fl);
-			HOLDS(drain(&fl, slots, length) == spare);
+			require(drain(&fl, slots, length) == spare);
 		} else if (round % 2 && fl.capacity <= length) {
 			il_freelist_free(&fl, slots, link, garbage(&seed));
 			drain(&fl, slots, length);
 		}
 		il_freelist_rebuild(&fl, slots, link, length, NULL, NULL);
-		HOLDS(il_freelist_check(&fl, slots, link, length, NULL) == 0);
+		require(il_freelist_check(&fl, slots, link, length, NULL) == 0);
 		spare = length - il_freelist_count(&fl);
-		HOLDS(drain(&fl, slots, length) == spare);
+		require(drain(&fl, slots, length) == spare);
 		free(slots);
 	}
 }

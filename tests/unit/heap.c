@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(heap);
@@ -29,22 +28,22 @@ static void matches_model(const struct il_heap *heap, const struct item *items, 
 	const struct item *first = il_heap_first_entry(heap, struct item, node), *pos;
 	uint64_t present = 0, seen = 0;
 
-	HOLDS(il_heap_check(heap, less) == 0);
+	require(il_heap_check(heap, less) == 0);
 	for (size_t i = 0; i < n; i++) {
-		HOLDS(il_heap_linked(&items[i].node) == items[i].present);
+		require(il_heap_linked(&items[i].node) == items[i].present);
 		if (items[i].present) {
-			HOLDS(first && first->key <= items[i].key);
+			require(first && first->key <= items[i].key);
 			present |= 1ULL << i;
 		} else {
-			HOLDS(!memcmp(&items[i].node, &unlinked, sizeof(unlinked)));
+			require(!memcmp(&items[i].node, &unlinked, sizeof(unlinked)));
 		}
 	}
 	il_heap_for_each_entry(pos, heap, node) {
-		HOLDS(!(seen >> (pos - items) & 1));
+		require(!(seen >> (pos - items) & 1));
 		seen |= 1ULL << (pos - items);
 	}
-	HOLDS(seen == present && il_heap_empty(heap) == !present);
-	HOLDS(il_heap_count(heap) == (size_t)__builtin_popcountll(present));
+	require(seen == present && il_heap_empty(heap) == !present);
+	require(il_heap_count(heap) == (size_t)__builtin_popcountll(present));
 }
 
 Test(heap, follows_its_model_with_two_comparisons_a_row_at_most)
@@ -68,7 +67,7 @@ Test(heap, follows_its_model_with_two_comparisons_a_row_at_most)
 				break;
 			case 1:
 				item = il_heap_first_entry(heap, struct item, node);
-				HOLDS(il_heap_pop_entry(heap, less, struct item, node) == item);
+				require(il_heap_pop_entry(heap, less, struct item, node) == item);
 				if (item)
 					item->present = false;
 				break;
@@ -80,7 +79,7 @@ Test(heap, follows_its_model_with_two_comparisons_a_row_at_most)
 					il_heap_add(&item->node, heap, less);
 				item->present = true;
 			}
-			HOLDS(comparisons <= 2 * 7);
+			require(comparisons <= 2 * 7);
 
 			/* The head may move at any time. */
 			heads[heap == heads] = *heap;
@@ -104,7 +103,7 @@ static void refuses_other_targets(struct il_heap *heap, struct il_heap_node **li
 
 	for (size_t i = 0; i <= n; i++) {
 		*link = i < n ? &items[i].node : NULL;
-		HOLDS(il_heap_check(heap, NULL) == (*link == right ? 0 : -EINVAL));
+		require(il_heap_check(heap, NULL) == (*link == right ? 0 : -EINVAL));
 	}
 	*link = right;
 }
@@ -129,7 +128,7 @@ Test(heap, check_finds_any_wrong_link_count_or_key)
 			items[i].key = i + 1;
 		}
 		for (heap.count_ = 0; heap.count_ < 30; heap.count_++)
-			HOLDS(il_heap_check(&heap, less) == (heap.count_ == n ? 0 : -EINVAL));
+			require(il_heap_check(&heap, less) == (heap.count_ == n ? 0 : -EINVAL));
 	}
 }
 

@@ -53,7 +53,7 @@ static void step(struct world *w, uint64_t *state)
 		model_insert(w->model[l], &name, 1);
 		break;
 	case 6:
-		HOLDS(il_hlist_pop(&w->lists[l]) == node_of(w, w->model[l][0]));
+		require(il_hlist_pop(&w->lists[l]) == node_of(w, w->model[l][0]));
 		model_remove(w->model[l], w->model[l][0] != 0);
 		break;
 	default:
@@ -94,14 +94,14 @@ Test(hlist, a_table_holds_the_same_keys_as_a_bit_set)
 
 	memset(tables, 0xff, sizeof(tables));
 	il_hlist_table_init(tables[evaluated++]);
-	HOLDS(evaluated == 1 && il_hlist_table_size(tables[0]) == 13);
+	require(evaluated == 1 && il_hlist_table_size(tables[0]) == 13);
 	for (int i = 0; i < STEPS / 4; i++) {
 		uint64_t key = test_below(&state, 64), hash = il_hash_u64(key, 0), seen = 0;
 
 		il_hlist_table_for_each_possible(pos, tables[0], link, hash)
 			if (pos == &items[key])
 				break;
-		HOLDS(!!pos == (model >> key & 1));
+		require(!!pos == (model >> key & 1));
 		if (!pos)
 			il_hlist_table_add(&items[key].link, tables[0], hash);
 		else
@@ -113,7 +113,7 @@ Test(hlist, a_table_holds_the_same_keys_as_a_bit_set)
 		il_hlist_table_for_each_entry(pos, tables[0], link)
 			if (pos == &items[key])
 				break;
-		HOLDS(pos == (model >> key & 1 ? &items[key] : NULL));
+		require(pos == (model >> key & 1 ? &items[key] : NULL));
 
 		uint64_t keep = i % 100 ? ~0ULL : i % 200 ? test_random(&state) : 0;
 
@@ -121,14 +121,14 @@ Test(hlist, a_table_holds_the_same_keys_as_a_bit_set)
 		il_hlist_table_for_each_entry_safe(pos, next, tables[evaluated++], link) {
 			uint64_t bit = 1ULL << (pos - items);
 
-			HOLDS(!(seen & bit));
+			require(!(seen & bit));
 			seen |= bit;
 			if (!(keep & bit))
 				il_hlist_del(&pos->link);
 		}
-		HOLDS(seen == model && !pos && evaluated == 1);
+		require(seen == model && !pos && evaluated == 1);
 		model &= keep;
-		HOLDS(il_hlist_table_empty(tables[0]) == !model);
+		require(il_hlist_table_empty(tables[0]) == !model);
 	}
 }
 

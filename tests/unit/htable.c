@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(htable);
@@ -48,8 +47,8 @@ static void meter_free(void *arg, void *block, size_t size)
 static void metered(struct il_htable *table, struct meter *meter, size_t grants)
 {
 	*meter = (struct meter){ { meter_alloc, meter_free, meter }, grants, 0, 0 };
-	HOLDS(!il_htable_init(table,
-			      &(struct il_htable_options){ .allocator = &meter->allocator }));
+	require(!il_htable_init(table,
+				&(struct il_htable_options){ .allocator = &meter->allocator }));
 }
 
 /* Each pair of keys shares a hash, and the first pair's is zero. */
@@ -110,22 +109,22 @@ static void model_compare(struct item *items, const struct il_htable *table, uin
 	size_t count = 0, possible = 0;
 	struct item *pos;
 
-	HOLDS(!il_htable_check(table));
-	HOLDS(find(table, key) == model_newest(items, key));
+	require(!il_htable_check(table));
+	require(find(table, key) == model_newest(items, key));
 	il_htable_for_each_entry(pos, table, link)
 		pos->seen++;
-	HOLDS(!pos);
+	require(!pos);
 	for (struct item *item = items; item < items + MODEL_ITEMS; item++) {
-		HOLDS(item->seen == !!item->age && il_htable_linked(&item->link) == !!item->age);
-		HOLDS(item->age || (!item->link.next_ && !item->link.hash));
+		require(item->seen == !!item->age && il_htable_linked(&item->link) == !!item->age);
+		require(item->age || (!item->link.next_ && !item->link.hash));
 		count += item->seen;
 		possible += item->seen && item->key / 2 == key / 2;
 		item->seen = 0;
 	}
 	il_htable_for_each_possible(pos, table, link, hash_of(key))
-		HOLDS(pos->key / 2 == key / 2 && possible--);
-	HOLDS(!pos && !possible);
-	HOLDS(il_htable_count(table) == count && il_htable_empty(table) == !count);
+		require(pos->key / 2 == key / 2 && possible--);
+	require(!pos && !possible);
+	require(il_htable_count(table) == count && il_htable_empty(table) == !count);
 }
 
 Test(htable, agrees_with_a_model_while_memory_comes_and_goes)
@@ -150,14 +149,14 @@ Test(htable, agrees_with_a_model_while_memory_comes_and_goes)
 		} else if (op < 26) {
 			const int err = il_htable_reserve(&table, op == 21 ? key * 50 : 0);
 
-			HOLDS(!err || (err == -ENOMEM && !meter.grants));
+			require(!err || (err == -ENOMEM && !meter.grants));
 		} else if (op < 50) {
 			il_htable_for_each_possible_safe(pos, next, &table, link, hash_of(key)) {
-				HOLDS(pos->key / 2 == key / 2);
+				require(pos->key / 2 == key / 2);
 				il_htable_del(&pos->link, &table);
 				pos->age = 0;
 			}
-			HOLDS(!find(&table, key));
+			require(!find(&table, key));
 		} else if (step / 900 % 2 || (item->age && op < 200)) {
 			il_htable_del(&item->link, &table);
 			item->age = 0;
@@ -170,8 +169,8 @@ Test(htable, agrees_with_a_model_while_memory_comes_and_goes)
 			old->age = 0;
 		} else if (op < 600) {
 			item->key = key;
-			HOLDS(il_htable_find_add(&item->link, &table, hash_of(key), &key,
-						 has_key) == (old ? &old->link : NULL));
+			require(il_htable_find_add(&item->link, &table, hash_of(key), &key,
+						   has_key) == (old ? &old->link : NULL));
 			item->age = old ? 0 : step;
 		} else {
 			add(item, &table, key);
@@ -196,21 +195,21 @@ Test(htable, accepts_inserts_whichever_request_is_refused_and_then_catches_up)
 
 		struct item *items = fill(&table, count);
 
-		HOLDS(!il_htable_check(&table) && il_htable_count(&table) == count);
+		require(!il_htable_check(&table) && il_htable_count(&table) == count);
 		for (size_t i = 0; i < count; i += 7)
-			HOLDS(find(&table, i) == &items[i]);
-		HOLDS(il_htable_reserve(&table, 100000) == -ENOMEM);
+			require(find(&table, i) == &items[i]);
+		require(il_htable_reserve(&table, 100000) == -ENOMEM);
 		meter.grants = SIZE_MAX;
 
 		struct item *more = fill(&table, count + 50);
 
-		HOLDS(!il_htable_check(&table) && table.buckets_ == 2 * il_htable_count(&table));
+		require(!il_htable_check(&table) && table.buckets_ == 2 * il_htable_count(&table));
 		meter.grants = grants % 3;
 		for (size_t i = 0; i < count + 50; i++)
 			il_htable_del(&more[i].link, &table);
 		for (size_t i = 0; i < count; i++)
 			il_htable_del(&items[i].link, &table);
-		HOLDS(!meter.live && !il_htable_check(&table));
+		require(!meter.live && !il_htable_check(&table));
 		free(items);
 		free(more);
 	}
@@ -255,7 +254,7 @@ Test(htable, safe_loop_sees_each_survivor_once_whatever_its_body_removes)
 	il_htable_for_each_entry_safe(pos, next, table, link) {
 		const uint64_t op = test_below(&state, 4);
 
-		HOLDS(il_htable_linked(&pos->link) && !pos->seen++);
+		require(il_htable_linked(&pos->link) && !pos->seen++);
 		if (op == 0 && next) {
 			il_htable_del(&next->link, table);
 		} else if (op == 1 && next) {
@@ -271,7 +270,7 @@ Test(htable, safe_loop_sees_each_survivor_once_whatever_its_body_removes)
 	}
 	cr_assert(!pos && !next && !il_htable_check(table) && il_htable_count(table) > 100);
 	il_htable_for_each_entry(pos, table, link)
-		HOLDS(pos->seen == 1 && pos->key % 10 == 0);
+		require(pos->seen == 1 && pos->key % 10 == 0);
 	cr_assert_leq(table->buckets_, 8 * il_htable_count(table) + 8);
 
 	delete_some_and_return(table, il_htable_count(table) - 2);
@@ -287,7 +286,7 @@ Test(htable, safe_loop_sees_each_survivor_once_whatever_its_body_removes)
 
 	items = fill(table, 100);
 	il_htable_for_each_entry_safe(pos, next, table, link) {
-		HOLDS(il_htable_count(table) == 100);
+		require(il_htable_count(table) == 100);
 		il_htable_clear(table);
 	}
 	cr_assert(all_zero(table, sizeof(*table)));
@@ -319,14 +318,14 @@ Test(htable, no_change_to_a_large_table_does_more_than_a_fixed_amount_of_work)
 			add(&items[step], &table, step);
 		else
 			il_htable_del(&items[step - count].link, &table);
-		HOLDS(meter.traffic <= 64 * 1024);
-		HOLDS(table.buckets_ + 16 >= 2 * il_htable_count(&table));
-		HOLDS(table.buckets_ <= before.buckets_ + 4 &&
-		      before.buckets_ <= table.buckets_ + 16);
-		HOLDS(table.buckets_ <= 8 * il_htable_count(&table) + 16);
-		HOLDS(meter.live <= 73 * il_htable_count(&table) + 40 * 1024);
+		require(meter.traffic <= 64 * 1024);
+		require(table.buckets_ + 16 >= 2 * il_htable_count(&table));
+		require(table.buckets_ <= before.buckets_ + 4 &&
+			before.buckets_ <= table.buckets_ + 16);
+		require(table.buckets_ <= 8 * il_htable_count(&table) + 16);
+		require(meter.live <= 73 * il_htable_count(&table) + 40 * 1024);
 		if (step % (count / 4) == 0)
-			HOLDS(!il_htable_check(&table));
+			require(!il_htable_check(&table));
 	}
 	cr_assert_eq(meter.live, 0);
 	free(items);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/index_list_calls.h"
 #include "support/support.h"
 
@@ -15,7 +14,7 @@ SUITE(index_list);
 static void fill(struct il_index_list *list, struct slot *slots, const char *order)
 {
 	for (; *order; order++)
-		HOLDS(!il_index_list_add_tail(list, slots, link, N, (uint32_t)(*order - '0')));
+		require(!il_index_list_add_tail(list, slots, link, N, (uint32_t)(*order - '0')));
 }
 
 static void check_reads_as(const struct il_index_list *list, const struct slot *slots,
@@ -23,11 +22,11 @@ static void check_reads_as(const struct il_index_list *list, const struct slot *
 {
 	uint32_t i;
 
-	HOLDS(!il_index_list_check(list, slots, link, N, NULL));
-	HOLDS(il_index_list_count_nodes(list, slots, link, N) == strlen(order));
+	require(!il_index_list_check(list, slots, link, N, NULL));
+	require(il_index_list_count_nodes(list, slots, link, N) == strlen(order));
 	il_index_list_for_each(i, list, slots, link, N)
-		HOLDS(*order++ == '0' + (int)i);
-	HOLDS(!*order);
+		require(*order++ == '0' + (int)i);
+	require(!*order);
 }
 
 /* Moves @count characters from @from to position @at of @to, or to its end if @at is negative. */
@@ -101,11 +100,11 @@ Test(index_list, lists_in_one_array_follow_a_model)
 
 		if (j < 0)
 			continue;
-		HOLDS(!make_call(call, &lists[a], &lists[b], slots, N, i, j));
+		require(!make_call(call, &lists[a], &lists[b], slots, N, i, j));
 		for (int k = 0; k < 3; k++)
 			check_reads_as(&lists[k], slots, model[k]);
 		for (const char *c = spare; *c; c++)
-			HOLDS(!slots[*c - '0'].link.next && !slots[*c - '0'].link.prev);
+			require(!slots[*c - '0'].link.next && !slots[*c - '0'].link.prev);
 	}
 }
 
@@ -116,17 +115,18 @@ Test(index_list, bytes_are_pinned_and_survive_copy_and_realloc)
 	struct slot *slots = calloc(N, sizeof(*slots)), other[N] = { { 0 } };
 
 	fill(&list, slots, "203");
-	HOLDS(sizeof(list) == 8 && sizeof(slots->link) == 8 && _Alignof(struct il_index_list) == 4);
-	HOLDS(!memcmp(&list, head, sizeof(head)) && !memcmp(slots, nodes, sizeof(nodes)));
+	require(sizeof(list) == 8 && sizeof(slots->link) == 8 &&
+		_Alignof(struct il_index_list) == 4);
+	require(!memcmp(&list, head, sizeof(head)) && !memcmp(slots, nodes, sizeof(nodes)));
 	memcpy(&copy, head, sizeof(head));
 	memcpy(other, nodes, sizeof(nodes));
 	check_reads_as(&copy, other, "203");
 
 	slots = realloc(slots, 10000 * sizeof(*slots));
 	il_index_list_node_init(&slots[9999].link);
-	HOLDS(!il_index_list_add_after(&list, slots, link, 10000, 9999, 0));
-	HOLDS(il_index_list_prev(slots, link, 10000, 3) == 9999);
-	HOLDS(!il_index_list_del(&list, slots, link, 10000, 9999));
+	require(!il_index_list_add_after(&list, slots, link, 10000, 9999, 0));
+	require(il_index_list_prev(slots, link, 10000, 3) == 9999);
+	require(!il_index_list_del(&list, slots, link, 10000, 9999));
 	check_reads_as(&list, slots, "203");
 	free(slots);
 }
@@ -172,16 +172,16 @@ Test(index_list, bad_indices_and_wrong_lists_are_refused_and_change_nothing)
 		check_reads_as(&b, slots, "3456");
 	}
 	copy = a;
-	HOLDS(il_index_list_splice(&copy, &a, slots, link, N) == -EINVAL);
-	HOLDS(!il_index_list_del(&a, slots, link, N, 4));
+	require(il_index_list_splice(&copy, &a, slots, link, N) == -EINVAL);
+	require(!il_index_list_del(&a, slots, link, N, 4));
 	check_reads_as(&a, slots, "012");
 	check_reads_as(&b, slots, "356");
 
 	/* A head that points outside the array is refused on either side of a call. */
 	copy.last = N + 1;
-	HOLDS(il_index_list_splice(&copy, &b, slots, link, N) == -EINVAL);
-	HOLDS(il_index_list_splice(&b, &copy, slots, link, N) == -EINVAL);
-	HOLDS(il_index_list_sort(&copy, slots, link, N, by_key, slots) == -EINVAL);
+	require(il_index_list_splice(&copy, &b, slots, link, N) == -EINVAL);
+	require(il_index_list_splice(&b, &copy, slots, link, N) == -EINVAL);
+	require(il_index_list_sort(&copy, slots, link, N, by_key, slots) == -EINVAL);
 	check_reads_as(&a, slots, "012");
 	check_reads_as(&b, slots, "356");
 
@@ -189,14 +189,14 @@ Test(index_list, bad_indices_and_wrong_lists_are_refused_and_change_nothing)
 	struct slot pair[2] = { { .link = { 1, 1 } }, { .link = { 2, 2 } } };
 	struct il_index_list split = { 1, 2 }, none = { 0, 0 };
 
-	HOLDS(il_index_list_splice(&split, &none, pair, link, 2) == -EINVAL);
-	HOLDS(il_index_list_rotate_left(&split, pair, link, 2) == -EINVAL);
+	require(il_index_list_splice(&split, &none, pair, link, 2) == -EINVAL);
+	require(il_index_list_rotate_left(&split, pair, link, 2) == -EINVAL);
 
 	il_index_list_init(&copy);
-	HOLDS(il_index_list_empty(&copy) && !il_index_list_is_singular(&copy));
-	HOLDS(!il_index_list_move(&copy, &a, slots, link, N, 4));
-	HOLDS(il_index_list_is_singular(&copy) && !il_index_list_is_singular(&a));
-	HOLDS(!il_index_list_cut_before(&copy, &b, slots, link, N, IL_NO_INDEX));
+	require(il_index_list_empty(&copy) && !il_index_list_is_singular(&copy));
+	require(!il_index_list_move(&copy, &a, slots, link, N, 4));
+	require(il_index_list_is_singular(&copy) && !il_index_list_is_singular(&a));
+	require(!il_index_list_cut_before(&copy, &b, slots, link, N, IL_NO_INDEX));
 	check_reads_as(&copy, slots, "4356");
 	check_reads_as(&b, slots, "");
 }
@@ -228,35 +228,36 @@ Test(index_list, check_names_the_fault_and_rebuild_keeps_both_ends)
 		fill(&list, slots, "0123");
 		list = cases[k].head;
 		slots[1].link.next = cases[k].next_of_1;
-		HOLDS(il_index_list_check(&list, slots, link, N, &report) == -EINVAL);
+		require(il_index_list_check(&list, slots, link, N, &report) == -EINVAL);
 		cr_assert(report.fault == cases[k].fault && report.index == cases[k].index,
 			  "case %zu", k);
-		HOLDS(il_index_list_del(&list, slots, link, N, 1) == -EINVAL);
-		HOLDS(il_index_list_rebuild(&list, slots, link, N) == strlen(cases[k].kept));
+		require(il_index_list_del(&list, slots, link, N, 1) == -EINVAL);
+		require(il_index_list_rebuild(&list, slots, link, N) == strlen(cases[k].kept));
 		check_reads_as(&list, slots, cases[k].kept);
 	}
 }
 
 /* Runs the four loops with one suffix, each from slot 1. */
-#define CHECK_LOOPS(suffix, order)                                                                \
-	do {                                                                                      \
-		const char *want = order order order order;                                       \
-		i = 1;                                                                            \
-		il_index_list_for_each                                                            \
-			##suffix(i, &list, slots, link, N) HOLDS(*want++ - '0' == (int)i);        \
-		HOLDS(i == IL_NO_INDEX);                                                          \
-		i = 1;                                                                            \
-		il_index_list_for_each_safe                                                       \
-			##suffix(i, j, &list, slots, link, N) HOLDS(*want++ - '0' == (int)i);     \
-		pos = &slots[1];                                                                  \
-		il_index_list_for_each_entry                                                      \
-			##suffix(pos, &list, slots, link, N) HOLDS(*want++ - '0' == pos - slots); \
-		HOLDS(!pos);                                                                      \
-		pos = &slots[1];                                                                  \
-		il_index_list_for_each_entry_safe                                                 \
-			##suffix(pos, next, &list, slots, link, N)                                \
-				HOLDS(*want++ - '0' == pos - slots);                              \
-		HOLDS(!*want && !pos && i == IL_NO_INDEX);                                        \
+#define CHECK_LOOPS(suffix, order)                                                              \
+	do {                                                                                    \
+		const char *want = order order order order;                                     \
+		i = 1;                                                                          \
+		il_index_list_for_each                                                          \
+			##suffix(i, &list, slots, link, N) require(*want++ - '0' == (int)i);    \
+		require(i == IL_NO_INDEX);                                                      \
+		i = 1;                                                                          \
+		il_index_list_for_each_safe                                                     \
+			##suffix(i, j, &list, slots, link, N) require(*want++ - '0' == (int)i); \
+		pos = &slots[1];                                                                \
+		il_index_list_for_each_entry                                                    \
+			##suffix(pos, &list, slots, link, N)                                    \
+				require(*want++ - '0' == pos - slots);                          \
+		require(!pos);                                                                  \
+		pos = &slots[1];                                                                \
+		il_index_list_for_each_entry_safe                                               \
+			##suffix(pos, next, &list, slots, link, N)                              \
+				require(*want++ - '0' == pos - slots);                          \
+		require(!*want && !pos && i == IL_NO_INDEX);                                    \
 	} while (0)
 
 Test(index_list, loops_and_neighbours_go_in_order_and_always_end)
@@ -272,25 +273,26 @@ Test(index_list, loops_and_neighbours_go_in_order_and_always_end)
 	CHECK_LOOPS(_continue_reverse, "04");
 	CHECK_LOOPS(_from, "132");
 	CHECK_LOOPS(_from_reverse, "104");
-	HOLDS(il_index_list_first(&list, slots, link, N) == 4 && il_index_list_is_first(&list, 4));
-	HOLDS(il_index_list_last_entry(&list, slots, link, N) == &slots[2]);
-	HOLDS(il_index_list_next(slots, link, N, 2) == IL_NO_INDEX);
-	HOLDS(il_index_list_next_circular(&list, slots, link, N, 2) == 4);
-	HOLDS(il_index_list_prev_entry_circular(&list, slots, link, N, &slots[4]) == &slots[2]);
+	require(il_index_list_first(&list, slots, link, N) == 4 &&
+		il_index_list_is_first(&list, 4));
+	require(il_index_list_last_entry(&list, slots, link, N) == &slots[2]);
+	require(il_index_list_next(slots, link, N, 2) == IL_NO_INDEX);
+	require(il_index_list_next_circular(&list, slots, link, N, 2) == 4);
+	require(il_index_list_prev_entry_circular(&list, slots, link, N, &slots[4]) == &slots[2]);
 
 	il_index_list_for_each_entry_safe(pos, next, &list, slots, link, N) {
 		if (pos == &slots[0]) {
-			HOLDS(!il_index_list_del(&list, slots, link, N, 1));
+			require(!il_index_list_del(&list, slots, link, N, 1));
 			il_index_list_safe_reset_next(pos, next, slots, link, N);
 		}
-		HOLDS(!il_index_list_del(&list, slots, link, N, (uint32_t)(pos - slots)));
+		require(!il_index_list_del(&list, slots, link, N, (uint32_t)(pos - slots)));
 	}
-	HOLDS(il_index_list_empty(&list));
+	require(il_index_list_empty(&list));
 
 	fill(&list, slots, "012");
 	slots[0].link.prev = 3;
 	slots[2].link.next = 1;
 	i = j = 0;
 	il_index_list_for_each_from(i, &list, slots, link, N)
-		HOLDS(++j <= N);
+		require(++j <= N);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "shared.h"
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(index_ring);
@@ -24,18 +23,18 @@ Test(index_ring, is_first_in_first_out_at_any_length)
 
 			if (test_below(&state, 2)) {
 				err = il_index_ring_push(&ring, entries, length, in);
-				HOLDS(err == (in - out == length ? -ENOSPC : 0));
+				require(err == (in - out == length ? -ENOSPC : 0));
 				in += !err;
 			} else {
 				err = il_index_ring_peek(&ring, entries, length, in, &seen);
-				HOLDS(err == (in == out ? -EAGAIN : 0));
-				HOLDS(il_index_ring_pop(&ring, entries, length, in, &got) == err);
-				HOLDS(got == seen && got == (err ? IL_NO_INDEX : out));
+				require(err == (in == out ? -EAGAIN : 0));
+				require(il_index_ring_pop(&ring, entries, length, in, &got) == err);
+				require(got == seen && got == (err ? IL_NO_INDEX : out));
 				out += !err;
 			}
-			HOLDS(il_index_ring_count(&ring, length) == in - out);
-			HOLDS(il_index_ring_empty(&ring) == (in == out));
-			HOLDS(!il_index_ring_check(&ring, entries, length, in, NULL));
+			require(il_index_ring_count(&ring, length) == in - out);
+			require(il_index_ring_empty(&ring) == (in == out));
+			require(!il_index_ring_check(&ring, entries, length, in, NULL));
 		}
 		free(entries);
 	}
@@ -50,8 +49,8 @@ Test(index_ring, bytes_are_the_documented_format)
 	memset(&ring, 0xa5, sizeof(ring));
 	il_index_ring_init(&ring);
 	for (uint32_t i = 10; i < 17; i++) {
-		HOLDS(!il_index_ring_push(&ring, entries, 3, i));
-		HOLDS(i < 12 || !il_index_ring_pop(&ring, entries, 3, 17, &got));
+		require(!il_index_ring_push(&ring, entries, 3, i));
+		require(i < 12 || !il_index_ring_pop(&ring, entries, 3, 17, &got));
 	}
 	cr_assert_eq(sizeof(ring), sizeof(head));
 	cr_assert_arr_eq(&ring, head, sizeof(head));
@@ -76,14 +75,14 @@ Test(index_ring, impossible_positions_and_lengths_are_refused)
 		uint32_t length = cases[c][2], got;
 		struct il_index_report report;
 
-		HOLDS(il_index_ring_push(&ring, NULL, length, 0) == -EINVAL);
-		HOLDS(il_index_ring_pop(&ring, NULL, length, 9, &got) == -EINVAL);
-		HOLDS(!il_index_ring_count(&ring, length));
-		HOLDS(il_index_ring_check(&ring, NULL, length, 9, &report) == -EINVAL);
-		HOLDS(report.fault == (length == 3 ? IL_INDEX_BAD_HEAD : IL_INDEX_BAD_CAPACITY));
-		HOLDS(ring.in == cases[c][0] && ring.out == cases[c][1]);
-		HOLDS(!il_index_ring_rebuild(&ring, NULL, length, 9, NULL, NULL));
-		HOLDS(!ring.in && !ring.out);
+		require(il_index_ring_push(&ring, NULL, length, 0) == -EINVAL);
+		require(il_index_ring_pop(&ring, NULL, length, 9, &got) == -EINVAL);
+		require(!il_index_ring_count(&ring, length));
+		require(il_index_ring_check(&ring, NULL, length, 9, &report) == -EINVAL);
+		require(report.fault == (length == 3 ? IL_INDEX_BAD_HEAD : IL_INDEX_BAD_CAPACITY));
+		require(ring.in == cases[c][0] && ring.out == cases[c][1]);
+		require(!il_index_ring_rebuild(&ring, NULL, length, 9, NULL, NULL));
+		require(!ring.in && !ring.out);
 	}
 }
 
@@ -145,9 +144,9 @@ static void receive(struct region *r, uint32_t serial)
 
 	while (il_index_ring_empty(&r->ring))
 		sched_yield();
-	HOLDS(!il_index_ring_pop(&r->ring, r->entries, LENGTH, SLOTS, &i));
-	HOLDS(r->slots[i].serial == serial);
-	HOLDS(!il_atomic_freelist_free(&r->fl, r->slots, link, SLOTS, i));
+	require(!il_index_ring_pop(&r->ring, r->entries, LENGTH, SLOTS, &i));
+	require(r->slots[i].serial == serial);
+	require(!il_atomic_freelist_free(&r->fl, r->slots, link, SLOTS, i));
 }
 
 static bool note_queued(void *queued, uint32_t index)

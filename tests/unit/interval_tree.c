@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(interval_tree);
@@ -38,8 +37,9 @@ static void erase_from_both(struct span *span, struct il_interval_tree *tree, st
 	size_t kept = 0;
 
 	il_interval_tree_erase(&span->node, tree);
-	HOLDS(!memcmp(&span->node.rb_, &unlinked.rb_, sizeof(unlinked.rb_)) && !span->node.reach_);
-	HOLDS(span->node.start == unlinked.start && span->node.last == unlinked.last);
+	require(!memcmp(&span->node.rb_, &unlinked.rb_, sizeof(unlinked.rb_)) &&
+		!span->node.reach_);
+	require(span->node.start == unlinked.start && span->node.last == unlinked.last);
 	for (size_t i = 0; i < model->count; i++)
 		if (model->spans[i] != span)
 			model->spans[kept++] = model->spans[i];
@@ -59,19 +59,20 @@ static void search_matches(const struct il_interval_tree *tree, const struct mod
 	size_t count = 0;
 
 	for (size_t i = model->count; i--;) {
-		HOLDS(il_interval_tree_iter_next(&model->spans[i]->node, start, last) == following);
+		require(il_interval_tree_iter_next(&model->spans[i]->node, start, last) ==
+			following);
 		if (overlaps(model->spans[i], start, last)) {
 			following = &model->spans[i]->node;
 			count++;
 		}
 	}
-	HOLDS(il_interval_tree_iter_first(tree, start, last) == following);
+	require(il_interval_tree_iter_first(tree, start, last) == following);
 	il_interval_tree_for_each_overlap(pos, tree, start, last, node)
-		HOLDS(count-- && overlaps(pos, start, last));
-	HOLDS(!pos && !count);
+		require(count-- && overlaps(pos, start, last));
+	require(!pos && !count);
 	il_interval_tree_for_each_entry(pos, tree, node)
-		HOLDS(count < model->count && pos == model->spans[count++]);
-	HOLDS(count == model->count && il_interval_tree_empty(tree) == !count);
+		require(count < model->count && pos == model->spans[count++]);
+	require(count == model->count && il_interval_tree_empty(tree) == !count);
 }
 
 /* Points crowd both ends of the 64 bits. A range that wraps or shrinks has start > last. */
@@ -99,23 +100,23 @@ Test(interval_tree, follows_its_model_up_to_both_ends_of_the_range)
 
 			il_interval_tree_for_each_overlap_safe(pos, next, &tree, once++, last,
 							       node) {
-				HOLDS(overlaps(pos, start, last));
+				require(overlaps(pos, start, last));
 				erase_from_both(pos, &tree, &model);
 			}
-			HOLDS(!pos && !next && once == start + 1);
-			HOLDS(!il_interval_tree_iter_first(&tree, start, last));
+			require(!pos && !next && once == start + 1);
+			require(!il_interval_tree_iter_first(&tree, start, last));
 		} else if (il_interval_tree_linked(&span->node) || step % 9 == 0) {
 			erase_from_both(span, &tree, &model);
-			HOLDS(!il_interval_tree_iter_next(&span->node, 0, UINT64_MAX));
+			require(!il_interval_tree_iter_next(&span->node, 0, UINT64_MAX));
 		} else {
 			il_interval_tree_node_init(&span->node, start, last);
-			HOLDS(il_interval_tree_insert(&span->node, &tree) ==
-			      (start > last ? -EINVAL : 0));
-			HOLDS(il_interval_tree_linked(&span->node) == (start <= last));
+			require(il_interval_tree_insert(&span->node, &tree) ==
+				(start > last ? -EINVAL : 0));
+			require(il_interval_tree_linked(&span->node) == (start <= last));
 			if (start <= last)
 				model_insert(&model, span);
 		}
-		HOLDS(il_interval_tree_check(&tree) == 0);
+		require(il_interval_tree_check(&tree) == 0);
 		draw_range(&rng, &start, &last);
 		search_matches(&tree, &model, start, last);
 	}
@@ -130,9 +131,9 @@ static void refuses(const struct il_interval_tree *tree, uint64_t *field, uint64
 	uint64_t right = *field;
 
 	*field = wrong;
-	HOLDS(il_interval_tree_check(tree) == -EINVAL);
+	require(il_interval_tree_check(tree) == -EINVAL);
 	*field = right;
-	HOLDS(il_interval_tree_check(tree) == 0);
+	require(il_interval_tree_check(tree) == 0);
 }
 
 Test(interval_tree, damage_and_misuse_are_found)
@@ -141,7 +142,7 @@ Test(interval_tree, damage_and_misuse_are_found)
 	struct il_interval_node nodes[12];
 
 	il_interval_tree_init(memset(&tree, 0xa5, sizeof(tree)));
-	HOLDS(il_interval_tree_empty(&tree));
+	require(il_interval_tree_empty(&tree));
 	for (uint64_t i = 0; i < 12; i++) {
 		il_interval_tree_node_init(&nodes[i], 10 * i + 1, 10 * i + 5);
 		cr_assert_eq(il_interval_tree_insert(&nodes[i], &tree), 0);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(list);
@@ -84,23 +83,23 @@ static void check_list(struct world *w, const struct il_list *list, const char *
 	struct item *first = item_of(w, model[0]);
 	struct item *last = count ? item_of(w, model[count - 1]) : NULL;
 
-	HOLDS(il_list_first_entry(list, struct item, link) == first);
-	HOLDS(il_list_last_entry(list, struct item, link) == last);
-	HOLDS(il_list_empty(list) == !count);
-	HOLDS(il_list_is_singular(list) == (count == 1));
+	require(il_list_first_entry(list, struct item, link) == first);
+	require(il_list_last_entry(list, struct item, link) == last);
+	require(il_list_empty(list) == !count);
+	require(il_list_is_singular(list) == (count == 1));
 	for (size_t i = 0; i < count; i++) {
 		const struct item *pos = item_of(w, model[i]);
 		const struct item *next = item_of(w, model[i + 1]);
 		const struct item *prev = i ? item_of(w, model[i - 1]) : NULL;
 
-		HOLDS(il_list_next_entry(pos, list, link) == next);
-		HOLDS(il_list_prev_entry(pos, list, link) == prev);
-		HOLDS(il_list_next_entry_circular(pos, list, link) == (next ? next : first));
-		HOLDS(il_list_prev_entry_circular(pos, list, link) == (prev ? prev : last));
-		HOLDS(il_list_is_first(&pos->link, list) == !prev);
-		HOLDS(il_list_is_last(&pos->link, list) == !next);
+		require(il_list_next_entry(pos, list, link) == next);
+		require(il_list_prev_entry(pos, list, link) == prev);
+		require(il_list_next_entry_circular(pos, list, link) == (next ? next : first));
+		require(il_list_prev_entry_circular(pos, list, link) == (prev ? prev : last));
+		require(il_list_is_first(&pos->link, list) == !prev);
+		require(il_list_is_last(&pos->link, list) == !next);
 	}
-	HOLDS(il_list_count_nodes(list) == count);
+	require(il_list_count_nodes(list) == count);
 }
 
 static void check_world(struct world *w)
@@ -110,8 +109,8 @@ static void check_world(struct world *w)
 	for (int i = 0; i < ITEMS; i++) {
 		const bool linked = model_find(w, w->items[i].name);
 
-		HOLDS(il_list_linked(&w->items[i].link) == linked);
-		HOLDS(linked || !w->items[i].link.prev);
+		require(il_list_linked(&w->items[i].link) == linked);
+		require(linked || !w->items[i].link.prev);
 	}
 }
 
@@ -201,8 +200,8 @@ static void change_lists(struct world *w, uint64_t *seed)
 		break;
 	default:
 		source += tail && count ? count - 1 : 0;
-		HOLDS((tail ? il_list_pop_tail_entry(from, struct item, link) :
-			      il_list_pop_entry(from, struct item, link)) == item_of(w, *source));
+		require((tail ? il_list_pop_tail_entry(from, struct item, link) :
+				il_list_pop_entry(from, struct item, link)) == item_of(w, *source));
 		model_remove(source, count != 0);
 	}
 }
@@ -247,7 +246,7 @@ struct trail {
 
 static void visit(struct trail *trail, struct il_list_node *node, bool delete)
 {
-	HOLDS(trail->count < ITEMS);
+	require(trail->count < ITEMS);
 	trail->names[trail->count++] = il_container_of(node, struct item, link)->name;
 	if (delete)
 		il_list_del(node);
@@ -265,7 +264,7 @@ static void visit(struct trail *trail, struct il_list_node *node, bool delete)
 			##kind(node, w.lists) visit(&trails[0], node, false);                 \
 		il_list_for_each_entry                                                        \
 			##kind(pos, w.lists, link) visit(&trails[1], &pos->link, false);      \
-		HOLDS(!node && !pos);                                                         \
+		require(!node && !pos);                                                       \
 		node = node_of(&w, start);                                                    \
 		pos = item_of(&w, start);                                                     \
 		il_list_for_each_safe                                                         \
@@ -273,7 +272,7 @@ static void visit(struct trail *trail, struct il_list_node *node, bool delete)
 		set_up(&w, contents, "");                                                     \
 		il_list_for_each_entry_safe                                                   \
 			##kind(pos, next, w.lists, link) visit(&trails[3], &pos->link, true); \
-		HOLDS(!node && !pos && !next_node && !next);                                  \
+		require(!node && !pos && !next_node && !next);                                \
 		check_trails(trails, expected, #kind);                                        \
 	} while (0)
 
@@ -336,11 +335,11 @@ Test(list, loops_nest_break_and_continue_and_arguments_are_evaluated_once)
 	cr_assert_eq(n, 3);
 
 	n = 0;
-	HOLDS(il_list_first_entry((n++, w.lists), struct item, link)->name == 'a');
-	HOLDS(il_list_pop_entry((n++, w.lists), struct item, link)->name == 'a');
-	HOLDS(il_list_next_entry(item_of(&w, (char)('a' + n++)), w.lists, link)->name == 'd');
-	HOLDS(il_list_prev_entry(outer, (n++, w.lists), link)->name == 'b');
-	HOLDS(il_list_entry(node_of(&w, (char)('a' + n++)), struct item, link)->name == 'e');
+	require(il_list_first_entry((n++, w.lists), struct item, link)->name == 'a');
+	require(il_list_pop_entry((n++, w.lists), struct item, link)->name == 'a');
+	require(il_list_next_entry(item_of(&w, (char)('a' + n++)), w.lists, link)->name == 'd');
+	require(il_list_prev_entry(outer, (n++, w.lists), link)->name == 'b');
+	require(il_list_entry(node_of(&w, (char)('a' + n++)), struct item, link)->name == 'e');
 	cr_assert_eq(n, 5);
 }
 
@@ -364,7 +363,7 @@ static void walk_while_freeing(int way, int distance)
 
 	for (int i = 0; i < ITEMS; i++) {
 		items[i] = calloc(1, sizeof(*items[i]));
-		HOLDS(items[i]);
+		require(items[i]);
 		items[i]->name = (char)('a' + i);
 		(way == 3 ? il_list_add : il_list_add_tail)(&items[i]->link, &list);
 		if (!dead[i]) {

@@ -3,7 +3,6 @@
 
 #include <limits.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(list_sort);
@@ -69,7 +68,7 @@ static int by_key(void *priv, const struct il_list_node *a, const struct il_list
 	const struct item *y = il_container_of(b, struct item, link);
 	struct judge *judge = priv;
 
-	HOLDS(items <= x && x < y && y < items + MOST);
+	require(items <= x && x < y && y < items + MOST);
 	judge->calls++;
 	return x->key > y->key ? judge->after : judge->otherwise;
 }
@@ -79,13 +78,13 @@ static void check_ring(const struct il_list *list, size_t count)
 	const struct il_list_node *node = &list->head_;
 
 	if (!count) {
-		HOLDS(!node->next && !node->prev);
+		require(!node->next && !node->prev);
 		return;
 	}
 	for (size_t i = 0; i <= count; i++) {
-		HOLDS(node->next->prev == node);
+		require(node->next->prev == node);
 		node = node->next;
-		HOLDS((node == &list->head_) == (i == count));
+		require((node == &list->head_) == (i == count));
 	}
 }
 
@@ -99,7 +98,7 @@ static size_t sort_and_check(size_t count, enum shape shape, struct judge judge,
 	il_list_sort(&judge, &list, by_key);
 	check_ring(&list, count);
 	il_list_for_each_entry(item, &list, link) {
-		HOLDS(!last || last->key < item->key || (last->key == item->key && last < item));
+		require(!last || last->key < item->key || (last->key == item->key && last < item));
 		last = item;
 	}
 	return judge.calls;
@@ -133,7 +132,7 @@ Test(list_sort, comparisons_are_n_log_n_and_linear_on_sorted_input)
 
 static int by_chance(void *priv, const struct il_list_node *a, const struct il_list_node *b)
 {
-	HOLDS(a < b);
+	require(a < b);
 	return (int)test_below(priv, 2);
 }
 

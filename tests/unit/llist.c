@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 #define ITEMS 12
@@ -30,25 +29,25 @@ static bool modelled(const struct item *item)
 /* Takes everything off, compares it with the model, and puts it back. */
 static void check(void)
 {
-	HOLDS(il_llist_empty(&list) == !depth);
+	require(il_llist_empty(&list) == !depth);
 
 	struct il_llist_node *const chain = il_llist_del_all(&list), *node;
 	const struct item *pos;
 	size_t i = depth;
 
-	HOLDS(!list.first_);
+	require(!list.first_);
 	il_llist_for_each_entry(pos, chain, link)
-		HOLDS(i && pos == model[--i]);
-	HOLDS(!pos && !i);
+		require(i && pos == model[--i]);
+	require(!pos && !i);
 	il_llist_for_each(node, il_llist_reverse_order(chain))
-		HOLDS(i < depth && il_llist_entry(node, struct item, link) == model[i++]);
-	HOLDS(!node && i == depth);
+		require(i < depth && il_llist_entry(node, struct item, link) == model[i++]);
+	require(!node && i == depth);
 	if (depth) {
-		HOLDS(il_llist_reverse_order(&model[0]->link) == chain);
-		HOLDS(il_llist_add_batch(chain, &model[0]->link, &list));
+		require(il_llist_reverse_order(&model[0]->link) == chain);
+		require(il_llist_add_batch(chain, &model[0]->link, &list));
 	}
 	for (i = 0; i < ITEMS; i++)
-		HOLDS(il_llist_linked(&items[i].link) == modelled(&items[i]));
+		require(il_llist_linked(&items[i].link) == modelled(&items[i]));
 }
 
 static void add_some(uint64_t *seed)
@@ -63,7 +62,7 @@ static void add_some(uint64_t *seed)
 		model[depth++] = &items[i];
 	}
 	if (chain)
-		HOLDS(il_llist_add_batch(chain, &model[before]->link, &list) == !before);
+		require(il_llist_add_batch(chain, &model[before]->link, &list) == !before);
 }
 
 /* Breaks out of one safe loop at @stop, and finishes with the other. */
@@ -73,14 +72,14 @@ static void drain(const struct item *stop)
 	struct item *pos, *next;
 
 	il_llist_for_each_entry_safe(pos, next, il_llist_del_all(&list), link) {
-		HOLDS(depth && pos == model[--depth] && !il_llist_linked(&pos->link));
+		require(depth && pos == model[--depth] && !il_llist_linked(&pos->link));
 		if (pos == stop)
 			break;
 	}
-	HOLDS(!pos || pos == stop);
+	require(!pos || pos == stop);
 	il_llist_for_each_safe(node, rest, next ? &next->link : NULL)
-		HOLDS(depth && node == &model[--depth]->link && !il_llist_linked(node));
-	HOLDS(!node && !depth);
+		require(depth && node == &model[--depth]->link && !il_llist_linked(node));
+	require(!node && !depth);
 }
 
 Test(llist, behaves_as_a_stack)
@@ -97,10 +96,10 @@ Test(llist, behaves_as_a_stack)
 		} else if (choice == 1) {
 			add_some(&seed);
 		} else if (choice < 5 || modelled(item)) {
-			HOLDS(il_llist_pop_entry(&list, struct item, link) ==
-			      (depth ? model[--depth] : NULL));
+			require(il_llist_pop_entry(&list, struct item, link) ==
+				(depth ? model[--depth] : NULL));
 		} else {
-			HOLDS(il_llist_add(&item->link, &list) == !depth);
+			require(il_llist_add(&item->link, &list) == !depth);
 			model[depth++] = item;
 		}
 		check();

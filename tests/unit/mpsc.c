@@ -2,7 +2,6 @@
 #include <inlay/mpsc.h>
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 #define ITEMS 8
@@ -29,20 +28,20 @@ Test(mpsc, is_fifo_and_asks_for_a_wake_up_exactly_when_it_was_empty)
 		const uint64_t choice = test_below(&seed, 8);
 
 		if (choice == 0) {
-			HOLDS(il_mpsc_first_entry(&queue, struct item, link) == oldest);
+			require(il_mpsc_first_entry(&queue, struct item, link) == oldest);
 		} else if (choice > 2 && !item->queued) {
-			HOLDS(il_mpsc_push(&item->link, &queue) == !oldest);
+			require(il_mpsc_push(&item->link, &queue) == !oldest);
 			model[in++ % ITEMS] = item;
 			item->queued = true;
 		} else {
-			HOLDS(il_mpsc_pop_entry(&queue, struct item, link) == oldest);
+			require(il_mpsc_pop_entry(&queue, struct item, link) == oldest);
 			if (oldest)
 				model[out++ % ITEMS]->queued = false;
 		}
-		HOLDS(il_mpsc_empty(&queue) == (in == out));
-		HOLDS(!memcmp(&queue, &zero, sizeof(zero)) == (in == out));
+		require(il_mpsc_empty(&queue) == (in == out));
+		require(!memcmp(&queue, &zero, sizeof(zero)) == (in == out));
 		for (size_t i = 0; i < ITEMS; i++)
-			HOLDS(il_mpsc_linked(&items[i].link) == items[i].queued);
+			require(il_mpsc_linked(&items[i].link) == items[i].queued);
 	}
 }
 

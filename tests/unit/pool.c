@@ -3,7 +3,6 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(pool);
@@ -20,7 +19,7 @@ static struct {
 
 static void *heap_alloc(void *arg, size_t size, size_t align)
 {
-	HOLDS(arg == &heap);
+	require(arg == &heap);
 	if (heap.fail_in && !--heap.fail_in)
 		return NULL;
 	heap.bytes += size;
@@ -29,7 +28,7 @@ static void *heap_alloc(void *arg, size_t size, size_t align)
 
 static void heap_free(void *arg, void *block, size_t size)
 {
-	HOLDS(arg == &heap);
+	require(arg == &heap);
 	heap.bytes -= size;
 	if (size < 65536)
 		memset(block, 0xff, size); /* a checker objects if it comes back still marked */
@@ -44,7 +43,7 @@ static il_handle add(struct il_pool *pool)
 {
 	il_handle handle;
 
-	HOLDS(il_pool_add(pool, &handle));
+	require(il_pool_add(pool, &handle));
 	return handle;
 }
 
@@ -61,7 +60,7 @@ static void finish(struct il_pool *pool)
 {
 	il_pool_clear(pool);
 	il_pool_destroy(pool);
-	HOLDS(heap.bytes == 0);
+	require(heap.bytes == 0);
 }
 
 enum {
@@ -87,15 +86,15 @@ static void model_compare(const struct model *model, struct il_pool *pool, size_
 	il_pool_for_each_handle(object, handle, pool) {
 		const uint32_t i = il_handle_index(handle);
 
-		HOLDS(i < MOST);
-		HOLDS(object == model->slots[i].object && object == il_pool_get(pool, handle));
-		HOLDS(handle.bits == model->slots[i].handle.bits);
-		HOLDS(object[0] == (i & 255) && object[size - 1] == (i & 255));
+		require(i < MOST);
+		require(object == model->slots[i].object && object == il_pool_get(pool, handle));
+		require(handle.bits == model->slots[i].handle.bits);
+		require(object[0] == (i & 255) && object[size - 1] == (i & 255));
 		seen++;
 	}
-	HOLDS(seen == model->count && !handle.bits);
+	require(seen == model->count && !handle.bits);
 	for (size_t i = 0; i < model->deaths; i++)
-		HOLDS(il_pool_remove(pool, model->dead[i]) == -ENOENT);
+		require(il_pool_remove(pool, model->dead[i]) == -ENOENT);
 }
 
 static void model_forget(struct model *model, uint32_t i)
@@ -118,26 +117,27 @@ static void model_run(uint64_t *seed, size_t size, size_t align)
 		const uint64_t dice = test_below(seed, 1000);
 		il_handle handle = model->slots[i].handle;
 
-		HOLDS(il_pool_at(pool, i) == model->slots[i].object);
-		HOLDS(il_pool_handle_at(pool, i).bits == handle.bits);
+		require(il_pool_at(pool, i) == model->slots[i].object);
+		require(il_pool_handle_at(pool, i).bits == handle.bits);
 		if (dice < 600 && model->count == MOST) {
-			HOLDS(!il_pool_add(pool, &handle) && errno == ENOSPC && !handle.bits);
+			require(!il_pool_add(pool, &handle) && errno == ENOSPC && !handle.bits);
 		} else if (dice < 600) {
 			unsigned char *object = il_pool_add(pool, &handle);
 
 			i = il_handle_index(handle);
-			HOLDS(i < MOST && !model->slots[i].object && !((uintptr_t)object % align));
-			HOLDS(freed == IL_NO_INDEX || i == freed);
+			require(i < MOST && !model->slots[i].object &&
+				!((uintptr_t)object % align));
+			require(freed == IL_NO_INDEX || i == freed);
 			model->slots[i].handle = handle;
 			model->slots[i].object = memset(object, i & 255, size);
 			model->count++;
 			freed = IL_NO_INDEX;
 		} else if (dice < 990) {
-			HOLDS(il_pool_remove_at(pool, i) == (handle.bits ? 0 : -ENOENT));
+			require(il_pool_remove_at(pool, i) == (handle.bits ? 0 : -ENOENT));
 			freed = handle.bits ? i : freed;
 			model_forget(model, i);
 		} else if (dice < 998) {
-			HOLDS(!il_pool_reserve(pool, i) && il_pool_capacity(pool) >= i);
+			require(!il_pool_reserve(pool, i) && il_pool_capacity(pool) >= i);
 		} else {
 			for (uint32_t j = i / 2; j < i / 2 + MOST / 2; j++) {
 				il_pool_remove_at(pool, j);
@@ -146,7 +146,7 @@ static void model_run(uint64_t *seed, size_t size, size_t align)
 
 			const size_t before = heap.bytes, released = il_pool_shrink(pool);
 
-			HOLDS(released == before - heap.bytes);
+			require(released == before - heap.bytes);
 			freed = IL_NO_INDEX;
 		}
 		if (step == STEPS / 2) {
@@ -155,7 +155,7 @@ static void model_run(uint64_t *seed, size_t size, size_t align)
 				model_forget(model, i);
 			freed = 0;
 		}
-		HOLDS(il_pool_count(pool) == model->count && il_pool_capacity(pool) <= MOST);
+		require(il_pool_count(pool) == model->count && il_pool_capacity(pool) <= MOST);
 		if (step % 500 == 0)
 			model_compare(model, pool, size);
 	}
@@ -173,13 +173,13 @@ Test(pool, agrees_with_a_model_at_any_size_and_alignment)
 
 	struct il_pool *pool = il_pool_create(9 << 20, 0, OPTIONS());
 
-	HOLDS(il_pool_get(pool, add(pool)) != il_pool_get(pool, add(pool)) &&
-	      heap.bytes < 19 << 20);
+	require(il_pool_get(pool, add(pool)) != il_pool_get(pool, add(pool)) &&
+		heap.bytes < 19 << 20);
 	finish(pool);
 
-	HOLDS(!il_pool_create(0, 0, NULL) && errno == EINVAL);
-	HOLDS(!il_pool_create(SIZE_MAX, 0, NULL) && !il_pool_create(8, 3, NULL));
-	HOLDS(!il_pool_create(8, 0, OPTIONS(.reserved_[3] = 1)));
+	require(!il_pool_create(0, 0, NULL) && errno == EINVAL);
+	require(!il_pool_create(SIZE_MAX, 0, NULL) && !il_pool_create(8, 3, NULL));
+	require(!il_pool_create(8, 0, OPTIONS(.reserved_[3] = 1)));
 	il_pool_destroy(NULL);
 }
 
@@ -190,27 +190,27 @@ Test(pool, only_a_live_objects_own_handle_is_accepted)
 	struct il_pool *other = il_pool_create(4, 0, &(struct il_pool_options){ .seed = 2 });
 	il_handle first = add(pool), last;
 
-	HOLDS(add(twin).bits == first.bits && !il_pool_get(pool, add(other)));
-	HOLDS(!il_pool_get(pool, (il_handle){ 0 }));
+	require(add(twin).bits == first.bits && !il_pool_get(pool, add(other)));
+	require(!il_pool_get(pool, (il_handle){ 0 }));
 	for (int bit = 0; bit < 64; bit++)
-		HOLDS(!il_pool_get(pool, (il_handle){ first.bits ^ 1ULL << bit }));
-	HOLDS(!il_pool_remove(pool, first) && il_pool_remove(pool, first) == -ENOENT);
-	HOLDS(!il_pool_get(pool, (il_handle){ first.bits + 1 }));
+		require(!il_pool_get(pool, (il_handle){ first.bits ^ 1ULL << bit }));
+	require(!il_pool_remove(pool, first) && il_pool_remove(pool, first) == -ENOENT);
+	require(!il_pool_get(pool, (il_handle){ first.bits + 1 }));
 
 	/* The slot's last two lives, with a shrink between them. Another slot then stands in. */
 	*il_pool_tag_(pool, 0) = IL_POOL_DEAD_ + IL_POOL_LAST_GENERATION_ - 1;
 	for (int life = 0; life < 5; life++) {
 		last = add(pool);
-		HOLDS((il_handle_index(last) == 0) == (life < 2) && !il_pool_add(pool, NULL));
-		HOLDS(!il_pool_get(pool, first) && !il_pool_remove(pool, last));
-		HOLDS(il_pool_capacity(pool) == (life != 1));
-		HOLDS(life % 2 || il_pool_shrink(pool));
-		HOLDS(!il_pool_get(pool, last) && !il_pool_get(pool, (il_handle){ 0 }));
+		require((il_handle_index(last) == 0) == (life < 2) && !il_pool_add(pool, NULL));
+		require(!il_pool_get(pool, first) && !il_pool_remove(pool, last));
+		require(il_pool_capacity(pool) == (life != 1));
+		require(life % 2 || il_pool_shrink(pool));
+		require(!il_pool_get(pool, last) && !il_pool_get(pool, (il_handle){ 0 }));
 	}
 	finish(pool);
 
-	HOLDS(!il_pool_remove(twin, first) && il_pool_remove(twin, first) == -ENOENT);
-	HOLDS(il_handle_index(add(twin)) != il_handle_index(add(twin)));
+	require(!il_pool_remove(twin, first) && il_pool_remove(twin, first) == -ENOENT);
+	require(il_handle_index(add(twin)) != il_handle_index(add(twin)));
 	finish(twin);
 	finish(other);
 
@@ -218,12 +218,12 @@ Test(pool, only_a_live_objects_own_handle_is_accepted)
 	ints_handle handle, visited;
 	int *number = memset(ints_add(numbers, &handle), IL_POOL_POISON, sizeof(int)), *pos;
 
-	HOLDS(ints_add(strangers, NULL) && !ints_contains(strangers, handle));
-	HOLDS(ints_get(numbers, handle) == number && !ints_remove_at(strangers, 0));
-	HOLDS(ints_at(numbers, ints_handle_index(handle)) == number && ints_count(numbers) == 1);
+	require(ints_add(strangers, NULL) && !ints_contains(strangers, handle));
+	require(ints_get(numbers, handle) == number && !ints_remove_at(strangers, 0));
+	require(ints_at(numbers, ints_handle_index(handle)) == number && ints_count(numbers) == 1);
 	il_pool_for_each_typed(ints, pos, visited, numbers)
-		HOLDS(pos == number && !ints_remove(numbers, visited));
-	HOLDS(ints_empty(numbers) && !pos && !ints_handle_at(numbers, 0).bits);
+		require(pos == number && !ints_remove(numbers, visited));
+	require(ints_empty(numbers) && !pos && !ints_handle_at(numbers, 0).bits);
 	ints_destroy(numbers);
 	ints_destroy(strangers);
 }
@@ -236,7 +236,7 @@ Test(pool, a_walk_sees_each_survivor_once_whatever_it_removes)
 	void *pos;
 
 	il_pool_for_each_entry(pos, pool)
-		HOLDS(false);
+		require(false);
 	for (unsigned int n = 0; n < 32 * 6; n++) {
 		unsigned int pattern = n % 32, victim = n / 32; /* 5 is the cursor itself */
 
@@ -244,14 +244,14 @@ Test(pool, a_walk_sees_each_survivor_once_whatever_it_removes)
 			add(pool);
 		for (uint32_t i = 0, k = 0; i < 257; i++)
 			if (i != five[k] || !(pattern >> k++ & 1))
-				HOLDS(!il_pool_remove_at(pool, i));
+				require(!il_pool_remove_at(pool, i));
 		il_pool_for_each(index, pool) {
-			HOLDS(pattern && index == five[__builtin_ctz(pattern)]);
+			require(pattern && index == five[__builtin_ctz(pattern)]);
 			pattern &= (pattern - 1) & ~(1U << victim);
 			il_pool_remove_at(pool, victim < 5 ? five[victim] : index);
 			il_pool_shrink(pool);
 		}
-		HOLDS(!pattern && index == IL_NO_INDEX);
+		require(!pattern && index == IL_NO_INDEX);
 		il_pool_clear(pool);
 		il_pool_shrink(pool);
 	}
@@ -264,19 +264,19 @@ Test(pool, a_walk_sees_each_survivor_once_whatever_it_removes)
 	il_pool_for_each(index, pool)
 		while (il_pool_count(pool) < 10000)
 			add(pool);
-	HOLDS(il_pool_at(pool, 0) == held);
+	require(il_pool_at(pool, 0) == held);
 	for (uint32_t i = 0; i < 10000; i++)
-		HOLDS(i == 7777 || !il_pool_remove_at(pool, i));
+		require(i == 7777 || !il_pool_remove_at(pool, i));
 	il_pool_for_each_entry(pos, pool)
-		HOLDS(pos == il_pool_at(pool, 7777) && !il_pool_remove_at(pool, 7777));
-	HOLDS(il_pool_empty(pool));
+		require(pos == il_pool_at(pool, 7777) && !il_pool_remove_at(pool, 7777));
+	require(il_pool_empty(pool));
 	finish(pool);
 }
 
 Test(pool, growth_is_cheap_and_a_failed_one_changes_nothing)
 {
 	heap.fail_in = 1;
-	HOLDS(!il_pool_create(8, 0, OPTIONS()) && errno == ENOMEM);
+	require(!il_pool_create(8, 0, OPTIONS()) && errno == ENOMEM);
 
 	/* A reserve takes a directory, a hole's slots and two segments; an add, all but the hole. */
 	for (unsigned int n = 1; n <= 9; n++) {
@@ -284,7 +284,7 @@ Test(pool, growth_is_cheap_and_a_failed_one_changes_nothing)
 		struct il_pool *pool = il_pool_create(16, 0, OPTIONS());
 
 		/* Reserved in one go, the directory has no room to spare. */
-		HOLDS(!il_pool_reserve(pool, 512));
+		require(!il_pool_reserve(pool, 512));
 		while (il_pool_count(pool) < 512)
 			add(pool);
 
@@ -299,13 +299,13 @@ Test(pool, growth_is_cheap_and_a_failed_one_changes_nothing)
 
 		heap.fail_in = reserve ? n : n - 6;
 		if (reserve)
-			HOLDS(il_pool_reserve(pool, 1024) == -ENOMEM);
+			require(il_pool_reserve(pool, 1024) == -ENOMEM);
 		else
-			HOLDS(!il_pool_add(pool, &handle) && errno == ENOMEM && !handle.bits);
-		HOLDS(heap.bytes == bytes && il_pool_capacity(pool) == capacity);
-		HOLDS(il_pool_get(pool, kept) == object);
-		HOLDS(il_handle_index(add(pool)) == (reserve ? 256 : 512));
-		HOLDS(!il_pool_reserve(pool, 1024) && il_pool_reserve(pool, SIZE_MAX) == -ENOSPC);
+			require(!il_pool_add(pool, &handle) && errno == ENOMEM && !handle.bits);
+		require(heap.bytes == bytes && il_pool_capacity(pool) == capacity);
+		require(il_pool_get(pool, kept) == object);
+		require(il_handle_index(add(pool)) == (reserve ? 256 : 512));
+		require(!il_pool_reserve(pool, 1024) && il_pool_reserve(pool, SIZE_MAX) == -ENOSPC);
 		heap.fail_in = 1;
 		while (il_pool_count(pool) < 1024)
 			add(pool);
@@ -316,7 +316,7 @@ Test(pool, growth_is_cheap_and_a_failed_one_changes_nothing)
 	struct il_pool *pool = filled(0);
 
 	for (size_t n = 2048; n < 100000; n += 256)
-		HOLDS(!il_pool_reserve(pool, n) && heap.bytes <= 16 * n + n * 9 / 2);
+		require(!il_pool_reserve(pool, n) && heap.bytes <= 16 * n + n * 9 / 2);
 	finish(pool);
 }
 
@@ -328,16 +328,16 @@ static void meddle(void *object, void *arg)
 {
 	const il_handle self = *(il_handle *)object;
 
-	HOLDS(arg == &meddled && il_pool_remove(meddled, self) == -ENOENT);
+	require(arg == &meddled && il_pool_remove(meddled, self) == -ENOENT);
 	if (destructed++ % 10)
 		return;
 	il_pool_remove_at(meddled, il_handle_index(self) + 1);
-	HOLDS(!il_pool_shrink(meddled));
+	require(!il_pool_shrink(meddled));
 
 	const il_handle added = add(meddled);
 
 	*(il_handle *)il_pool_get(meddled, added) = added;
-	HOLDS(((il_handle *)object)->bits == self.bits);
+	require(((il_handle *)object)->bits == self.bits);
 }
 
 Test(pool, each_object_is_destructed_once_even_if_the_destructor_uses_the_pool)
@@ -348,9 +348,9 @@ Test(pool, each_object_is_destructed_once_even_if_the_destructor_uses_the_pool)
 
 		*(il_handle *)il_pool_get(meddled, handle) = handle;
 	}
-	HOLDS(!il_pool_remove_at(meddled, 5) && destructed == 2 && il_pool_count(meddled) == 255);
+	require(!il_pool_remove_at(meddled, 5) && destructed == 2 && il_pool_count(meddled) == 255);
 	il_pool_destroy(meddled);
-	HOLDS(destructed == 256 + 29 && heap.bytes == 0);
+	require(destructed == 256 + 29 && heap.bytes == 0);
 }
 
 static bool forbidden(const char *byte)
@@ -367,11 +367,11 @@ Test(pool, misuse_of_a_dead_slot_is_noticed)
 		struct il_pool *pool = il_pool_create(size, 1, OPTIONS());
 		char *a = il_pool_add(pool, NULL), *b = il_pool_add(pool, NULL);
 
-		HOLDS(!il_pool_remove_at(pool, 0) && forbidden(a) && forbidden(a + size - 1));
-		HOLDS(!forbidden(b) && !forbidden(b + size - 1) && forbidden(b + size));
-		HOLDS(il_pool_add(pool, NULL) == a && !forbidden(a + size - 1));
+		require(!il_pool_remove_at(pool, 0) && forbidden(a) && forbidden(a + size - 1));
+		require(!forbidden(b) && !forbidden(b + size - 1) && forbidden(b + size));
+		require(il_pool_add(pool, NULL) == a && !forbidden(a + size - 1));
 		il_pool_clear(pool);
-		HOLDS(forbidden(a) && forbidden(b));
+		require(forbidden(a) && forbidden(b));
 		finish(pool);
 	}
 
@@ -380,23 +380,23 @@ Test(pool, misuse_of_a_dead_slot_is_noticed)
 	static const uint32_t links[] = { 0, 1, 256, IL_NO_INDEX };
 
 	for (size_t i = 0; !test_under_checker() && i < 4; i++) {
-		HOLDS(!il_pool_remove_at(pool, 0));
+		require(!il_pool_remove_at(pool, 0));
 		memcpy(dead, &links[i], sizeof(links[i]));
-		HOLDS(il_pool_add(pool, NULL) == dead);
-		HOLDS(links[i] == IL_NO_INDEX || !il_pool_add(pool, NULL));
-		HOLDS(il_handle_index(add(pool)) == 2 + i &&
-		      test_bug_count() == (i < 3 ? i + 1 : 3));
+		require(il_pool_add(pool, NULL) == dead);
+		require(links[i] == IL_NO_INDEX || !il_pool_add(pool, NULL));
+		require(il_handle_index(add(pool)) == 2 + i &&
+			test_bug_count() == (i < 3 ? i + 1 : 3));
 	}
 	if (IL_DEBUG_ && !test_under_checker()) {
-		HOLDS(!il_pool_remove_at(pool, 0) && dead[4] == IL_POOL_POISON);
+		require(!il_pool_remove_at(pool, 0) && dead[4] == IL_POOL_POISON);
 		dead[15] = 0;
-		HOLDS(!il_pool_add(pool, NULL) && test_last_bug().object == dead);
-		HOLDS(il_pool_add(pool, NULL) == dead);
+		require(!il_pool_add(pool, NULL) && test_last_bug().object == dead);
+		require(il_pool_add(pool, NULL) == dead);
 	}
 	il_pool_destroy(pool);
 	if (IL_DEBUG_) {
 		cr_assert_str_eq(test_last_bug().what, "pool destroyed with live objects");
 		finish(pool);
 	}
-	HOLDS(heap.bytes == 0);
+	require(heap.bytes == 0);
 }

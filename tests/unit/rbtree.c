@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(rbtree);
@@ -97,8 +96,8 @@ static void add(struct world *w, struct item *item, bool unique)
 								 w->update) :
 				    il_rbtree_find_add(&item->link, &w->tree, by_node);
 
-		HOLDS(taken ? twin && !by_key(&item->key, twin) : !twin);
-		HOLDS(il_rbtree_linked(&item->link) == !taken);
+		require(taken ? twin && !by_key(&item->key, twin) : !twin);
+		require(il_rbtree_linked(&item->link) == !taken);
 		if (taken)
 			return;
 	} else if (w->update) {
@@ -115,7 +114,7 @@ static void erase(struct world *w, int at)
 	struct il_rb_node *node = node_at(w, at);
 
 	il_rbtree_erase_augmented(node, &w->tree, w->update);
-	HOLDS(!memcmp(node, &unlinked, sizeof(unlinked)));
+	require(!memcmp(node, &unlinked, sizeof(unlinked)));
 	il_rbtree_erase(node, &w->tree);
 	memmove(&w->model[at], &w->model[at + 1], (size_t)(--w->count - at) * sizeof(void *));
 }
@@ -124,7 +123,7 @@ static void replace(struct world *w, int at, struct item *item)
 {
 	item->key = w->model[at]->key;
 	il_rbtree_replace(node_at(w, at), &item->link, &w->tree);
-	HOLDS(!memcmp(node_at(w, at), &unlinked, sizeof(unlinked)));
+	require(!memcmp(node_at(w, at), &unlinked, sizeof(unlinked)));
 	if (w->update)
 		il_rbtree_propagate(&item->link, w->update);
 	w->model[at] = item;
@@ -136,23 +135,23 @@ static void compare(struct world *w, int key)
 	struct il_rb_node *node = il_rbtree_find(&key, &w->tree, by_key);
 	struct item *pos;
 
-	HOLDS(il_rbtree_check(&w->tree, less) == 0);
-	HOLDS(il_rbtree_empty(&w->tree) == !w->count);
-	HOLDS(low == high ? !node : node && !by_key(&key, node));
-	HOLDS(il_rbtree_lower_bound(&key, &w->tree, by_key) == node_at(w, low));
-	HOLDS(il_rbtree_upper_bound(&key, &w->tree, by_key) == node_at(w, high));
+	require(il_rbtree_check(&w->tree, less) == 0);
+	require(il_rbtree_empty(&w->tree) == !w->count);
+	require(low == high ? !node : node && !by_key(&key, node));
+	require(il_rbtree_lower_bound(&key, &w->tree, by_key) == node_at(w, low));
+	require(il_rbtree_upper_bound(&key, &w->tree, by_key) == node_at(w, high));
 	for (node = il_rbtree_find_first(&key, &w->tree, by_key); node;
 	     node = il_rbtree_next_match(&key, node, by_key))
-		HOLDS(node == node_at(w, low++));
-	HOLDS(low == high);
+		require(node == node_at(w, low++));
+	require(low == high);
 	il_rbtree_for_each_entry(pos, &w->tree, link) {
-		HOLDS(&pos->link == node_at(w, i++));
-		HOLDS(!w->update || !w->update(&pos->link));
+		require(&pos->link == node_at(w, i++));
+		require(!w->update || !w->update(&pos->link));
 	}
-	HOLDS(i == w->count);
+	require(i == w->count);
 	il_rbtree_for_each_entry_reverse(pos, &w->tree, link)
-		HOLDS(&pos->link == node_at(w, --i));
-	HOLDS(i == 0);
+		require(&pos->link == node_at(w, --i));
+	require(i == 0);
 }
 
 Test(rbtree, plain_and_augmented_trees_agree_with_a_sorted_array)
@@ -193,7 +192,7 @@ static void fill(struct world *w, int count)
 		w->items[i].key = i;
 		il_rbtree_link(&w->items[i].link, il_rbtree_last(&w->tree), false, &w->tree);
 	}
-	HOLDS(il_rbtree_check(&w->tree, less) == 0);
+	require(il_rbtree_check(&w->tree, less) == 0);
 }
 
 Test(rbtree, safe_loops_outlive_their_entries_and_end_with_null)
@@ -208,35 +207,35 @@ Test(rbtree, safe_loops_outlive_their_entries_and_end_with_null)
 		fill(&w, count);
 		pos = il_rbtree_entry(il_rbtree_find(&key, tree, by_key), struct item, link);
 		il_rbtree_for_each_entry_from(pos, link)
-			HOLDS(pos->key == key++);
-		HOLDS(key == count);
+			require(pos->key == key++);
+		require(key == count);
 		pos = il_rbtree_first_entry(tree, struct item, link);
 		next = il_rbtree_last_entry(tree, struct item, link);
-		HOLDS(count ? pos->key == 0 && next->key == count - 1 : !pos && !next);
+		require(count ? pos->key == 0 && next->key == count - 1 : !pos && !next);
 		il_rbtree_for_each_entry_safe(pos, next, tree++, link) {
-			HOLDS(pos->key == seen++);
+			require(pos->key == seen++);
 			il_rbtree_erase(&pos->link, &w.tree);
 		}
-		HOLDS(!pos && seen == count && tree == &w.tree + 1);
-		HOLDS(!il_rbtree_root(&w.tree) && !il_rbtree_first(&w.tree));
+		require(!pos && seen == count && tree == &w.tree + 1);
+		require(!il_rbtree_root(&w.tree) && !il_rbtree_first(&w.tree));
 
 		fill(&w, count);
 		il_rbtree_for_each_entry_safe_reverse(pos, next, &w.tree, link) {
-			HOLDS(pos->key == --seen);
+			require(pos->key == --seen);
 			il_rbtree_erase(&pos->link, &w.tree);
 		}
-		HOLDS(!pos && !seen);
+		require(!pos && !seen);
 
 		fill(&w, count);
 		il_rbtree_postorder_for_each_entry_safe(pos, next, &w.tree, link) {
 			struct il_rb_node *left = il_rbtree_left(&pos->link);
 			struct il_rb_node *right = il_rbtree_right(&pos->link);
 
-			HOLDS((!left || summary_of(left)) && (!right || summary_of(right)));
+			require((!left || summary_of(left)) && (!right || summary_of(right)));
 			memset(pos, 0xa5, sizeof(*pos));
 			seen++;
 		}
-		HOLDS(!pos && seen == count);
+		require(!pos && seen == count);
 	}
 }
 
@@ -257,14 +256,15 @@ Test(rbtree, check_refuses_every_wrong_link_and_a_wrong_colour_or_key)
 			struct il_rb_node **link = links[j % 4], *was = *link;
 
 			*link = &w.items[j / 4].link;
-			HOLDS(il_rbtree_check(&w.tree, NULL) == (*link == was ? 0 : -EINVAL));
+			require(il_rbtree_check(&w.tree, NULL) == (*link == was ? 0 : -EINVAL));
 			*link = was;
 		}
 		node->parent_color_ ^= 1;
-		HOLDS(il_rbtree_check(&w.tree, NULL) == -EINVAL);
+		require(il_rbtree_check(&w.tree, NULL) == -EINVAL);
 		*node = good;
 		w.items[i].key = i ? -1 : COUNT;
-		HOLDS(il_rbtree_check(&w.tree, less) == -EINVAL && !il_rbtree_check(&w.tree, NULL));
+		require(il_rbtree_check(&w.tree, less) == -EINVAL &&
+			!il_rbtree_check(&w.tree, NULL));
 		w.items[i].key = i;
 	}
 
@@ -272,7 +272,7 @@ Test(rbtree, check_refuses_every_wrong_link_and_a_wrong_colour_or_key)
 	fill(&w, 2);
 	w.items[1].link.child_[IL_RB_RIGHT_] = &w.items[2].link;
 	w.items[2].link.parent_color_ = (uintptr_t)&w.items[1].link;
-	HOLDS(il_rbtree_check(&w.tree, NULL) == -EINVAL);
+	require(il_rbtree_check(&w.tree, NULL) == -EINVAL);
 }
 
 #ifdef IL_DEBUG
@@ -293,7 +293,7 @@ Test(rbtree, misuse_is_reported_and_changes_nothing)
 	il_rbtree_replace(spare, &w.items[4].link, &w.tree);
 	cr_assert_eq(test_bug_count(), 6);
 	for (int i = 0; i < ITEMS; i++)
-		HOLDS(!memcmp(&before.items[i].link, &w.items[i].link, sizeof(unlinked)));
+		require(!memcmp(&before.items[i].link, &w.items[i].link, sizeof(unlinked)));
 	cr_assert(!memcmp(&before.tree, &w.tree, sizeof(w.tree)) && il_rbtree_empty(&other));
 }
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inlay/ref.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(ref);
@@ -26,15 +25,15 @@ Test(ref, counts_exactly_until_it_is_released_or_saturates)
 			bugs += !model;
 			model += counting;
 		} else if (choice < 7) {
-			HOLDS(il_ref_get_unless_zero(&ref) == (model != 0));
+			require(il_ref_get_unless_zero(&ref) == (model != 0));
 			model += counting;
 		} else {
-			HOLDS(il_ref_put(&ref) == (model == 1));
+			require(il_ref_put(&ref) == (model == 1));
 			bugs += !model;
 			model -= counting;
 		}
-		HOLDS(il_ref_read(&ref) == (model > IL_REF_MAX ? IL_REF_SATURATED : model));
-		HOLDS(test_bug_count() == bugs);
+		require(il_ref_read(&ref) == (model > IL_REF_MAX ? IL_REF_SATURATED : model));
+		require(test_bug_count() == bugs);
 	}
 }
 

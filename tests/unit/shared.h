@@ -5,11 +5,12 @@
 
 #include <signal.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "support/require.h"
 
 struct test_shared {
 	void *base;
@@ -22,8 +23,7 @@ static inline void *test_shared_map(const struct test_shared *shared)
 {
 	void *base = mmap(NULL, shared->size, PROT_READ | PROT_WRITE, MAP_SHARED, shared->fd, 0);
 
-	if (base == MAP_FAILED)
-		abort();
+	require(base != MAP_FAILED);
 	return base;
 }
 
@@ -32,8 +32,7 @@ static inline void *test_shared_open(struct test_shared *shared, size_t size)
 {
 	shared->size = size;
 	shared->fd = memfd_create("inlay-test", 0);
-	if (shared->fd < 0 || ftruncate(shared->fd, (off_t)size))
-		abort();
+	require(shared->fd >= 0 && !ftruncate(shared->fd, (off_t)size));
 	shared->base = test_shared_map(shared);
 	return shared->base;
 }
@@ -44,8 +43,7 @@ static inline void test_shared_fork(struct test_shared *shared, bool (*body)(voi
 	void *base;
 
 	shared->peer = fork();
-	if (shared->peer < 0)
-		abort();
+	require(shared->peer >= 0);
 	if (shared->peer)
 		return;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);

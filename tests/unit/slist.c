@@ -18,10 +18,10 @@ static void step(struct world *w, uint64_t *state)
 	struct il_slist *list = &w->lists[l], moved = *list;
 	uint64_t choice = test_below(state, 12);
 
-	HOLDS(il_slist_last(list) == (count ? node_of(w, names[count - 1]) : NULL));
-	HOLDS(il_slist_last_entry(list, struct item, link) ==
-	      il_slist_entry(il_slist_last(list), struct item, link));
-	HOLDS(il_slist_is_last(node, list) == (at && !at[1]));
+	require(il_slist_last(list) == (count ? node_of(w, names[count - 1]) : NULL));
+	require(il_slist_last_entry(list, struct item, link) ==
+		il_slist_entry(il_slist_last(list), struct item, link));
+	require(il_slist_is_last(node, list) == (at && !at[1]));
 	if (choice < 3 && model_find(w, name))
 		return;
 	switch (choice) {
@@ -38,15 +38,15 @@ static void step(struct world *w, uint64_t *state)
 		model_insert(names + cut, &name, 1);
 		break;
 	case 3:
-		HOLDS(il_slist_pop(list) == node_of(w, names[0]));
+		require(il_slist_pop(list) == node_of(w, names[0]));
 		model_remove(names, count > 0);
 		break;
 	case 4:
-		HOLDS(il_slist_del_after(prev, list) == node_of(w, names[cut]));
+		require(il_slist_del_after(prev, list) == node_of(w, names[cut]));
 		model_remove(names + cut, cut < count);
 		break;
 	case 5:
-		HOLDS(il_slist_del(node, list) == !!at);
+		require(il_slist_del(node, list) == !!at);
 		if (at)
 			model_remove(at, 1);
 		break;
@@ -86,9 +86,9 @@ Test(slist, random_operations_match_the_model)
 	struct world w;
 
 	set_up(&w, "ab");
-	HOLDS(il_slist_del(node_of(&w, 'b'), &w.lists[0]));
-	HOLDS(il_slist_del(node_of(&w, 'a'), &w.lists[0]));
-	HOLDS(!il_slist_del(node_of(&w, 'b'), &w.lists[0]));
+	require(il_slist_del(node_of(&w, 'b'), &w.lists[0]));
+	require(il_slist_del(node_of(&w, 'a'), &w.lists[0]));
+	require(!il_slist_del(node_of(&w, 'b'), &w.lists[0]));
 	w.model[0][0] = 0;
 	for (int i = 0; i < STEPS; i++) {
 		check_world(&w);
@@ -98,7 +98,7 @@ Test(slist, random_operations_match_the_model)
 
 static void del_anywhere(struct item *item, struct il_slist *list, struct il_slist *pending)
 {
-	HOLDS(il_slist_del(&item->link, list) || il_slist_del(&item->link, pending));
+	require(il_slist_del(&item->link, list) || il_slist_del(&item->link, pending));
 }
 
 Test(slist, a_pending_list_lets_a_callback_free_any_entry)

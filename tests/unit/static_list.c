@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inlay/static_list.h>
 
-#include "support/holds.h"
 #include "support/static_list_calls.h"
 #include "support/support.h"
 
@@ -60,27 +59,28 @@ static void compare(struct subject *list, const struct il_static_list_cursor *cu
 	uint32_t value;
 	size_t n = 0;
 
-	HOLDS(subject_check(list, NULL) == 0 && subject_length(list) == m->length);
-	HOLDS(subject_empty(list) == !m->length);
-	HOLDS(subject_full(list) == (m->length == SUBJECT_CAPACITY));
+	require(subject_check(list, NULL) == 0 && subject_length(list) == m->length);
+	require(subject_empty(list) == !m->length);
+	require(subject_full(list) == (m->length == SUBJECT_CAPACITY));
 	il_static_list_for_each(pos, list) {
-		HOLDS(subject_get(list, n, &value) == 0 && value == *pos && value == m->values[n]);
-		HOLDS(subject_find(list, subject_equals, &value) == (int)n++);
+		require(subject_get(list, n, &value) == 0 && value == *pos &&
+			value == m->values[n]);
+		require(subject_find(list, subject_equals, &value) == (int)n++);
 	}
-	HOLDS(!pos && n == m->length);
-	HOLDS(subject_get(list, n, &value) == -ERANGE);
-	HOLDS(subject_get(list, SIZE_MAX, &value) == -ERANGE);
+	require(!pos && n == m->length);
+	require(subject_get(list, n, &value) == -ERANGE);
+	require(subject_get(list, SIZE_MAX, &value) == -ERANGE);
 	value = END;
-	HOLDS(subject_find(list, subject_equals, &value) == -ENOENT);
+	require(subject_find(list, subject_equals, &value) == -ENOENT);
 	for (size_t c = 0; c < CURSORS; c++) {
 		const int err = m->on[c] == END		    ? -ERANGE :
 				model_find(m, m->on[c]) < 0 ? -ENOENT :
 							      0;
 
 		pos = subject_cursor_current(list, &cursors[c]);
-		HOLDS(subject_cursor_get(list, &cursors[c], &value) == err);
-		HOLDS(subject_cursor_end(list, &cursors[c]) == (err != 0));
-		HOLDS(err ? !pos : pos && *pos == m->on[c] && value == *pos);
+		require(subject_cursor_get(list, &cursors[c], &value) == err);
+		require(subject_cursor_end(list, &cursors[c]) == (err != 0));
+		require(err ? !pos : pos && *pos == m->on[c] && value == *pos);
 	}
 }
 
@@ -100,26 +100,26 @@ Test(static_list, list_and_cursors_follow_an_array)
 
 		switch (test_below(&seed, 12)) {
 		case 0:
-			HOLDS(subject_push_front(list, v) == model_insert(&m, 0, v));
+			require(subject_push_front(list, v) == model_insert(&m, 0, v));
 			break;
 		case 1:
-			HOLDS(subject_push_back(list, v) == model_insert(&m, m.length, v));
+			require(subject_push_back(list, v) == model_insert(&m, m.length, v));
 			break;
 		case 2:
-			HOLDS(subject_insert(list, p, v) == model_insert(&m, p, v));
+			require(subject_insert(list, p, v) == model_insert(&m, p, v));
 			break;
 		case 3:
-			HOLDS(subject_pop_front(list, &got) == model_remove(&m, 0, &want));
+			require(subject_pop_front(list, &got) == model_remove(&m, 0, &want));
 			break;
 		case 4:
-			HOLDS(subject_pop_back(list, &got) ==
-			      model_remove(&m, m.length - 1, &want));
+			require(subject_pop_back(list, &got) ==
+				model_remove(&m, m.length - 1, &want));
 			break;
 		case 5:
-			HOLDS(subject_remove(list, p, &got) == model_remove(&m, p, &want));
+			require(subject_remove(list, p, &got) == model_remove(&m, p, &want));
 			break;
 		case 6:
-			HOLDS(subject_set(list, p, v) == (p < m.length ? 0 : -ERANGE));
+			require(subject_set(list, p, v) == (p < m.length ? 0 : -ERANGE));
 			for (size_t i = 0; i < CURSORS; i++)
 				if (p < m.length && m.on[i] == m.values[p])
 					m.on[i] = v;
@@ -129,22 +129,22 @@ Test(static_list, list_and_cursors_follow_an_array)
 		case 7:
 			m.step[c] = test_below(&seed, 4);
 			err = !m.step[c] ? -EINVAL : p > m.length ? -ERANGE : 0;
-			HOLDS(subject_cursor_init(list, cursor, p, m.step[c]) == err);
+			require(subject_cursor_init(list, cursor, p, m.step[c]) == err);
 			m.on[c] = err ? END : model_at(&m, p);
 			break;
 		case 8:
 			err = at < 0 ? at : m.on[c] == END ? -ERANGE : 0;
-			HOLDS(subject_cursor_next(list, cursor) == err);
+			require(subject_cursor_next(list, cursor) == err);
 			if (!err)
 				m.on[c] = model_at(&m, at + m.step[c]);
 			break;
 		case 9:
 			err = at < 0 ? at : model_insert(&m, at, v);
-			HOLDS(subject_cursor_insert(list, cursor, v) == err);
+			require(subject_cursor_insert(list, cursor, v) == err);
 			break;
 		case 10:
 			err = at < 0 ? at : model_remove(&m, at, &want);
-			HOLDS(subject_cursor_remove(list, cursor, &got) == err);
+			require(subject_cursor_remove(list, cursor, &got) == err);
 			if (!err)
 				m.on[c] = model_at(&m, at);
 			break;
@@ -157,7 +157,7 @@ Test(static_list, list_and_cursors_follow_an_array)
 				m.length = 0;
 			}
 		}
-		HOLDS(got == want);
+		require(got == want);
 		compare(list, cursors, &m);
 	}
 }
@@ -242,7 +242,7 @@ Test(static_list, damaged_bytes_never_lead_a_call_astray)
 	struct subject *list = malloc(sizeof(*list));
 	uint64_t seed = test_seed();
 
-	HOLDS(list);
+	require(list);
 	for (int round = 0; round < 3000; round++) {
 		uint8_t calls[32];
 
@@ -270,7 +270,7 @@ Test(static_list, raw_memory_and_a_wrapping_stamp_give_a_working_list)
 	struct il_static_list_cursor cursor;
 	uint32_t value;
 
-	HOLDS(list);
+	require(list);
 	subject_init(list);
 	list->head_.stamp = UINT32_MAX - 2;
 	for (uint32_t v = 0; v < subject_capacity(list); v++)

@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(timer_wheel);
@@ -72,19 +71,19 @@ static void check_slots(const struct world *w)
 			il_list_for_each_entry(timer, &slot->timers, link_) {
 				const uint64_t tick = il_timer_expires(timer);
 
-				HOLDS(tick > w->wheel.base_ && tick >= slot->earliest);
-				HOLDS(tick >> shift == slot->earliest >> shift);
-				HOLDS((int)(tick >> shift & 63) == digit);
-				HOLDS((63 - __builtin_clzll(tick ^ w->wheel.base_)) / 6 == level);
+				require(tick > w->wheel.base_ && tick >= slot->earliest);
+				require(tick >> shift == slot->earliest >> shift);
+				require((int)(tick >> shift & 63) == digit);
+				require((63 - __builtin_clzll(tick ^ w->wheel.base_)) / 6 == level);
 				count++;
 			}
 		}
 	}
 	for (const struct item *i = w->items; i < w->items + ITEMS; i++) {
-		HOLDS(il_timer_pending(&i->timer) == i->pending);
+		require(il_timer_pending(&i->timer) == i->pending);
 		count -= i->pending;
 	}
-	HOLDS(count == 0);
+	require(count == 0);
 }
 
 static void step(struct world *w, unsigned int bits)
@@ -98,8 +97,9 @@ static void step(struct world *w, unsigned int bits)
 		*item = (struct item){ tick, ++w->armed, true, false, item->timer };
 		break;
 	case 7:
-		HOLDS(il_timer_cancel(&item->timer) == item->pending);
-		HOLDS(!memcmp(&item->timer, &(struct il_timer)IL_TIMER_INIT, sizeof(item->timer)));
+		require(il_timer_cancel(&item->timer) == item->pending);
+		require(!memcmp(&item->timer, &(struct il_timer)IL_TIMER_INIT,
+				sizeof(item->timer)));
 		item->pending = false;
 		break;
 	case 8 ... 9:
@@ -109,21 +109,21 @@ static void step(struct world *w, unsigned int bits)
 		break;
 	case 10:
 		item = earliest(w, false);
-		HOLDS(il_timer_wheel_next_expiry(&w->wheel, &tick) == !!item);
-		HOLDS(!item || tick == item->tick);
+		require(il_timer_wheel_next_expiry(&w->wheel, &tick) == !!item);
+		require(!item || tick == item->tick);
 		break;
 	default:
 		do {
 			item = earliest(w, true);
-			HOLDS(il_timer_wheel_pop_entry(&w->wheel, struct item, timer) == item);
+			require(il_timer_wheel_pop_entry(&w->wheel, struct item, timer) == item);
 			if (item) {
-				HOLDS(il_timer_expires(&item->timer) == item->tick);
+				require(il_timer_expires(&item->timer) == item->tick);
 				item->pending = false;
 			}
 		} while (item && test_below(&w->random, 2));
 	}
-	HOLDS(il_timer_wheel_now(&w->wheel) == w->now && w->wheel.base_ <= w->now);
-	HOLDS(il_timer_wheel_empty(&w->wheel) == !earliest(w, false));
+	require(il_timer_wheel_now(&w->wheel) == w->now && w->wheel.base_ <= w->now);
+	require(il_timer_wheel_empty(&w->wheel) == !earliest(w, false));
 	check_slots(w);
 }
 
@@ -157,7 +157,7 @@ Test(timer_wheel, an_expiry_may_arm_cancel_and_free_and_the_loop_still_ends)
 	}
 	il_timer_wheel_for_each_expired_entry(pos, once++, now++, timer) {
 		seen = seen * 10 + pos->order;
-		HOLDS(seen < 1000);
+		require(seen < 1000);
 		if (pos->order == 1) {
 			il_timer_arm(&pos->timer, &wheel, 100);
 			cr_assert(il_timer_cancel(&items[1]->timer));
@@ -239,8 +239,8 @@ Test(timer_wheel, the_timeout_rounds_up_and_neither_oversleeps_nor_spins)
 		if (ticks / rate > INT_MAX || ms > INT_MAX)
 			ms = INT_MAX;
 		il_timer_arm(timers, &wheel, ticks);
-		HOLDS(il_timer_wheel_timeout(&wheel, 0, rate) == (int)ms);
-		HOLDS(il_timer_wheel_timeout(&wheel, ticks, rate) == 0);
+		require(il_timer_wheel_timeout(&wheel, 0, rate) == (int)ms);
+		require(il_timer_wheel_timeout(&wheel, ticks, rate) == 0);
 	}
 
 	/* Of a crowded slot, only the later half is still wanted. */

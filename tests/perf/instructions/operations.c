@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Runs each fast path in a loop, and has callgrind dump the cost of each loop under its name. */
+/*
+ * Runs each fast path in a loop, and has callgrind dump the cost of each loop under its name.
+ * A call that fails is cheap and its count proves nothing, so each group checks its results.
+ */
 #include "pair.h"
+#include "support/require.h"
 
 #include <inlay/freelist.h>
 #include <inlay/list.h>
@@ -31,15 +35,6 @@ struct item {
 };
 
 static struct item items[CALLS];
-
-/* A call that fails is cheap, so its count would prove nothing. */
-static void require(bool holds, const char *what)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "operations: %s\n", what);
-	exit(1);
-}
 
 static void burst(struct il_cache *cache, size_t n)
 {

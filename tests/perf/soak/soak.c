@@ -19,6 +19,7 @@
 #include <inlay/slab.h>
 
 #include "support/random.h"
+#include "support/require.h"
 
 #define MIB ((size_t)1 << 20)
 #define PEAK (96 * MIB) /* of one cache */
@@ -40,15 +41,6 @@ static struct pool pools[] = { { .size = 72 },	 { .size = 200 },   { .size = 100
 
 static atomic_size_t allocations;
 
-static void check(bool holds, const char *complaint)
-{
-	if (holds)
-		return;
-	fflush(stdout);
-	fprintf(stderr, "soak: %s\n", complaint);
-	_exit(1);
-}
-
 static double now(void)
 {
 	struct timespec time;
@@ -63,7 +55,7 @@ static size_t resident_bytes(void)
 	size_t kib = 0;
 	char line[256];
 
-	check(file, "cannot read /proc/self/smaps_rollup");
+	require(file, "cannot read /proc/self/smaps_rollup");
 	while (!kib && fgets(line, sizeof(line), file))
 		if (!strncmp(line, "Anonymous:", 10))
 			kib = strtoul(line + 10, NULL, 10);
@@ -79,14 +71,15 @@ static void renew(struct pool *pool, size_t place)
 
 	if (place < pool->wanted) {
 		object = il_cache_alloc(pool->cache);
-		check(object, "out of memory");
+		require(object, "out of memory");
 		for (size_t i = 0; i < last; i += 512)
 			object[i] = ~place;
 		object[last] = ~place;
 		allocations++;
 	}
 	object = atomic_exchange(&pool->places[place], object);
-	check(!object || (object[0] == ~place && object[last] == ~place), "an object was damaged");
+	require(!object || (object[0] == ~place && object[last] == ~place),
+		"an object was damaged");
 	il_cache_free(pool->cache, object);
 }
 
@@ -131,7 +124,7 @@ static size_t run_threads(double until, uint64_t *random)
 			const size_t i = started % THREADS;
 
 			seeds[i] = test_random(random);
-			check(!pthread_create(&threads[i], NULL, churn, &seeds[i]), "no thread");
+			require(!pthread_create(&threads[i], NULL, churn, &seeds[i]), "no thread");
 		}
 		pthread_join(threads[ended++ % THREADS], NULL);
 		if (ended % THREADS == 0)
@@ -169,7 +162,7 @@ static void *new_table(size_t n)
 {
 	void *table = malloc(n * sizeof(void *));
 
-	check(table, "out of memory");
+	require(table, "out of memory");
 	explicit_bzero(table, n * sizeof(void *));
 	return table;
 }
@@ -186,16 +179,16 @@ static void judge(double time, bool scattered, size_t threads, size_t baseline, 
 
 	for (struct pool *pool = pools; pool < pools + POOLS; pool++) {
 		il_cache_stats(pool->cache, &info);
-		check(info.live == pool->wanted, "the count of live objects is wrong");
+		require(info.live == pool->wanted, "the count of live objects is wrong");
 		live += info.live * pool->size;
 		pinned += pinned_bytes(pool, scratch);
 	}
 	printf("%8.1f %8zu %12zu %9.1f %9.1f %9.1f\n", time, threads, (size_t)allocations,
 	       (double)live / MIB, (double)pinned / MIB, (double)resident / MIB);
 	fflush(stdout);
-	check(resident <= pinned + pinned / 20 + 6 * MIB, "free pages stay resident");
-	check(scattered || resident <= live + live / 20 + 6 * MIB,
-	      "resident memory does not follow the live objects");
+	require(resident <= pinned + pinned / 20 + 6 * MIB, "free pages stay resident");
+	require(scattered || resident <= live + live / 20 + 6 * MIB,
+		"resident memory does not follow the live objects");
 }
 
 int main(int argc, char **argv)
@@ -203,7 +196,10 @@ int main(int argc, char **argv)
 	char *end = NULL;
 	const double seconds = argc == 2 ? strtod(argv[1], &end) : 0;
 
-	check(seconds > 0 && seconds < 1e9 && !*end, "usage: soak SECONDS");
+	if (!(seconds > 0 && seconds < 1e9) || *end) {
+		fputs("usage: soak SECONDS\n", stderr);
+		return 1;
+	}
 
 	/* Or glibc would raise it, and keep the megabytes that our own qsort() borrows. */
 	mallopt(M_MMAP_THRESHOLD, 128 * 1024);
@@ -213,7 +209,7 @@ int main(int argc, char **argv)
 
 	for (struct pool *pool = pools; pool < pools + POOLS; pool++) {
 		pool->cache = il_cache_create("soak", pool->size, 0, NULL);
-		check(pool->cache, "out of memory");
+		require(pool->cache, "out of memory");
 		pool->nr_places = PEAK / pool->size;
 		pool->places = new_table(pool->nr_places);
 	}
@@ -231,7 +227,7 @@ int main(int argc, char **argv)
 		judge(now() - start, phase % 4 == 1 || phase % 4 == 2, threads, baseline, scratch);
 	}
 	for (struct pool *pool = pools; pool < pools + POOLS; pool++) {
-		check(!il_cache_destroy(pool->cache), "objects were lost");
+		require(!il_cache_destroy(pool->cache), "objects were lost");
 		free(pool->places);
 	}
 	free(scratch);

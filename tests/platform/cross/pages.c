@@ -6,11 +6,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "support/require.h"
 
 int real_madvise(void *start, size_t bytes, int advice) __asm__("__real_madvise");
 int strict_madvise(void *start, size_t bytes, int advice) __asm__("__wrap_madvise");
@@ -24,20 +25,12 @@ static size_t page_size(void)
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static void require_aligned(const char *what, uintptr_t value)
-{
-	if (value % page_size() == 0)
-		return;
-	fprintf(stderr, "%s is %#jx, with pages of %zu\n", what, (uintmax_t)value, page_size());
-	abort();
-}
-
 int strict_madvise(void *start, size_t bytes, int advice)
 {
-	require_aligned("the start of an madvise()", (uintptr_t)start);
+	require((uintptr_t)start % page_size() == 0, "madvise() at %p", start);
 	if (advice == MADV_DONTNEED) {
 		/* A kernel would round it up, and wipe whatever follows. */
-		require_aligned("the length of an MADV_DONTNEED", bytes);
+		require(bytes % page_size() == 0, "MADV_DONTNEED of %zu bytes", bytes);
 		memset(start, 0, bytes);
 		released = true;
 	}
@@ -46,7 +39,7 @@ int strict_madvise(void *start, size_t bytes, int advice)
 
 int strict_munmap(void *start, size_t bytes)
 {
-	require_aligned("the start of an munmap()", (uintptr_t)start);
+	require((uintptr_t)start % page_size() == 0, "munmap() at %p", start);
 	return real_munmap(start, bytes);
 }
 
@@ -54,17 +47,12 @@ __attribute__((constructor)) static void require_page_size(void)
 {
 	const char *const wanted = getenv("TEST_PAGE_SIZE");
 
-	if (wanted && strtoul(wanted, NULL, 10) == page_size())
-		return;
-	fprintf(stderr, "pages are %zu bytes, and TEST_PAGE_SIZE is %s\n", page_size(),
+	require(wanted && strtoul(wanted, NULL, 10) == page_size(),
+		"pages are %zu bytes, and TEST_PAGE_SIZE is %s", page_size(),
 		wanted ? wanted : "not set");
-	abort();
 }
 
 __attribute__((destructor)) static void require_a_release(void)
 {
-	if (released)
-		return;
-	fprintf(stderr, "no page was given back, so nothing was checked\n");
-	abort();
+	require(released, "no page was given back, so nothing was checked");
 }

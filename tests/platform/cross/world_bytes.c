@@ -70,7 +70,7 @@ static void create(struct il_region *region, uint32_t serial)
 	const size_t tail = type == NAMED ? serial % 7 : sizeof(struct il_world_ref);
 	struct il_world_record *const record = il_region_create_begin(region, type, tail);
 
-	MUST(record);
+	require(record);
 
 	struct unit *const unit = record->data;
 
@@ -91,7 +91,7 @@ static void create(struct il_region *region, uint32_t serial)
 	models[serial] = (struct model){ .unit = *unit, .id = record->id };
 	place(record, &models[serial]);
 	record->placed = serial % 10;
-	MUST(!il_region_create_end(region, record));
+	require(!il_region_create_end(region, record));
 }
 
 static void verify(struct il_region *region, uint32_t serial)
@@ -99,21 +99,21 @@ static void verify(struct il_region *region, uint32_t serial)
 	const struct model *const model = &models[serial];
 	const struct il_world_record *const record = il_region_find(region, model->id);
 
-	MUST(record && record->type == serial % 2 && record->placed == !!(serial % 10));
+	require(record && record->type == serial % 2 && record->placed == !!(serial % 10));
 	for (size_t axis = 0; record->placed && axis < 3; axis++)
-		MUST(record->at[axis] == model->at[axis]);
+		require(record->at[axis] == model->at[axis]);
 
 	const struct unit *const unit = record->data;
 	const struct il_world_ref *const escort = (const void *)(unit + 1);
 
-	MUST(!memcmp(unit, &model->unit, offsetof(struct unit, leader)) && !unit->scratch);
-	MUST(unit->leader.id.value == model->unit.leader.id.value);
-	MUST(il_world_ref_get(&unit->leader) == il_region_find(region, unit->leader.id));
+	require(!memcmp(unit, &model->unit, offsetof(struct unit, leader)) && !unit->scratch);
+	require(unit->leader.id.value == model->unit.leader.id.value);
+	require(il_world_ref_get(&unit->leader) == il_region_find(region, unit->leader.id));
 	if (record->type == ESCORTED)
-		MUST(il_world_ref_get(escort) == il_region_find(region, models[serial - 1].id));
+		require(il_world_ref_get(escort) == il_region_find(region, models[serial - 1].id));
 	else
-		MUST(record->size == sizeof(*unit) + serial % 7 &&
-		     !memcmp(unit + 1, "abcdefg", serial % 7));
+		require(record->size == sizeof(*unit) + serial % 7 &&
+			!memcmp(unit + 1, "abcdefg", serial % 7));
 }
 
 /* Resumes a world of @had units, moves a third of them, and saves it with @wanted. */
@@ -122,18 +122,18 @@ static void play(uint32_t had, uint32_t wanted)
 	const struct il_world_options options = { .chunk_size = CHUNK_SIZE, .store = &mock.store };
 	struct il_world *const world = il_world_create(types, 2, &options);
 
-	MUST(world);
+	require(world);
 
 	struct il_region *const region = il_region_begin(world, &box, IL_REGION_UNPLACED);
 
-	MUST(region);
+	require(region);
 	for (uint32_t serial = 0; serial < had; serial++)
 		verify(region, serial);
 	for (uint32_t serial = 0; serial < had; serial += 3)
 		place(il_region_find(region, models[serial].id), &models[serial]);
 	for (uint32_t serial = had; serial < wanted; serial++)
 		create(region, serial);
-	MUST(!il_region_end(region) && !il_world_commit(world) && !il_world_destroy(world));
+	require(!il_region_end(region) && !il_world_commit(world) && !il_world_destroy(world));
 }
 
 static int compare_rows(const void *a, const void *b)

@@ -21,4 +21,4 @@ $(O)/results/kmod: kmod $(O)/kmod/daemon
 
 # The guest has no C library.
 $(eval $(call program,$(O)/kmod/daemon,$(O)/kmod/user,kmod-daemon,\
-	tests/platform/kmod/daemon.c lib/atomic_freelist.c lib/freelist.c,,-static))
+	tests/platform/kmod/daemon.c lib/atomic_freelist.c lib/freelist.c,-Itests,-static))

@@ -8,7 +8,10 @@
 #define TEXT_(x) #x
 #define TEXT(x) TEXT_(x)
 
-/* Leaves the test, since later steps would follow the links that were just found wrong. */
+/*
+ * A kernel cannot abort as require() does, so a test returns its failure. It returns at once, since
+ * later steps would follow the links that were just found wrong.
+ */
 #define CHECK(condition)                                                     \
 	do {                                                                 \
 		if (!(condition))                                            \

@@ -1,6 +1,6 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: MIT
-"""Holds the manual to what it shows. docs/dev/contributing.md says what each tag of a block means."""
+"""Holds the manual to what it shows. docs/dev/contributing.md says what each tag means."""
 
 import argparse
 import difflib
@@ -30,10 +30,6 @@ ENV = {name: value for name, value in os.environ.items()
 ENV["MAKEFLAGS"] = re.sub(r"(?<!\S)(--jobserver-\S+|-j\d*)", "", ENV.get("MAKEFLAGS", ""))
 
 
-class Fault(Exception):
-    """What is wrong with one block, link or command."""
-
-
 def run(command: list[str], folder: Path = ROOT, text: str = "", statuses: int = 1) -> str:
     """Returns what a command prints, if it exits with a status below `statuses`."""
     pipe = subprocess.PIPE
@@ -43,21 +39,21 @@ def run(command: list[str], folder: Path = ROOT, text: str = "", statuses: int =
             out, err = child.communicate(text, HUNG_SECONDS)
         except subprocess.TimeoutExpired:
             os.killpg(child.pid, signal.SIGKILL)
-            raise Fault(f"{command[0]} did not end")
-    if not 0 <= child.returncode < statuses:
-        raise Fault(f"{command[0]} exited with {child.returncode}\n{out[-2000:]}{err[:4000]}")
+            raise AssertionError(f"{command[0]} did not end")
+    assert 0 <= child.returncode < statuses, (
+        f"{command[0]} exited with {child.returncode}\n{out[-2000:]}{err[:4000]}")
     return out
 
 
 def compare(block: Block, printed: str) -> None:
     if block.output is not None and printed != block.output:
-        raise Fault("the output differs\n" + "".join(difflib.unified_diff(
+        raise AssertionError("the output differs\n" + "".join(difflib.unified_diff(
             block.output.splitlines(True), printed.splitlines(True), "shown", "printed")))
 
 
 def check_link(page: Page, link: str) -> None:
-    if fault := pages.link_fault(page, link):
-        raise Fault(fault)
+    fault = pages.link_fault(page, link)
+    assert not fault, fault
 
 
 def make_goals(script: str) -> Iterator[str]:
@@ -121,8 +117,8 @@ class Manual:
         compare(block, run(["bash", "-eo", "pipefail", "-c", script + block.text], folder))
 
     def check_goals(self, script: str) -> None:
-        if missing := [goal for goal in make_goals(script) if goal not in self.targets]:
-            raise Fault(f"the Makefile has no target {', '.join(missing)}")
+        missing = [goal for goal in make_goals(script) if goal not in self.targets]
+        assert not missing, f"the Makefile has no target {', '.join(missing)}"
 
     def check_block(self, page: Page, block: Block) -> None:
         if block.tag == "sh run":
@@ -135,9 +131,10 @@ class Manual:
         elif block.tag == "sql":
             sqlite3.connect(":memory:").executescript(block.text)
         elif block.tag == "output":
-            raise Fault("an output block must follow a block that is run")
+            raise AssertionError("an output block must follow a block that is run")
         else:
-            raise Fault(f"unknown tag '{block.tag}'" if block.tag else "a block without a tag")
+            assert block.tag, "a block without a tag"
+            raise AssertionError(f"unknown tag '{block.tag}'")
 
     def checks(self, page: Page) -> Iterator[tuple[str, Callable[[], None]]]:
         for block in page.blocks:
@@ -154,7 +151,7 @@ def passes(check: tuple[str, Callable[[], None]]) -> bool:
     place, call = check
     try:
         call()
-    except (Fault, OSError, sqlite3.Error) as fault:
+    except (AssertionError, OSError, sqlite3.Error) as fault:
         sys.stderr.write(f"FAIL {place}: {fault}\n")
         return False
     return True

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "support/require.h"
+
 #define MANY 5000
 #define HUGE_SIZE (((size_t)3 << 20) + 8)
 
@@ -26,10 +28,9 @@ char *tracked, *quarantined, *evicted, *huge, *huge_freed, *huge_quarantined, *f
 static pthread_barrier_t barrier;
 static void *many[MANY];
 
-static void *must(void *pointer)
+static void *not_null(void *pointer)
 {
-	if (!pointer)
-		abort();
+	require(pointer);
 	return pointer;
 }
 
@@ -37,12 +38,12 @@ static struct il_cache *create(const char *name, size_t size, unsigned flags, si
 {
 	const struct il_cache_options options = { .flags = flags, .limit = limit };
 
-	return must(il_cache_create(name, size, 0, &options));
+	return not_null(il_cache_create(name, size, 0, &options));
 }
 
 static char *take(struct il_cache *cache)
 {
-	return must(il_cache_alloc(cache));
+	return not_null(il_cache_alloc(cache));
 }
 
 static char *give(struct il_cache *cache, char *object)
@@ -124,7 +125,7 @@ static void fill_debug_and_huge_caches(void)
 
 static struct conn *fill_list(struct il_list *list)
 {
-	struct conn *const conns = must(calloc(3, sizeof(*conns)));
+	struct conn *const conns = not_null(calloc(3, sizeof(*conns)));
 
 	for (int i = 0; i < 3; i++) {
 		conns[i].fd = 10 + i;
@@ -159,16 +160,15 @@ int main(int argc, char **argv)
 	fill_plain_caches();
 	fill_debug_and_huge_caches();
 	fill_lists();
-	foreign = must(malloc(40));
+	foreign = not_null(malloc(40));
 
 	pthread_barrier_init(&barrier, NULL, 2);
 	for (int i = 0; i < 3; i++) {
-		if (pthread_create(&thread, NULL, worker, i == 1 ? &in_other_magazine : &unused))
-			abort();
+		require(!pthread_create(&thread, NULL, worker,
+					i == 1 ? &in_other_magazine : &unused));
 		pthread_barrier_wait(&barrier);
 	}
-	if (il_cache_print_slabinfo(must(fopen(argv[1], "w"))))
-		abort();
+	require(!il_cache_print_slabinfo(not_null(fopen(argv[1], "w"))));
 	ready();
 	_exit(0);
 }

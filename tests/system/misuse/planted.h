@@ -7,15 +7,9 @@
 
 #include <inlay/slab.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "support/require.h"
 
-static inline void require(bool holds, const char *what)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "planted: broken: %s\n", what);
-	abort();
-}
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Does all that is allowed and might look like a bug. */
 void correct_program(void);

@@ -4,7 +4,7 @@ TEST_TARGETS += test-dlclose
 .PHONY: test-dlclose
 
 $(eval $(call program,$(O)/native/bin/dlclose,$(O)/native,dlclose,\
-	tests/system/plugins/dlclose.c,,-ldl))
+	tests/system/plugins/dlclose.c,-Itests,-ldl))
 
 test-dlclose: $(O)/results/dlclose ## Unload the shared library under a thread that used it
 	$(tally)

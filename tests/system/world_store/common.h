@@ -9,13 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MUST(condition) ((condition) ? (void)0 : give_up(#condition, __FILE__, __LINE__))
-
-static inline _Noreturn void give_up(const char *condition, const char *file, int line)
-{
-	fprintf(stderr, "%s:%d: %s (last error: %s)\n", file, line, condition, il_world_error());
-	_Exit(1);
-}
+#include "support/require.h"
 
 enum {
 	PLAIN,

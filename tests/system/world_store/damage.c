@@ -19,13 +19,13 @@ static size_t slurp(const char *path, unsigned char *to)
 	const int fd = open(path, O_RDONLY);
 	const ssize_t bytes = read(fd, to, MAX_FILE);
 
-	MUST(bytes >= 0 && bytes < MAX_FILE && !close(fd));
+	require(bytes >= 0 && bytes < MAX_FILE && !close(fd));
 	return (size_t)bytes;
 }
 
 static void load(const char *path)
 {
-	MUST(!file_digest(path, &whole));
+	require(!file_digest(path, &whole));
 	size = slurp(path, image);
 }
 
@@ -54,17 +54,15 @@ static void try(const char *path, size_t bytes, size_t at, unsigned char value)
 	uint64_t digest = 0;
 
 	image[at] = value;
-	MUST(write(fd, image, bytes) == (ssize_t)bytes && !ftruncate(fd, (off_t)bytes));
-	MUST(!close(fd));
+	require(write(fd, image, bytes) == (ssize_t)bytes && !ftruncate(fd, (off_t)bytes));
+	require(!close(fd));
 
 	const int err = file_digest(path, &digest);
 
-	if (err ? !names_cause(err, bytes, at) : digest != whole) {
-		fprintf(stderr, "%zu bytes of %zu, byte %zu from %#x to %#x: %s\n", bytes, size, at,
-			was, value, err ? il_world_error() : "read as another world");
-		exit(1);
-	}
-	MUST(slurp(path, after) == bytes && !memcmp(after, image, bytes));
+	require(err ? names_cause(err, bytes, at) : digest == whole,
+		"%zu bytes of %zu, byte %zu from %#x to %#x: %s", bytes, size, at, was, value,
+		err ? "refused for another cause" : "read as another world");
+	require(slurp(path, after) == bytes && !memcmp(after, image, bytes));
 	refused += err != 0;
 	image[at] = was;
 }
@@ -87,7 +85,7 @@ void damage_flip(const char *path)
 			try(path, size, at,
 			    (unsigned char)(image[at] ^ 1 << test_below(&state, 8)));
 	}
-	MUST(refused > 100);
+	require(refused > 100);
 }
 
 void damage_truncate(const char *path)
@@ -101,5 +99,5 @@ void damage_truncate(const char *path)
 			tried++;
 		}
 	}
-	MUST(refused == tried);
+	require(refused == tried);
 }

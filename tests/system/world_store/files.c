@@ -14,7 +14,7 @@ int saved_open(struct saved *saved, const char *path)
 
 void saved_close(struct saved *saved)
 {
-	MUST(!il_world_destroy(saved->world));
+	require(!il_world_destroy(saved->world));
 	il_world_sqlite_close(saved->store);
 }
 
@@ -83,24 +83,24 @@ void world_grow(struct il_world *world, int chunks)
 	struct il_region *region = il_region_begin(world, &box, 0);
 	struct il_world_record *record;
 
-	MUST(region);
+	require(region);
 	il_region_for_each(record, region)
 		record->at[0] += 16;
 	for (int i = 0; i < chunks; i++) {
-		MUST(record = il_region_create_begin(region, RAW, i % 100 ? 40 : 5000));
+		require(record = il_region_create_begin(region, RAW, i % 100 ? 40 : 5000));
 		memset(record->data, i + 1, record->size);
 		record->at[0] = 16.0f * (float)i;
-		MUST(!il_region_create_end(region, record));
+		require(!il_region_create_end(region, record));
 	}
-	MUST(!il_region_end(region));
+	require(!il_region_end(region));
 }
 
 void file_grow(const char *path, int chunks)
 {
 	struct saved saved;
 
-	MUST(!saved_open(&saved, path));
+	require(!saved_open(&saved, path));
 	world_grow(saved.world, chunks);
-	MUST(!il_world_commit(saved.world));
+	require(!il_world_commit(saved.world));
 	saved_close(&saved);
 }

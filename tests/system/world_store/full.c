@@ -29,9 +29,9 @@ static void limit_size(long step)
 {
 	struct rlimit limit;
 
-	MUST(!getrlimit(RLIMIT_FSIZE, &limit));
+	require(!getrlimit(RLIMIT_FSIZE, &limit));
 	limit.rlim_cur = step < 0 ? limit.rlim_max : (rlim_t)step * 2500;
-	MUST(!setrlimit(RLIMIT_FSIZE, &limit));
+	require(!setrlimit(RLIMIT_FSIZE, &limit));
 }
 
 /* Returns whether the save failed. It is then repeated, or else given up. */
@@ -42,9 +42,9 @@ static bool save_within(const char *path, void (*limit)(long), long step, int ca
 
 	unlink(path);
 	file_grow(path, CHUNKS);
-	MUST(!file_digest(path, &before) && !saved_open(&saved, path));
+	require(!file_digest(path, &before) && !saved_open(&saved, path));
 	world_grow(saved.world, 2 * CHUNKS);
-	MUST(!world_digest(saved.world, &after) && after != before);
+	require(!world_digest(saved.world, &after) && after != before);
 	limit(step);
 
 	const int err = il_world_commit(saved.world);
@@ -52,15 +52,15 @@ static bool save_within(const char *path, void (*limit)(long), long step, int ca
 	if (!repeat)
 		saved_close(&saved);
 	limit(-1);
-	MUST(!err ||
-	     (err == -cause && strstr(il_world_error(), cause == EFBIG ? "large" : "full")));
+	require(!err ||
+		(err == -cause && strstr(il_world_error(), cause == EFBIG ? "large" : "full")));
 	if (repeat) {
-		MUST(!il_world_sqlite_open(path) && errno == EBUSY);
-		MUST(!world_digest(saved.world, &found) && found == after);
-		MUST(!il_world_commit(saved.world));
+		require(!il_world_sqlite_open(path) && errno == EBUSY);
+		require(!world_digest(saved.world, &found) && found == after);
+		require(!il_world_commit(saved.world));
 		saved_close(&saved);
 	}
-	MUST(!file_digest(path, &found) && found == (err && !repeat ? before : after));
+	require(!file_digest(path, &found) && found == (err && !repeat ? before : after));
 	return err;
 }
 
@@ -69,8 +69,8 @@ static void sweep(const char *path, void (*limit)(long), int cause)
 	long step = 0;
 
 	while (save_within(path, limit, step, cause, false))
-		MUST(save_within(path, limit, step++, cause, true));
-	MUST(step > 5);
+		require(save_within(path, limit, step++, cause, true));
+	require(step > 5);
 
 	/* A file that could not be started is no obstacle later. */
 	for (int err = step = 0; !step || err; step++) {
@@ -81,7 +81,7 @@ static void sweep(const char *path, void (*limit)(long), int cause)
 		err = saved_open(&saved, path);
 		saved_close(&saved);
 		limit(-1);
-		MUST(!err || err == -cause);
+		require(!err || err == -cause);
 		file_grow(path, 1);
 	}
 }

@@ -18,22 +18,22 @@ static void refuse_second(const char *path)
 	struct saved saved;
 	char byte = 0;
 
-	MUST(!pipe(go));
+	require(!pipe(go));
 
 	const pid_t child = fork();
 
 	if (!child) {
-		MUST(!close(go[1]) && read(go[0], &byte, 1) == 1);
-		MUST(saved_open(&saved, path) == -EBUSY && strstr(il_world_error(), "in use"));
+		require(!close(go[1]) && read(go[0], &byte, 1) == 1);
+		require(saved_open(&saved, path) == -EBUSY && strstr(il_world_error(), "in use"));
 		_exit(0);
 	}
-	MUST(child > 0 && !saved_open(&saved, path));
+	require(child > 0 && !saved_open(&saved, path));
 
 	/* Being refused in this process must not drop the lock that keeps the other out. */
-	MUST(!il_world_sqlite_open(path) && errno == EBUSY);
-	MUST(write(go[1], &byte, 1) == 1 && waitpid(child, &status, 0) == child && !status);
+	require(!il_world_sqlite_open(path) && errno == EBUSY);
+	require(write(go[1], &byte, 1) == 1 && waitpid(child, &status, 0) == child && !status);
 	world_grow(saved.world, 3);
-	MUST(!il_world_commit(saved.world));
+	require(!il_world_commit(saved.world));
 	saved_close(&saved);
 	file_grow(path, 3);
 }

@@ -34,7 +34,7 @@ static int unpack(void *data, size_t size, const void *in, size_t bytes, unsigne
 		  void *arg)
 {
 	(void)arg;
-	MUST(bytes == 1 && version == 0x203);
+	require(bytes == 1 && version == 0x203);
 	memset(data, *(const unsigned char *)in, size);
 	return 0;
 }
@@ -112,7 +112,7 @@ static struct il_region *begin(struct il_world *world, const struct row *row)
 	struct il_region *region = row->placed ? il_region_begin(world, &box, 0) :
 						 il_region_begin(world, NULL, IL_REGION_UNPLACED);
 
-	MUST(region);
+	require(region);
 	return region;
 }
 
@@ -121,19 +121,19 @@ void version1_write(const char *path)
 	struct saved saved = { .store = il_world_sqlite_open(path) };
 	const struct il_world_options options = { .chunk_size = 10, .store = saved.store };
 
-	MUST(saved.store && (saved.world = il_world_create(types, TYPES, &options)));
+	require(saved.store && (saved.world = il_world_create(types, TYPES, &options)));
 	for (const struct row *row = rows; row < rows + ROWS; row++) {
 		struct il_region *region = begin(saved.world, row);
 		struct il_world_record *record =
 			il_region_create_begin(region, row->type, row->tail);
 
-		MUST(record);
+		require(record);
 		fill(row, record->data, NULL);
 		memcpy(record->at, row->at, sizeof(row->at));
 		record->placed = row->placed;
-		MUST(!il_region_create_end(region, record) && !il_region_end(region));
+		require(!il_region_create_end(region, record) && !il_region_end(region));
 	}
-	MUST(!il_world_commit(saved.world));
+	require(!il_world_commit(saved.world));
 	saved_close(&saved);
 }
 
@@ -142,7 +142,7 @@ static size_t count_records(struct il_region *region)
 	struct il_world_record *record;
 	size_t count = 0;
 
-	MUST(region);
+	require(region);
 	il_region_for_each(record, region)
 		count++;
 	il_region_abort(region);
@@ -170,33 +170,34 @@ void version1_read(const char *path)
 	struct il_region *region;
 	struct saved saved;
 
-	MUST(!saved_open(&saved, path));
+	require(!saved_open(&saved, path));
 	il_world_stats(saved.world, &info);
-	MUST(info.chunk_size == 10);
+	require(info.chunk_size == 10);
 	for (const struct row *row = rows; row < rows + ROWS; row++) {
 		void *expected = calloc(1, IL_WORLD_MAX_RECORD);
 
 		region = begin(saved.world, row);
 		record = il_region_find(region, (il_world_id){ (uint64_t)(row - rows) + 1 });
-		MUST(expected && record && record->type == row->type);
-		MUST(record->placed == row->placed);
-		MUST(record->size == types[row->type].size + row->tail);
+		require(expected && record && record->type == row->type);
+		require(record->placed == row->placed);
+		require(record->size == types[row->type].size + row->tail);
 		for (int axis = 0; row->placed && axis < 3; axis++)
-			MUST(record->at[axis] == row->at[axis]);
+			require(record->at[axis] == row->at[axis]);
 		fill(row, expected, region);
-		MUST(!memcmp(record->data, expected, record->size));
+		require(!memcmp(record->data, expected, record->size));
 		free(expected);
 		il_region_abort(region);
 	}
 
 	struct tally tally = { saved.world, count_records(begin(saved.world, &rows[ROWS - 1])) };
 
-	MUST(!il_world_for_each_chunk(saved.world, count_chunk, &tally) && tally.records == ROWS);
+	require(!il_world_for_each_chunk(saved.world, count_chunk, &tally) &&
+		tally.records == ROWS);
 
 	/* It can be carried on, with ids above all that were reserved. */
 	region = begin(saved.world, rows);
-	MUST((record = il_region_create_begin(region, RAW, 0)) && record->id.value == 0x100001);
-	MUST(!il_region_create_end(region, record) && !il_region_end(region));
-	MUST(!il_world_commit(saved.world));
+	require((record = il_region_create_begin(region, RAW, 0)) && record->id.value == 0x100001);
+	require(!il_region_create_end(region, record) && !il_region_end(region));
+	require(!il_world_commit(saved.world));
 	saved_close(&saved);
 }

@@ -10,7 +10,7 @@ world-store-programs := $(addprefix $(world-store)/,world-store doomed)
 $(eval $(call program,$(world-store)/world-store,$(world-store),world-store,\
 	$(filter-out %/killer.c,$(wildcard tests/system/world_store/*.c)),-Itests,-lsqlite3))
 $(eval $(call program,$(world-store)/doomed,$(world-store),world-doomed,\
-	tests/system/world_store/killer.c,,-lsqlite3))
+	tests/system/world_store/killer.c,-Itests,-lsqlite3))
 $(world-store)/doomed: $(patsubst %.c,$(O)/%.o,$(world-store-sample))
 $(world-store-programs): $(O)/libinlay-world.a $(O)/libinlay.a
 

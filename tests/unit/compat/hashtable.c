@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <linux/hashtable.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(compat_hashtable);
@@ -18,11 +17,11 @@ static uint32_t digits(struct hlist_head *head)
 	uint32_t number = 0;
 
 	hlist_for_each(node, head) {
-		HOLDS(node->pprev == slot);
+		require(node->pprev == slot);
 		slot = &node->next;
 		number = number * 10 + hlist_entry(node, struct item, node)->key;
 	}
-	HOLDS(hlist_empty(head) == !number);
+	require(hlist_empty(head) == !number);
 	return number;
 }
 
@@ -37,35 +36,35 @@ static void check_chains(void)
 	for (uint32_t i = 0; i < 6; i++)
 		at[i].key = i;
 	hlist_add_head(&at[2].node, &one);
-	HOLDS(hlist_is_singular_node(&at[2].node, &one) &&
-	      !hlist_is_singular_node(&at[2].node, &two));
+	require(hlist_is_singular_node(&at[2].node, &one) &&
+		!hlist_is_singular_node(&at[2].node, &two));
 	hlist_add_before(&at[1].node, &at[2].node);
 	hlist_add_behind(&at[4].node, &at[2].node);
 	hlist_add_behind(&at[3].node, &at[2].node);
-	HOLDS(digits(&one) == 1234 && hlist_count_nodes(&one) == 4);
-	HOLDS(!hlist_is_singular_node(&at[1].node, &one));
+	require(digits(&one) == 1234 && hlist_count_nodes(&one) == 4);
+	require(!hlist_is_singular_node(&at[1].node, &one));
 	hlist_for_each_entry_continue(pos, node)
 		seen = seen * 10 + pos->key;
-	HOLDS(!pos);
+	require(!pos);
 	pos = &at[2];
 	hlist_for_each_entry_from(pos, node)
 		seen = seen * 10 + pos->key;
-	HOLDS(!pos && seen == 34234);
+	require(!pos && seen == 34234);
 
 	hlist_move_list(&one, &two);
-	HOLDS(digits(&one) == 0 && digits(&two) == 1234);
+	require(digits(&one) == 0 && digits(&two) == 1234);
 	hlist_add_head(&at[5].node, &one);
 	hlist_splice_init(&two, &at[4].node, &one);
-	HOLDS(digits(&one) == 12345 && digits(&two) == 0);
+	require(digits(&one) == 12345 && digits(&two) == 0);
 	hlist_del(&at[3].node);
-	HOLDS(digits(&one) == 1245 && !hlist_unhashed(&at[3].node));
-	HOLDS(at[3].node.next == LIST_POISON1 && at[3].node.pprev == LIST_POISON2);
+	require(digits(&one) == 1245 && !hlist_unhashed(&at[3].node));
+	require(at[3].node.next == LIST_POISON1 && at[3].node.pprev == LIST_POISON2);
 	hlist_for_each_safe(node, next, &one)
 		hlist_del_init(node);
-	HOLDS(digits(&one) == 0 && hlist_unhashed_lockless(&at[1].node) &&
-	      !hlist_fake(&at[1].node));
+	require(digits(&one) == 0 && hlist_unhashed_lockless(&at[1].node) &&
+		!hlist_fake(&at[1].node));
 	hlist_add_fake(&at[1].node);
-	HOLDS(hlist_fake(&at[1].node) && !hlist_unhashed_lockless(&at[1].node));
+	require(hlist_fake(&at[1].node) && !hlist_unhashed_lockless(&at[1].node));
 	hlist_del(&at[1].node);
 }
 
@@ -78,12 +77,12 @@ static void check_hashes(void)
 {
 	uint32_t key = 1;
 
-	HOLDS(hash_32(1, 32) == 0x61c88647 && hash_32(3, 8) == 0x25 && hash_32(3, 0) == 0);
-	HOLDS(hash_min(take(&key), 32) == 0x61c88647 && key == 2);
-	HOLDS(hash_min((short)-1, 32) == 0x9e3779b9);
+	require(hash_32(1, 32) == 0x61c88647 && hash_32(3, 8) == 0x25 && hash_32(3, 0) == 0);
+	require(hash_min(take(&key), 32) == 0x61c88647 && key == 2);
+	require(hash_min((short)-1, 32) == 0x9e3779b9);
 	if (sizeof(long) == 8) {
-		HOLDS(hash_64(1, 32) == 0x61c88646 && hash_long(1, 32) == 0x61c88646);
-		HOLDS(hash_min(1ULL << 32, 32) == 0x80b583eb);
+		require(hash_64(1, 32) == 0x61c88646 && hash_long(1, 32) == 0x61c88646);
+		require(hash_min(1ULL << 32, 32) == 0x80b583eb);
 	}
 }
 
@@ -102,8 +101,8 @@ Test(compat_hashtable, chains_hashes_and_tables_behave_as_the_kernels)
 		uint32_t key = (uint32_t)test_below(&random, 64);
 		uint64_t seen = 0;
 
-		HOLDS(hash_empty(table) == !present);
-		HOLDS(hash_hashed(&items[key].node) == (present >> key & 1));
+		require(hash_empty(table) == !present);
+		require(hash_hashed(&items[key].node) == (present >> key & 1));
 		hash_for_each_possible_safe(table, pos, next, node, key)
 			if (pos->key == key)
 				hash_del(&pos->node);
@@ -115,23 +114,23 @@ Test(compat_hashtable, chains_hashes_and_tables_behave_as_the_kernels)
 			hash_del(&items[key].node);
 
 		hash_for_each(table, bucket, pos, node) {
-			HOLDS(bucket == (int)hash_32(pos->key, 3));
+			require(bucket == (int)hash_32(pos->key, 3));
 			seen += 1ULL << pos->key;
 		}
-		HOLDS(seen == present && !pos);
+		require(seen == present && !pos);
 		hash_for_each_possible(table, pos, node, key)
 			if (pos->key == key)
 				break;
-		HOLDS(pos == (present >> key & 1 ? &items[key] : NULL));
+		require(pos == (present >> key & 1 ? &items[key] : NULL));
 		hash_for_each(table, bucket, pos, node)
 			if (pos->key == key)
 				break;
-		HOLDS(pos == (present >> key & 1 ? &items[key] : NULL));
+		require(pos == (present >> key & 1 ? &items[key] : NULL));
 	}
 	hash_for_each_safe(table, bucket, next, pos, node)
 		hash_del(&pos->node);
-	HOLDS(hash_empty(table));
+	require(hash_empty(table));
 	hash_add(table, &items[0].node, 7);
 	hash_init(table);
-	HOLDS(hash_empty(table));
+	require(hash_empty(table));
 }

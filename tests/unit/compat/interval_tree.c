@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <linux/interval_tree_generic.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 enum {
@@ -32,7 +31,7 @@ static void reach_is_exact(struct span *span)
 		reach = left->reach;
 	if (right && right->reach > reach)
 		reach = right->reach;
-	HOLDS(span->reach == reach);
+	require(span->reach == reach);
 }
 
 /* Endpoints are signed, and some spans and queries end before they start, as the kernel allows. */
@@ -61,7 +60,7 @@ Test(compat_interval_tree, yields_overlaps_by_start_and_then_by_age)
 				model[at] = model[at - 1];
 			model[at] = span;
 		}
-		HOLDS(rb_first_cached(&root) == (n ? &model[0]->rb : NULL));
+		require(rb_first_cached(&root) == (n ? &model[0]->rb : NULL));
 
 		int from = (int)test_below(&rng, 90) - 45,
 		    to = from + (int)test_below(&rng, 24) - 4;
@@ -70,10 +69,10 @@ Test(compat_interval_tree, yields_overlaps_by_start_and_then_by_age)
 		for (int i = 0; i < n; i++) {
 			reach_is_exact(model[i]);
 			if (START(model[i]) <= to && from <= last(model[i])) {
-				HOLDS(span == model[i]);
+				require(span == model[i]);
 				span = spans_iter_next(span, from, to);
 			}
 		}
-		HOLDS(!span);
+		require(!span);
 	}
 }

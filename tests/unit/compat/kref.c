@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <linux/kref.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(compat_kref);
@@ -23,17 +22,17 @@ Test(compat_kref, releases_once_and_saturates_on_overflow_or_misuse)
 
 	test_catch_bugs();
 	kref_get(kref);
-	HOLDS(kref_get_unless_zero(kref) == 1 && kref_read(kref) == 4);
+	require(kref_get_unless_zero(kref) == 1 && kref_read(kref) == 4);
 	for (int left = 3; left >= 0; left--)
-		HOLDS(kref_put(kref, release) == !left && object.releases == !left);
-	HOLDS(!kref_get_unless_zero(kref) && !kref_read(kref) && !test_bug_count());
+		require(kref_put(kref, release) == !left && object.releases == !left);
+	require(!kref_get_unless_zero(kref) && !kref_read(kref) && !test_bug_count());
 
-	HOLDS(!kref_put(kref, release) && kref_read(kref) == 0xc0000000 && test_bug_count() == 1);
+	require(!kref_put(kref, release) && kref_read(kref) == 0xc0000000 && test_bug_count() == 1);
 	kref_init(kref);
-	HOLDS(kref_put(kref, release) && object.releases == 2);
+	require(kref_put(kref, release) && object.releases == 2);
 	kref_get(kref);
-	HOLDS(!kref_put(kref, release) && kref_read(kref) == 0xc0000000 && test_bug_count() == 2);
+	require(!kref_put(kref, release) && kref_read(kref) == 0xc0000000 && test_bug_count() == 2);
 
 	kref_get(&full.kref);
-	HOLDS(!kref_put(&full.kref, release) && kref_read(&full.kref) == 0xc0000000);
+	require(!kref_put(&full.kref, release) && kref_read(&full.kref) == 0xc0000000);
 }

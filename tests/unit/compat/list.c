@@ -3,7 +3,6 @@
 #include <linux/list_sort.h>
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(compat);
@@ -51,25 +50,25 @@ static bool reads(const struct list_head *head, const char *letters)
 		fill(&one, one_before);                           \
 		fill(&two, two_before);                           \
 		call;                                             \
-		HOLDS(reads(&one, one_after));                    \
-		HOLDS(reads(&two, two_after));                    \
+		require(reads(&one, one_after));                  \
+		require(reads(&two, two_after));                  \
 	} while (0)
 
 #ifdef IL_DEBUG
 /* With @damage done to the list "abc", @call is reported once and changes no link. */
-#define REFUSED(damage, call, phrase)                                                 \
-	do {                                                                          \
-		struct item before[4];                                                \
-                                                                                      \
-		fill(&one, "abc");                                                    \
-		fill(&two, "");                                                       \
-		damage;                                                               \
-		memcpy(before, items, sizeof(before));                                \
-		test_catch_bugs();                                                    \
-		call;                                                                 \
-		HOLDS(test_bug_count() == 1 && strstr(test_last_bug().what, phrase)); \
-		cr_assert_arr_eq(before, items, sizeof(before), #call);               \
-		HOLDS(list_empty(&two));                                              \
+#define REFUSED(damage, call, phrase)                                                   \
+	do {                                                                            \
+		struct item before[4];                                                  \
+                                                                                        \
+		fill(&one, "abc");                                                      \
+		fill(&two, "");                                                         \
+		damage;                                                                 \
+		memcpy(before, items, sizeof(before));                                  \
+		test_catch_bugs();                                                      \
+		call;                                                                   \
+		require(test_bug_count() == 1 && strstr(test_last_bug().what, phrase)); \
+		cr_assert_arr_eq(before, items, sizeof(before), #call);                 \
+		require(list_empty(&two));                                              \
 	} while (0)
 
 Test(compat, debug_refuses_damaged_links_and_changes_nothing)
@@ -98,10 +97,10 @@ Test(compat, each_list_change_gives_the_kernels_result)
 	TURNS("abc", "", __list_del_entry(LINK('b')), "ac", "");
 	TURNS("ab", "", list_add(LINK('c'), &one), "cab", "");
 	TURNS("abc", "", list_del(LINK('b')), "ac", "");
-	HOLDS(LINK('b')->next == LIST_POISON1 && LINK('b')->prev == LIST_POISON2);
+	require(LINK('b')->next == LIST_POISON1 && LINK('b')->prev == LIST_POISON2);
 	TURNS("abc", "", (list_del_init(LINK('a')), list_del_init(LINK('a'))), "bc", "");
 	TURNS("abc", "", list_del_init_careful(LINK('c')), "ab", "");
-	HOLDS(reads(LINK('c'), ""));
+	require(reads(LINK('c'), ""));
 	TURNS("abc", "", list_replace(LINK('b'), LINK('d')), "adc", "");
 	TURNS("ab", "x", list_replace_init(&one, &two), "", "ab");
 	TURNS("", "x", list_replace_init(&one, &two), "", "");
@@ -130,31 +129,31 @@ Test(compat, each_list_change_gives_the_kernels_result)
 	TURNS("", "xy", list_splice_init(&one, &two), "", "xy");
 	TURNS("ab", "", list_splice_init(&one, &two), "", "ab");
 	TURNS("ab", "xy", list_splice_tail_init(&one, &two), "", "xyab");
-	HOLDS(list_is_first(LINK('x'), &two) && !list_is_first(LINK('y'), &two));
-	HOLDS(list_is_last(LINK('b'), &two) && !list_is_last(LINK('a'), &two));
+	require(list_is_first(LINK('x'), &two) && !list_is_first(LINK('y'), &two));
+	require(list_is_last(LINK('b'), &two) && !list_is_last(LINK('a'), &two));
 #ifdef IL_DEBUG
 	test_catch_bugs();
 	TURNS("ab", "", (list_del(LINK('a')), list_del(LINK('a'))), "b", "");
 	TURNS("ab", "", list_add_tail(LINK('b'), &one), "ab", "");
-	HOLDS(test_bug_count() == 2);
+	require(test_bug_count() == 2);
 #endif
 }
 
 /* On "abcd" and with the cursor at 'b', @loop sees @letters and stops at the head. */
-#define VISITS(loop, entry, then, letters)                     \
-	do {                                                   \
-		char seen[8] = "", *end = seen;                \
-                                                               \
-		fill(&head, "abcd");                           \
-		pos = AT('b');                                 \
-		link = LINK('b');                              \
-		loop                                           \
-		{                                              \
-			*end++ = (char)(entry)->key;           \
-			then;                                  \
-		}                                              \
-		HOLDS(!strcmp(seen, letters));                 \
-		HOLDS(list_entry_is_head(entry, &head, link)); \
+#define VISITS(loop, entry, then, letters)                       \
+	do {                                                     \
+		char seen[8] = "", *end = seen;                  \
+                                                                 \
+		fill(&head, "abcd");                             \
+		pos = AT('b');                                   \
+		link = LINK('b');                                \
+		loop                                             \
+		{                                                \
+			*end++ = (char)(entry)->key;             \
+			then;                                    \
+		}                                                \
+		require(!strcmp(seen, letters));                 \
+		require(list_entry_is_head(entry, &head, link)); \
 	} while (0)
 #define LINKS(loop, then, letters) VISITS(loop, list_entry(link, struct item, link), then, letters)
 
@@ -176,7 +175,7 @@ Test(compat, each_list_loop_visits_its_range_and_ends_at_the_head)
 	VISITS(list_for_each_entry_from(pos, &head, link), pos, , "bcd");
 	VISITS(list_for_each_entry_from_reverse(pos, &head, link), pos, , "ba");
 	VISITS(list_for_each_entry_safe(pos, n, &head, link), pos, list_del(&pos->link), "abcd");
-	HOLDS(!list_first_entry_or_null(&head, struct item, link));
+	require(!list_first_entry_or_null(&head, struct item, link));
 	VISITS(list_for_each_entry_safe_reverse(pos, n, &head, link), pos, list_del(&pos->link),
 	       "dcba");
 	VISITS(list_for_each_entry_safe_continue(pos, n, &head, link), pos, list_del(&pos->link),
@@ -187,21 +186,21 @@ Test(compat, each_list_loop_visits_its_range_and_ends_at_the_head)
 	       (list_del(&n->link), list_safe_reset_next(pos, n, link)), "ac");
 
 	fill(&head, "abc");
-	HOLDS(list_next_entry(pos, link) == AT('a') && list_prev_entry(pos, link) == AT('c'));
+	require(list_next_entry(pos, link) == AT('a') && list_prev_entry(pos, link) == AT('c'));
 	n = NULL;
-	HOLDS(list_prepare_entry(n, &head, link) == pos);
+	require(list_prepare_entry(n, &head, link) == pos);
 	n = list_first_entry_or_null(&head, struct item, link);
-	HOLDS(list_prepare_entry(n, &head, link) == AT('a'));
-	HOLDS(list_next_entry_circular(n, &head, link) == AT('b'));
-	HOLDS(list_prev_entry_circular(n, &head, link) == AT('c'));
-	HOLDS(list_next_entry_circular(AT('c'), &head, link) == AT('a'));
-	HOLDS(list_prev_entry_circular(AT('c'), &head, link) == AT('b'));
+	require(list_prepare_entry(n, &head, link) == AT('a'));
+	require(list_next_entry_circular(n, &head, link) == AT('b'));
+	require(list_prev_entry_circular(n, &head, link) == AT('c'));
+	require(list_next_entry_circular(AT('c'), &head, link) == AT('a'));
+	require(list_prev_entry_circular(AT('c'), &head, link) == AT('b'));
 }
 
 /* Returns 1 or @priv's value. The entries start in the order of their addresses. */
 static int goes_after(void *priv, const struct list_head *a, const struct list_head *b)
 {
-	HOLDS(a < b);
+	require(a < b);
 	if (container_of(a, struct item, link)->key > container_of(b, struct item, link)->key)
 		return 1;
 	return *(const int *)priv;
@@ -222,12 +221,12 @@ Test(compat, list_sort_is_stable_and_passes_the_earlier_entry_first)
 		}
 		list_sort(&otherwise, &head, goes_after);
 		list_for_each_entry(pos, &head, link) {
-			HOLDS(pos->link.prev == (last ? &last->link : &head));
-			HOLDS(!last || last->key < pos->key ||
-			      (last->key == pos->key && last < pos));
+			require(pos->link.prev == (last ? &last->link : &head));
+			require(!last || last->key < pos->key ||
+				(last->key == pos->key && last < pos));
 			last = pos;
 		}
-		HOLDS(head.prev == (last ? &last->link : &head));
-		HOLDS(list_count_nodes(&head) == count);
+		require(head.prev == (last ? &last->link : &head));
+		require(list_count_nodes(&head) == count);
 	}
 }

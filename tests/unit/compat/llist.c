@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <linux/llist.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(compat_llist);
@@ -26,7 +25,7 @@ static long digits(struct llist_node *first)
 		ids[2] = ids[2] * 10 + pos->id;
 	llist_for_each_entry_safe(pos, next, first, node)
 		ids[3] = ids[3] * 10 + pos->id;
-	HOLDS(ids[0] == ids[1] && ids[1] == ids[2] && ids[2] == ids[3]);
+	require(ids[0] == ids[1] && ids[1] == ids[2] && ids[2] == ids[3]);
 	return ids[0];
 }
 
@@ -37,22 +36,22 @@ Test(compat_llist, behaves_as_the_kernels)
 	LLIST_HEAD(head);
 
 	init_llist_head(&other);
-	HOLDS(llist_empty(&other) && !llist_del_first_init(&head) && !llist_del_all(&head));
-	HOLDS(!llist_del_first_this(&head, &a.node) && !digits(llist_reverse_order(NULL)));
+	require(llist_empty(&other) && !llist_del_first_init(&head) && !llist_del_all(&head));
+	require(!llist_del_first_this(&head, &a.node) && !digits(llist_reverse_order(NULL)));
 
 	init_llist_node(&a.node);
-	HOLDS(!llist_on_list(&a.node));
-	HOLDS(llist_add(&a.node, &head) && llist_on_list(&a.node) && !llist_next(&a.node));
+	require(!llist_on_list(&a.node));
+	require(llist_add(&a.node, &head) && llist_on_list(&a.node) && !llist_next(&a.node));
 	c.node.next = &b.node;
-	HOLDS(!llist_add_batch(&c.node, &b.node, &head) && digits(head.first) == 321);
+	require(!llist_add_batch(&c.node, &b.node, &head) && digits(head.first) == 321);
 
-	HOLDS(!llist_del_first_this(&head, &b.node) && llist_del_first_this(&head, &c.node));
-	HOLDS(llist_del_first(&head) == &b.node && b.node.next == &a.node);
-	HOLDS(llist_del_first_init(&head) == &a.node && !llist_on_list(&a.node));
-	HOLDS(llist_add_batch(&c.node, &a.node, &head) && digits(head.first) == 321);
+	require(!llist_del_first_this(&head, &b.node) && llist_del_first_this(&head, &c.node));
+	require(llist_del_first(&head) == &b.node && b.node.next == &a.node);
+	require(llist_del_first_init(&head) == &a.node && !llist_on_list(&a.node));
+	require(llist_add_batch(&c.node, &a.node, &head) && digits(head.first) == 321);
 
 	llist_for_each_entry_safe(pos, next, llist_del_all(&head), node)
 		llist_add(&pos->node, &other);
-	HOLDS(llist_empty(&head) && digits(other.first) == 123);
-	HOLDS(digits(llist_reverse_order(llist_del_all(&other))) == 321);
+	require(llist_empty(&head) && digits(other.first) == 123);
+	require(digits(llist_reverse_order(llist_del_all(&other))) == 321);
 }

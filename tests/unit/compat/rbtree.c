@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 enum {
@@ -46,13 +45,13 @@ static int verify(struct rb_node *node, const struct rb_node *parent, bool augme
 
 	if (!node)
 		return 0;
-	HOLDS(rb_parent(node) == parent);
-	HOLDS(rb_color(node) == RB_BLACK || (parent && rb_is_black(parent)));
-	HOLDS(!node->rb_left || by_node(node->rb_left, node) <= 0);
-	HOLDS(!node->rb_right || by_node(node->rb_right, node) >= 0);
+	require(rb_parent(node) == parent);
+	require(rb_color(node) == RB_BLACK || (parent && rb_is_black(parent)));
+	require(!node->rb_left || by_node(node->rb_left, node) <= 0);
+	require(!node->rb_right || by_node(node->rb_right, node) >= 0);
 	height = verify(node->rb_left, node, augmented);
-	HOLDS(height == verify(node->rb_right, node, augmented));
-	HOLDS(!augmented || callbacks_compute_max(item_of(node), true));
+	require(height == verify(node->rb_right, node, augmented));
+	require(!augmented || callbacks_compute_max(item_of(node), true));
 	return height + (int)(node->__rb_parent_color & 1);
 }
 
@@ -79,9 +78,9 @@ static void insert(struct item *item, struct rb_root_cached *root, bool augmente
 
 	item->max = item->value;
 	if (!augmented)
-		HOLDS(rb_add_cached(node, root, less) == expected);
+		require(rb_add_cached(node, root, less) == expected);
 	else if (item->value % 2)
-		HOLDS(rb_add_augmented_cached(node, root, less, &callbacks) == expected);
+		require(rb_add_augmented_cached(node, root, less, &callbacks) == expected);
 	else
 		insert_by_hand(item, root);
 }
@@ -93,10 +92,10 @@ static void erase(struct rb_node *node, struct rb_root_cached *root, bool augmen
 	if (augmented)
 		rb_erase_augmented_cached(node, root, &callbacks);
 	else
-		HOLDS(rb_erase_cached(node, root) == expected);
-	HOLDS(!memcmp(node, &before, sizeof(before)) && !RB_EMPTY_NODE(node));
+		require(rb_erase_cached(node, root) == expected);
+	require(!memcmp(node, &before, sizeof(before)) && !RB_EMPTY_NODE(node));
 	RB_CLEAR_NODE(node);
-	HOLDS(!rb_next(node) && !rb_prev(node));
+	require(!rb_next(node) && !rb_prev(node));
 }
 
 Test(compat, rbtree_keeps_the_kernels_fields_results_and_summaries)
@@ -126,11 +125,11 @@ Test(compat, rbtree_keeps_the_kernels_fields_results_and_summaries)
 				copies[key = item->key]--;
 			}
 			verify(root.rb_root.rb_node, NULL, augmented);
-			HOLDS(rb_first_cached(&root) == rb_first(&root.rb_root));
+			require(rb_first_cached(&root) == rb_first(&root.rb_root));
 			rb_for_each(node, &key, &root.rb_root, by_key)
 				found++;
-			HOLDS(found == copies[key]);
-			HOLDS(!rb_find(&key, &root.rb_root, by_key) == !found);
+			require(found == copies[key]);
+			require(!rb_find(&key, &root.rb_root, by_key) == !found);
 		}
 	}
 }
@@ -142,27 +141,27 @@ Test(compat, rbtree_adds_once_replaces_and_tears_down)
 	struct rb_root *tree = &root.rb_root;
 	int seen = 0;
 
-	HOLDS(RB_EMPTY_ROOT(tree) && !rb_last(tree) && !rb_next_postorder(NULL));
+	require(RB_EMPTY_ROOT(tree) && !rb_last(tree) && !rb_next_postorder(NULL));
 	for (int i = 0; i < ITEMS; i++) {
 		items[i].key = twins[i].key = i;
-		HOLDS(!rb_find_add(&items[i].rb, tree, by_node));
-		HOLDS(rb_find_add(&twins[i].rb, tree, by_node) == &items[i].rb);
+		require(!rb_find_add(&items[i].rb, tree, by_node));
+		require(rb_find_add(&twins[i].rb, tree, by_node) == &items[i].rb);
 	}
 	root.rb_leftmost = rb_first(tree);
 	for (int i = 0; i < ITEMS; i++)
 		rb_replace_node_cached(&items[i].rb, &twins[i].rb, &root);
 	verify(tree->rb_node, NULL, false);
-	HOLDS(rb_first_cached(&root) == &twins[0].rb);
+	require(rb_first_cached(&root) == &twins[0].rb);
 	rb_add(&items[ITEMS - 1].rb, tree, less);
-	HOLDS(rb_last(tree) == &items[ITEMS - 1].rb &&
-	      rb_prev(rb_last(tree)) == &twins[ITEMS - 1].rb);
+	require(rb_last(tree) == &items[ITEMS - 1].rb &&
+		rb_prev(rb_last(tree)) == &twins[ITEMS - 1].rb);
 	rbtree_postorder_for_each_entry_safe(pos, n, tree, rb) {
 		memset(pos, 0xa5, sizeof(*pos));
 		seen++;
 	}
-	HOLDS(!pos && seen == ITEMS + 1);
+	require(!pos && seen == ITEMS + 1);
 
 	rb_set_parent_color(&items[0].rb, NULL, RB_BLACK);
 	rb_set_parent(&items[0].rb, &items[1].rb);
-	HOLDS(items[0].rb.__rb_parent_color == (unsigned long)&items[1].rb + 1);
+	require(items[0].rb.__rb_parent_color == (unsigned long)&items[1].rb + 1);
 }

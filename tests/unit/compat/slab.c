@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <string.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 #define BATCH 20
@@ -28,13 +27,14 @@ static void zeroes_and_aligns(slab_flags_t flags, size_t align)
 	void *objects[BATCH];
 
 	for (int round = 0; round < 2; round++) {
-		HOLDS(kmem_cache_alloc_bulk(cache, GFP_NOFS | __GFP_ZERO, BATCH, objects) == BATCH);
+		require(kmem_cache_alloc_bulk(cache, GFP_NOFS | __GFP_ZERO, BATCH, objects) ==
+			BATCH);
 		for (size_t i = 0; i < BATCH; i++) {
-			HOLDS(!memcmp(objects[i], zeros, sizeof(zeros)));
+			require(!memcmp(objects[i], zeros, sizeof(zeros)));
 			kmem_cache_free(cache, memset(objects[i], 1, sizeof(zeros)));
 			objects[i] = kmem_cache_zalloc(cache, GFP_ATOMIC);
-			HOLDS(!memcmp(objects[i], zeros, sizeof(zeros)));
-			HOLDS((uintptr_t)memset(objects[i], 1, sizeof(zeros)) % align == 0);
+			require(!memcmp(objects[i], zeros, sizeof(zeros)));
+			require((uintptr_t)memset(objects[i], 1, sizeof(zeros)) % align == 0);
 		}
 		kmem_cache_free_bulk(cache, BATCH, objects);
 	}
@@ -49,20 +49,20 @@ static void constructs_and_retries(void)
 	il_cache_fail_every(cache->cache_, 2);
 	for (size_t i = 0; i < BATCH; i++) {
 		objects[i] = kmem_cache_alloc(cache, GFP_KERNEL | __GFP_NOFAIL);
-		HOLDS(!strcmp(objects[i], "made"));
+		require(!strcmp(objects[i], "made"));
 	}
-	HOLDS(!kmem_cache_alloc(cache, GFP_KERNEL) && kmem_cache_shrink(cache));
+	require(!kmem_cache_alloc(cache, GFP_KERNEL) && kmem_cache_shrink(cache));
 	il_cache_fail_every(cache->cache_, 1);
-	HOLDS(!kmem_cache_alloc_bulk(cache, GFP_KERNEL, 1, &extra));
+	require(!kmem_cache_alloc_bulk(cache, GFP_KERNEL, 1, &extra));
 	il_cache_fail_every(cache->cache_, 0);
-	HOLDS(!kmem_cache_alloc_bulk(cache, GFP_KERNEL | __GFP_NOFAIL, 0, &extra));
-	HOLDS(!kmem_cache_alloc_bulk(cache, GFP_KERNEL | __GFP_NOFAIL, (size_t)INT_MAX + 1,
-				     &extra));
-	HOLDS(kmem_cache_alloc_bulk(cache, GFP_KERNEL, 1, &extra) == 1 && !strcmp(extra, "made"));
+	require(!kmem_cache_alloc_bulk(cache, GFP_KERNEL | __GFP_NOFAIL, 0, &extra));
+	require(!kmem_cache_alloc_bulk(cache, GFP_KERNEL | __GFP_NOFAIL, (size_t)INT_MAX + 1,
+				       &extra));
+	require(kmem_cache_alloc_bulk(cache, GFP_KERNEL, 1, &extra) == 1 && !strcmp(extra, "made"));
 	kmem_cache_free(cache, extra);
 	kmem_cache_destroy(cache); /* refused, so that the objects stay good */
 	kmem_cache_free_bulk(cache, BATCH, objects);
-	HOLDS(!kmem_cache_shrink(cache));
+	require(!kmem_cache_shrink(cache));
 	kmem_cache_destroy(cache);
 }
 
@@ -70,10 +70,10 @@ Test(compat_slab, behaves_as_the_kernels)
 {
 	void *blocks[] = { kmalloc(0, GFP_KERNEL), kzalloc(12, GFP_KERNEL), kcalloc(3, 4, 0) };
 
-	HOLDS(blocks[0] && !memcmp(blocks[1], zeros, 12) && !memcmp(blocks[2], zeros, 12));
+	require(blocks[0] && !memcmp(blocks[1], zeros, 12) && !memcmp(blocks[2], zeros, 12));
 	kmem_cache_free_bulk(NULL, 3, blocks);
-	HOLDS(!kcalloc(SIZE_MAX / 2 + 2, 2, __GFP_NOFAIL) && !kmalloc(SIZE_MAX, GFP_KERNEL));
-	HOLDS(!kmem_cache_create("empty", 0, 0, 0, NULL));
+	require(!kcalloc(SIZE_MAX / 2 + 2, 2, __GFP_NOFAIL) && !kmalloc(SIZE_MAX, GFP_KERNEL));
+	require(!kmem_cache_create("empty", 0, 0, 0, NULL));
 	kfree(NULL);
 	kmem_cache_destroy(NULL);
 

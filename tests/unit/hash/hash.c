@@ -4,7 +4,6 @@
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 
-#include "support/holds.h"
 #include "support/support.h"
 
 SUITE(hash);
@@ -17,9 +16,9 @@ static uint64_t openssl_siphash(EVP_MAC_CTX *mac, const unsigned char *data, siz
 	OSSL_PARAM params[] = { OSSL_PARAM_size_t(OSSL_MAC_PARAM_SIZE, &size), OSSL_PARAM_END };
 	uint64_t hash = 0;
 
-	HOLDS(EVP_MAC_init(mac, key->bytes, sizeof(key->bytes), params));
-	HOLDS(EVP_MAC_update(mac, data, bytes));
-	HOLDS(EVP_MAC_final(mac, out, &size, sizeof(out)) && size == sizeof(out));
+	require(EVP_MAC_init(mac, key->bytes, sizeof(key->bytes), params));
+	require(EVP_MAC_update(mac, data, bytes));
+	require(EVP_MAC_final(mac, out, &size, sizeof(out)) && size == sizeof(out));
 	while (size--)
 		hash = hash << 8 | out[size];
 	return hash;
@@ -51,13 +50,13 @@ Test(hash, siphash_agrees_with_openssl_at_every_length_and_alignment)
 			unsigned char *block = malloc(skew + bytes), *data = block + skew;
 
 			fill(data, bytes, &state);
-			HOLDS(il_siphash(data, bytes, &key) ==
-			      openssl_siphash(mac, data, bytes, &key));
+			require(il_siphash(data, bytes, &key) ==
+				openssl_siphash(mac, data, bytes, &key));
 			free(block);
 			little[skew] = (unsigned char)(value >> 8 * skew);
 		}
-		HOLDS(il_siphash_u64(value, &key) == openssl_siphash(mac, little, 8, &key));
-		HOLDS(il_siphash(NULL, 0, &key) == openssl_siphash(mac, little, 0, &key));
+		require(il_siphash_u64(value, &key) == openssl_siphash(mac, little, 8, &key));
+		require(il_siphash(NULL, 0, &key) == openssl_siphash(mac, little, 0, &key));
 	}
 	EVP_MAC_CTX_free(mac);
 	EVP_MAC_free(algorithm);
@@ -85,7 +84,7 @@ Test(hash, every_bit_of_value_and_seed_flips_every_bit_of_a_fixed_result)
 				flips[out] += (int)(change >> out & 1);
 		}
 		for (int out = 0; out < 64; out++)
-			HOLDS(abs(flips[out] - TRIALS / 2) < SLACK);
+			require(abs(flips[out] - TRIALS / 2) < SLACK);
 	}
 	cr_assert_eq(il_hash_u64(0, 0), 0xbf2b0170471a5c97);
 	cr_assert_eq(il_hash_u64(0x0123456789abcdef, 42), 0x955bc5b7891e35be);
@@ -107,14 +106,14 @@ Test(hash, strided_keys_and_keys_chosen_to_collide_get_short_chains)
 		int low[BUCKETS] = { 0 }, high[BUCKETS] = { 0 };
 
 		for (uint64_t i = 0; i < BUCKETS; i++) {
-			HOLDS(++low[il_hash_u64(i << stride, 0) % BUCKETS] <= LONGEST);
-			HOLDS(++high[il_hash_u64(i << stride, 0) >> 56] <= LONGEST);
+			require(++low[il_hash_u64(i << stride, 0) % BUCKETS] <= LONGEST);
+			require(++high[il_hash_u64(i << stride, 0) >> 56] <= LONGEST);
 		}
 	}
 	fill(key.bytes, sizeof(key.bytes), &state);
 	for (int i = 0; i < BUCKETS; i++) {
 		while (il_hash_u64(++value, 0) % BUCKETS)
 			continue;
-		HOLDS(++keyed[il_siphash_u64(value, &key) % BUCKETS] <= LONGEST);
+		require(++keyed[il_siphash_u64(value, &key) % BUCKETS] <= LONGEST);
 	}
 }

@@ -3,7 +3,6 @@
 #include <inlay/slab.h>
 #include <limits.h>
 
-#include "support/holds.h"
 #include "support/mock_store.h"
 #include "support/support.h"
 
@@ -54,7 +53,7 @@ static void *game_alloc(void *arg, size_t size, size_t align)
 
 	if (mock_fault_strikes(&game->memory))
 		return NULL;
-	HOLDS(!posix_memalign(&block, align < sizeof(void *) ? sizeof(void *) : align, size));
+	require(!posix_memalign(&block, align < sizeof(void *) ? sizeof(void *) : align, size));
 	game->blocks++;
 	return game->poison ? memset(block, game->poison, size) : block;
 }
@@ -77,8 +76,8 @@ static bool game_ok(struct game *game, int err)
 {
 	if (!err)
 		return true;
-	HOLDS(err == (game->mock.fault.at ? -ENOSPC : -ENOMEM));
-	HOLDS(strstr(il_world_error(), err == -ENOSPC ? "the mock is full" : "out of memory"));
+	require(err == (game->mock.fault.at ? -ENOSPC : -ENOMEM));
+	require(strstr(il_world_error(), err == -ENOSPC ? "the mock is full" : "out of memory"));
 	if (game->cache)
 		il_cache_fail_every(game->cache, game->lasting);
 	return false;
@@ -96,7 +95,7 @@ static bool game_open(struct game *game, size_t budget)
 
 static void game_close(struct game *game)
 {
-	HOLDS(!il_world_destroy(game->world) && !game->blocks);
+	require(!il_world_destroy(game->world) && !game->blocks);
 	mock_destroy(&game->mock);
 }
 
@@ -131,13 +130,13 @@ static bool spawn(struct game *game, struct il_region *region, struct model *mod
 
 	struct thing *const thing = record->data;
 
-	HOLDS(record->id.value > game->last_id);
+	require(record->id.value > game->last_id);
 	game->last_id = record->id.value;
 	thing->serial = (uint8_t)serial;
 	il_world_ref_set(&thing->peer, record);
 	memset(thing + 1, (int)serial, tail_of(serial));
 	place(model, record, origin, x);
-	HOLDS(!il_region_create_end(region, record));
+	require(!il_region_create_end(region, record));
 	return true;
 }
 
@@ -158,7 +157,7 @@ static void game_round(struct game *game, size_t round)
 		if ((serial + round) % 5) {
 			place(&model, record, origin, (uint32_t)(2 - origin) + serial % 2);
 		} else {
-			HOLDS(!il_region_delete(region, record));
+			require(!il_region_delete(region, record));
 			memset(&model.things[serial], 0, sizeof(model.things[serial]));
 		}
 	}
@@ -179,7 +178,8 @@ static int note_chunk(const struct il_world_chunk *chunk, void *arg)
 {
 	unsigned *const seen = arg;
 
-	HOLDS(!chunk->y && !chunk->z && chunk->x >= 0 && chunk->x < WIDTH && !(*seen >> chunk->x));
+	require(!chunk->y && !chunk->z && chunk->x >= 0 && chunk->x < WIDTH &&
+		!(*seen >> chunk->x));
 	*seen |= 1U << chunk->x;
 	return 0;
 }
@@ -194,7 +194,7 @@ static void check_atlas(struct game *game, const struct model *model)
 	}
 	if (!game_ok(game, il_world_for_each_chunk(game->world, note_chunk, &seen)))
 		wanted = 0;
-	HOLDS(seen == wanted);
+	require(seen == wanted);
 }
 
 static void game_play(struct game *game)
@@ -216,16 +216,16 @@ static struct model survey(struct il_world *world)
 	struct model model = { 0 };
 	struct il_world_record *record;
 
-	HOLDS(region);
+	require(region);
 	il_region_for_each(record, region) {
 		const struct thing *const thing = record->data;
 		const unsigned char *const tail = (const unsigned char *)(thing + 1);
 		const size_t serial = thing->serial, bytes = tail_of(serial);
 
-		HOLDS(serial < THINGS && !model.things[serial].id);
-		HOLDS(record->size == sizeof(*thing) + bytes);
-		HOLDS(!bytes || (tail[0] == serial && tail[bytes - 1] == serial));
-		HOLDS(il_world_ref_get(&thing->peer) == record);
+		require(serial < THINGS && !model.things[serial].id);
+		require(record->size == sizeof(*thing) + bytes);
+		require(!bytes || (tail[0] == serial && tail[bytes - 1] == serial));
+		require(il_world_ref_get(&thing->peer) == record);
 		model.things[serial].id = record->id.value;
 		model.things[serial].x = record->placed ? (uint32_t)record->at[0] : WIDTH;
 		model.things[serial].age = thing->age;
@@ -246,14 +246,14 @@ static struct model after_crash(const struct game *crashed)
 
 	game_init(&game);
 	mock_init(&game.mock, &crashed->mock);
-	HOLDS(game_open(&game, 0));
+	require(game_open(&game, 0));
 
 	const struct model found = survey(game.world);
 	struct il_region *const region = begin_at(game.world, 0, 0, 0);
 	struct model scratch;
 
 	game.last_id = crashed->last_id;
-	HOLDS(region && spawn(&game, region, &scratch, 0, 0, 0));
+	require(region && spawn(&game, region, &scratch, 0, 0, 0));
 	il_region_abort(region);
 	game_close(&game);
 	return found;
@@ -267,14 +267,14 @@ static void game_audit(struct game *game)
 	size_t when = game->saved;
 
 	while (!same(found, &game->history[when]))
-		HOLDS(++when <= game->now);
+		require(++when <= game->now);
 	game->mock.fault.at = game->memory.at = 0;
 	if (game->cache)
 		il_cache_fail_every(game->cache, 0);
-	HOLDS(game->world || game_open(game, 0));
-	HOLDS(same(survey(game->world), now));
-	HOLDS(!il_world_commit(game->world));
-	HOLDS(same(after_crash(game), now));
+	require(game->world || game_open(game, 0));
+	require(same(survey(game->world), now));
+	require(!il_world_commit(game->world));
+	require(same(after_crash(game), now));
 	game_close(game);
 }
 
@@ -298,7 +298,7 @@ Test(world, no_failure_of_the_store_loses_a_record_or_reuses_an_id)
 			if (game_open(&game, mode & 4 ? 600 : 0))
 				game_play(&game);
 			struck = game.mock.fault.calls >= at;
-			HOLDS(struck || (at > 30 && game.saved == ROUNDS));
+			require(struck || (at > 30 && game.saved == ROUNDS));
 			game_audit(&game);
 		}
 	}
@@ -332,7 +332,7 @@ static bool starve(size_t source, size_t at, bool lasting, size_t budget)
 	game.lasting = lasting;
 	game.memory = (struct mock_fault){ .at = source == CACHES ? at : 0, .lasting = lasting };
 	if (game_open(&game, budget)) {
-		HOLDS(il_cache_for_each(pick_cache, &pick) == (source < CACHES));
+		require(il_cache_for_each(pick_cache, &pick) == (source < CACHES));
 		if ((game.cache = pick.cache))
 			il_cache_fail_every(game.cache, at);
 		game_play(&game);
@@ -368,16 +368,16 @@ static void check_stored_bytes_are_repeatable(void)
 	for (size_t i = 0; i < 2; i++) {
 		game_init(&games[i]);
 		games[i].poison = i ? 0xa5 : 0x5a;
-		HOLDS(game_open(&games[i], 0));
+		require(game_open(&games[i], 0));
 		game_play(&games[i]);
 	}
-	HOLDS(games[0].mock.saved.count > 3);
-	HOLDS(games[0].mock.saved.count == games[1].mock.saved.count);
+	require(games[0].mock.saved.count > 3);
+	require(games[0].mock.saved.count == games[1].mock.saved.count);
 	for (size_t i = 0; i < games[0].mock.saved.count; i++) {
 		const struct mock_row *const a = &games[0].mock.saved.rows[i];
 		const struct mock_row *const b = mock_find(&games[1].mock.saved, &a->key);
 
-		HOLDS(b && a->bytes == b->bytes && !memcmp(a->value, b->value, a->bytes));
+		require(b && a->bytes == b->bytes && !memcmp(a->value, b->value, a->bytes));
 	}
 	game_close(&games[0]);
 	game_close(&games[1]);
@@ -389,7 +389,7 @@ static struct il_region *latecomer;
 static void end_latecomer(struct mock_store *mock)
 {
 	mock->committed = NULL;
-	HOLDS(!il_region_end(latecomer));
+	require(!il_region_end(latecomer));
 }
 
 static void check_chunk_refilled_as_it_leaves_the_store(struct game *game)
@@ -398,17 +398,17 @@ static void check_chunk_refilled_as_it_leaves_the_store(struct game *game)
 	struct il_region *region;
 
 	game_init(game);
-	HOLDS(game_open(game, 0));
-	HOLDS((region = begin_at(game->world, 0, 0, 0)));
-	HOLDS(spawn(game, region, &model, 0, 0, 0));
-	HOLDS(!il_region_end(region) && !il_world_commit(game->world));
-	HOLDS((region = begin_at(game->world, 0, 0, 0)));
+	require(game_open(game, 0));
+	require((region = begin_at(game->world, 0, 0, 0)));
+	require(spawn(game, region, &model, 0, 0, 0));
+	require(!il_region_end(region) && !il_world_commit(game->world));
+	require((region = begin_at(game->world, 0, 0, 0)));
 	place(&model, il_region_first(region), 0, 1);
-	HOLDS(!il_region_end(region) && (latecomer = begin_at(game->world, 0, 0, 0)));
-	HOLDS(spawn(game, latecomer, &model, 1, 0, 0));
+	require(!il_region_end(region) && (latecomer = begin_at(game->world, 0, 0, 0)));
+	require(spawn(game, latecomer, &model, 1, 0, 0));
 	game->mock.committed = end_latecomer;
-	HOLDS(!il_world_commit(game->world) && !game->mock.committed);
-	HOLDS(!il_world_commit(game->world) && same(after_crash(game), &model));
+	require(!il_world_commit(game->world) && !game->mock.committed);
+	require(!il_world_commit(game->world) && same(after_crash(game), &model));
 	game_close(game);
 }
 
@@ -422,13 +422,13 @@ Test(world, a_commit_saves_what_ended_regions_did_and_nothing_else)
 		struct model model = { 0 }, open;
 
 		game_init(&game);
-		HOLDS(game_open(&game, budget));
+		require(game_open(&game, budget));
 
 		struct il_region *region = begin_at(game.world, 0, 2, 0);
 
 		for (uint32_t x = 0; x < 3; x++)
-			HOLDS(spawn(&game, region, &model, x, 0, x));
-		HOLDS(!il_region_end(region));
+			require(spawn(&game, region, &model, x, 0, x));
+		require(!il_region_end(region));
 
 		/* One region holds chunk 0, about to empty it, and chunk 1 is emptied into that. */
 		struct il_region *const holder = begin_at(game.world, 0, 0, 0);
@@ -437,13 +437,13 @@ Test(world, a_commit_saves_what_ended_regions_did_and_nothing_else)
 		place(&open, il_region_first(holder), 0, 3);
 		region = begin_at(game.world, 1, 1, 0);
 		place(&model, il_region_first(region), 1, 0);
-		HOLDS(!il_region_end(region) && !il_world_commit(game.world));
-		HOLDS(same(after_crash(&game), &model));
+		require(!il_region_end(region) && !il_world_commit(game.world));
+		require(same(after_crash(&game), &model));
 		check_atlas(&game, &model);
 
 		model.things[0] = open.things[0];
-		HOLDS(!il_region_end(holder) && !il_world_commit(game.world));
-		HOLDS(same(after_crash(&game), &model) && same(survey(game.world), &model));
+		require(!il_region_end(holder) && !il_world_commit(game.world));
+		require(same(after_crash(&game), &model) && same(survey(game.world), &model));
 		check_atlas(&game, &model);
 		game_close(&game);
 	}
@@ -465,45 +465,45 @@ Test(world, evicted_chunks_come_back_whole_or_with_an_error)
 	unsigned seen = 0;
 
 	game_init(&game);
-	HOLDS(game_open(&game, budget));
+	require(game_open(&game, budget));
 	for (int32_t x = 0; x < WIDTH; x++) {
-		HOLDS((region = begin_at(game.world, x, x, 0)));
+		require((region = begin_at(game.world, x, x, 0)));
 		il_world_stats(game.world, &info);
-		HOLDS(info.bytes <= budget);
-		HOLDS(spawn(&game, region, &model, 6 * (size_t)x, x, (uint32_t)x));
-		HOLDS(!il_region_end(region));
+		require(info.bytes <= budget);
+		require(spawn(&game, region, &model, 6 * (size_t)x, x, (uint32_t)x));
+		require(!il_region_end(region));
 	}
-	HOLDS(!il_world_commit(game.world));
+	require(!il_world_commit(game.world));
 	il_world_stats(game.world, &info);
-	HOLDS(info.chunks == 2 && info.bytes <= budget);
+	require(info.chunks == 2 && info.bytes <= budget);
 
 	/* A prefetch does the region's reading, and the least recently used makes way. */
 	game.mock.gets = 0;
-	HOLDS(!il_world_prefetch(game.world, &(struct il_world_box){ 0 }) && game.mock.gets == 1);
+	require(!il_world_prefetch(game.world, &(struct il_world_box){ 0 }) && game.mock.gets == 1);
 	il_region_abort(begin_at(game.world, 0, 0, 0));
 	il_region_abort(begin_at(game.world, 3, 3, 0));
-	HOLDS(game.mock.gets == 1);
+	require(game.mock.gets == 1);
 
 	/* Even a store that drops our complaint cannot make damage look like an empty chunk. */
 	for (int careless = 0; careless < 2; careless++) {
 		game.mock.careless = careless;
 		for (size_t i = 0; i < game.mock.saved.count; i++)
 			game.mock.saved.rows[i].value[0] ^= 1;
-		HOLDS(!begin_at(game.world, 1, 1, 0) && errno == EBADMSG);
-		HOLDS(strstr(il_world_error(), "chunk (1, 0, 0): damaged"));
-		HOLDS(il_world_prefetch(game.world, &everywhere) == -EBADMSG);
+		require(!begin_at(game.world, 1, 1, 0) && errno == EBADMSG);
+		require(strstr(il_world_error(), "chunk (1, 0, 0): damaged"));
+		require(il_world_prefetch(game.world, &everywhere) == -EBADMSG);
 		for (size_t i = 0; i < game.mock.saved.count; i++)
 			game.mock.saved.rows[i].value[0] ^= 1;
 		game.memory = (struct mock_fault){ .at = 1, .lasting = true };
-		HOLDS(il_world_for_each_chunk(game.world, note_chunk, &seen) == -ENOMEM && !seen);
+		require(il_world_for_each_chunk(game.world, note_chunk, &seen) == -ENOMEM && !seen);
 		game.memory.at = 0;
 	}
-	HOLDS(same(survey(game.world), &model));
+	require(same(survey(game.world), &model));
 
 	/* What is no errno becomes one. */
-	HOLDS((region = begin_at(game.world, 0, 0, 0)));
-	HOLDS(!il_region_delete(region, il_region_first(region)) && !il_region_end(region));
+	require((region = begin_at(game.world, 0, 0, 0)));
+	require(!il_region_delete(region, il_region_first(region)) && !il_region_end(region));
 	game.mock.store.begin = refuse;
-	HOLDS(il_world_commit(game.world) == -EIO);
+	require(il_world_commit(game.world) == -EIO);
 	game_close(&game);
 }

@@ -49,7 +49,7 @@ static void moved(const struct il_world_record *record, const struct il_world_ch
 	int *const told = &((struct model *)arg)->told[record->id.value];
 	const int chunk = to ? number(to->x - LOW, to->y - LOW, to->z - LOW) : UNPLACED;
 
-	HOLDS(*told != chunk);
+	require(*told != chunk);
 	*told = chunk;
 }
 
@@ -57,7 +57,7 @@ static void deleted(const struct il_world_record *record, void *arg)
 {
 	int *const told = &((struct model *)arg)->told[record->id.value];
 
-	HOLDS(*told != GONE);
+	require(*told != GONE);
 	*told = GONE;
 }
 
@@ -85,23 +85,24 @@ static void check_region(const struct model *model, const struct lease *lease)
 	for (uint64_t id = 1; id <= model->last_id; id++) {
 		const bool inside = covers(lease, &model->rows[id]);
 
-		HOLDS(inside == !!il_region_find(lease->region, (il_world_id){ id }));
+		require(inside == !!il_region_find(lease->region, (il_world_id){ id }));
 		expected += inside;
 	}
-	HOLDS(population(lease->region) == expected);
+	require(population(lease->region) == expected);
 	il_region_for_each(record, lease->region) {
 		const struct row *const row = &model->rows[record->id.value];
 		const struct il_world_ref *const mate = record->data;
 		const uint64_t rank = (uint64_t)row->chunk * MAX_IDS + record->id.value;
 
-		HOLDS(rank > previous && record->placed == (row->chunk != UNPLACED));
+		require(rank > previous && record->placed == (row->chunk != UNPLACED));
 		previous = rank;
 		for (int axis = 0; record->placed && axis < 3; axis++)
-			HOLDS(record->at[axis] == (float)(row->at[axis] - lease->min[axis] * SIZE));
-		HOLDS(mate->id.value == row->mate && record->size == sizeof(*mate) + row->tail);
-		HOLDS(il_world_ref_get(mate) == il_region_find(lease->region, mate->id));
+			require(record->at[axis] ==
+				(float)(row->at[axis] - lease->min[axis] * SIZE));
+		require(mate->id.value == row->mate && record->size == sizeof(*mate) + row->tail);
+		require(il_world_ref_get(mate) == il_region_find(lease->region, mate->id));
 		for (size_t i = 0; i < row->tail; i++)
-			HOLDS(tail_of(record)[i] == (unsigned char)record->id.value);
+			require(tail_of(record)[i] == (unsigned char)record->id.value);
 	}
 }
 
@@ -126,7 +127,7 @@ static void open_lease(struct model *model, struct lease *lease, const struct le
 
 	lease->region =
 		il_region_begin(model->world, &box, lease->unplaced ? IL_REGION_UNPLACED : 0);
-	HOLDS(!lease->region == (overlap && other->region));
+	require(!lease->region == (overlap && other->region));
 }
 
 /* Deletes the record, or else sends it anywhere with new contents. */
@@ -146,10 +147,10 @@ static void change(struct model *model, struct lease *lease, struct il_world_rec
 	row->mate = (uint64_t)draw(model, (int)model->last_id + 1);
 	((struct il_world_ref *)record->data)->id.value = row->mate;
 	row->tail = (size_t)draw(model, draw(model, 20) ? 30 : 3000);
-	HOLDS(!il_region_resize(lease->region, record, row->tail));
+	require(!il_region_resize(lease->region, record, row->tail));
 	memset(tail_of(record), (unsigned char)record->id.value, row->tail);
 	if (!draw(model, 5)) {
-		HOLDS(!il_region_delete(lease->region, record));
+		require(!il_region_delete(lease->region, record));
 		row->chunk = GONE;
 	}
 }
@@ -164,7 +165,7 @@ static void play(struct model *model, struct lease *lease)
 	}
 	for (int left = draw(model, 5); left; left--) {
 		record = add(lease->region, 0, 0, 0);
-		HOLDS(record->id.value == ++model->last_id && model->last_id < MAX_IDS);
+		require(record->id.value == ++model->last_id && model->last_id < MAX_IDS);
 		model->rows[model->last_id].chunk = model->told[model->last_id] = GONE;
 		change(model, lease, record);
 	}
@@ -174,7 +175,7 @@ static int cross_off(const struct il_world_chunk *chunk, void *arg)
 {
 	bool *const occupied = (bool *)arg + number(chunk->x - LOW, chunk->y - LOW, chunk->z - LOW);
 
-	HOLDS(*occupied);
+	require(*occupied);
 	*occupied = false;
 	return 0;
 }
@@ -184,7 +185,7 @@ static void close_lease(struct model *model, struct lease *lease)
 	bool occupied[UNPLACED + 1] = { false };
 
 	if (draw(model, 6)) {
-		HOLDS(!il_region_end(lease->region));
+		require(!il_region_end(lease->region));
 		for (size_t i = 0; i < lease->count; i++)
 			model->rows[lease->changes[i].id] = lease->changes[i].row;
 	} else {
@@ -192,12 +193,12 @@ static void close_lease(struct model *model, struct lease *lease)
 	}
 	lease->region = NULL;
 	for (uint64_t id = 1; id <= model->last_id; id++) {
-		HOLDS(model->told[id] == model->rows[id].chunk);
+		require(model->told[id] == model->rows[id].chunk);
 		if (model->told[id] != GONE)
 			occupied[model->told[id]] = true;
 	}
-	HOLDS(!il_world_for_each_chunk(model->world, cross_off, occupied));
-	HOLDS(!memchr(occupied, true, UNPLACED));
+	require(!il_world_for_each_chunk(model->world, cross_off, occupied));
+	require(!memchr(occupied, true, UNPLACED));
 }
 
 Test(world, random_regions_agree_with_a_flat_table)

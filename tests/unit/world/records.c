@@ -31,24 +31,24 @@ Test(world, references_keep_their_id_and_reach_only_finished_records_of_the_regi
 	il_world_ref_set(&refs(owner)[1], never);
 	refs(owner)[2].id = far->id;
 	il_world_ref_set(&refs(owner)[3], doomed);
-	HOLDS(!il_region_find(region, id) && population(region) == 2);
-	HOLDS(il_region_delete(region, owner) == -ENOENT);
-	HOLDS(!il_region_create_end(region, owner));
-	HOLDS(il_region_create_end(region, owner) == -EINVAL);
-	HOLDS(!il_world_ref_get(&refs(owner)[0]) && il_world_ref_get(&refs(owner)[2]) == far);
-	HOLDS(!il_region_create_end(region, late) && il_world_ref_get(&refs(owner)[0]) == late);
-	HOLDS(il_region_first(region) == far && il_region_next(region, owner) == late);
+	require(!il_region_find(region, id) && population(region) == 2);
+	require(il_region_delete(region, owner) == -ENOENT);
+	require(!il_region_create_end(region, owner));
+	require(il_region_create_end(region, owner) == -EINVAL);
+	require(!il_world_ref_get(&refs(owner)[0]) && il_world_ref_get(&refs(owner)[2]) == far);
+	require(!il_region_create_end(region, late) && il_world_ref_get(&refs(owner)[0]) == late);
+	require(il_region_first(region) == far && il_region_next(region, owner) == late);
 
 	region = again(world, region, ROW(0, 0));
 	owner = get(region, id);
-	HOLDS(population(region) == 3 && il_region_create_end(region, owner) == -EINVAL);
-	HOLDS(il_world_ref_get(&refs(owner)[0]) == get(region, ids[0]));
-	HOLDS(!il_world_ref_get(&refs(owner)[1]) && !il_world_ref_get(&refs(owner)[2]));
+	require(population(region) == 3 && il_region_create_end(region, owner) == -EINVAL);
+	require(il_world_ref_get(&refs(owner)[0]) == get(region, ids[0]));
+	require(!il_world_ref_get(&refs(owner)[1]) && !il_world_ref_get(&refs(owner)[2]));
 
 	struct il_world_record *const victim = il_world_ref_get(&refs(owner)[3]);
 
-	HOLDS(victim && !il_region_delete(region, victim) && !il_world_ref_get(&refs(owner)[3]));
-	HOLDS(il_region_delete(region, victim) == -ENOENT && !il_region_find(region, ids[3]));
+	require(victim && !il_region_delete(region, victim) && !il_world_ref_get(&refs(owner)[3]));
+	require(il_region_delete(region, victim) == -ENOENT && !il_region_find(region, ids[3]));
 	memcpy(copy, owner->data, sizeof(copy));
 
 	/* The copy's pointers are into a region that has closed. */
@@ -57,13 +57,13 @@ Test(world, references_keep_their_id_and_reach_only_finished_records_of_the_regi
 	struct il_world_record *const clone = start(region, 0, 3 * REF);
 
 	memcpy(clone->data, copy, sizeof(copy));
-	HOLDS(!il_region_create_end(region, clone));
+	require(!il_region_create_end(region, clone));
 	for (size_t i = 0; i < COUNT(ids); i++) {
 		const struct il_world_record *const target = i % 2 ? NULL : get(region, ids[i]);
 		const struct il_world_ref *const ref = &refs(get(region, id))[i];
 
-		HOLDS(ref->id.value == ids[i].value && il_world_ref_get(ref) == target);
-		HOLDS(il_world_ref_get(&refs(clone)[i]) == target);
+		require(ref->id.value == ids[i].value && il_world_ref_get(ref) == target);
+		require(il_world_ref_get(&refs(clone)[i]) == target);
 	}
 	finish(world, region);
 }
@@ -84,28 +84,29 @@ Test(world, tails_resize_in_amortised_space_and_stay_aligned)
 		for (size_t tail = 1; tail <= 1000; tail++) {
 			const void *const before = record->data;
 
-			HOLDS(!il_region_resize(region, record, tail));
+			require(!il_region_resize(region, record, tail));
 
 			unsigned char *const last =
 				(unsigned char *)record->data + record->size - 1;
 
-			HOLDS(!*last && !((uintptr_t)record->data % types[type].align));
+			require(!*last && !((uintptr_t)record->data % types[type].align));
 			*last = (unsigned char)tail;
 			moves += record->data != before;
 		}
-		HOLDS(moves < 16);
-		HOLDS(!il_region_resize(region, record, 300));
-		HOLDS(!il_region_resize(region, record, 400));
+		require(moves < 16);
+		require(!il_region_resize(region, record, 300));
+		require(!il_region_resize(region, record, 400));
 	}
 	region = again(world, region, ROW(0, 0));
-	HOLDS(population(region) == COUNT(types));
+	require(population(region) == COUNT(types));
 	il_region_for_each(record, region) {
 		const struct il_world_type *const type = &types[record->type];
 		const unsigned char *const tail = (unsigned char *)record->data + type->size;
 
-		HOLDS(record->size == type->size + 400 && !((uintptr_t)record->data % type->align));
+		require(record->size == type->size + 400 &&
+			!((uintptr_t)record->data % type->align));
 		for (size_t i = 0; i < 400; i++)
-			HOLDS(tail[i] == (i < 300 ? (unsigned char)(i + 1) : 0));
+			require(tail[i] == (i < 300 ? (unsigned char)(i + 1) : 0));
 	}
 	finish(world, region);
 }
@@ -128,7 +129,7 @@ static ptrdiff_t pack_small(const void *data, size_t size, void *out, size_t roo
 {
 	const struct padded *const padded = data;
 
-	HOLDS(size == sizeof(*padded) && room == IL_WORLD_MAX_RECORD && !padded->self.target_);
+	require(size == sizeof(*padded) && room == IL_WORLD_MAX_RECORD && !padded->self.target_);
 	*(uint8_t *)out = padded->small;
 	return ((struct hooks *)arg)->pack_result;
 }
@@ -139,7 +140,7 @@ static int unpack_small(void *data, size_t size, const void *in, size_t bytes, u
 	struct hooks *const hooks = arg;
 	struct padded *const padded = data;
 
-	HOLDS(size == sizeof(*padded) && !padded->small && bytes == (version ? 1 : size));
+	require(size == sizeof(*padded) && !padded->small && bytes == (version ? 1 : size));
 	memcpy(hooks->stored, in, bytes);
 	hooks->version_seen = version;
 	padded->small = hooks->stored[version ? 0 : offsetof(struct padded, small)];
@@ -173,7 +174,7 @@ Test(world, no_padding_or_pointer_is_stored_and_hooks_upgrade_old_records)
 	padded->pair[1] = 0x5678;
 	region = again(world, region, ROW(0, 0));
 	padded = il_region_first(region)->data;
-	HOLDS(padded->pair[1] == 0x5678 && !padded->cache && !il_region_end(region));
+	require(padded->pair[1] == 0x5678 && !padded->cache && !il_region_end(region));
 
 	type.version = 1;
 	REFUSED(il_region_begin(world, ROW(0, 0), 0), ENOTSUP);
@@ -181,25 +182,25 @@ Test(world, no_padding_or_pointer_is_stored_and_hooks_upgrade_old_records)
 	type.unpack = unpack_small;
 	hooks.unpack_result = -EDOM;
 	REFUSED(il_region_begin(world, ROW(0, 0), 0), EDOM);
-	HOLDS(strstr(il_world_error(), "record 1: out of cheese"));
+	require(strstr(il_world_error(), "record 1: out of cheese"));
 	hooks.unpack_result = 0;
 	region = begin(world, ROW(0, 0), 0);
-	HOLDS(!hooks.version_seen && !memcmp(hooks.stored, expected, sizeof(expected)));
+	require(!hooks.version_seen && !memcmp(hooks.stored, expected, sizeof(expected)));
 
 	record = il_region_first(region);
 	il_world_ref_set(refs(record), record);
 	hooks.pack_result = -EDOM;
-	HOLDS(il_region_end(region) == -EDOM);
+	require(il_region_end(region) == -EDOM);
 	hooks.pack_result = IL_WORLD_MAX_RECORD + 1;
-	HOLDS(il_region_end(region) == -E2BIG && il_world_ref_get(refs(record)) == record);
+	require(il_region_end(region) == -E2BIG && il_world_ref_get(refs(record)) == record);
 	hooks.pack_result = 1;
 	region = again(world, region, ROW(0, 0));
 	padded = il_region_first(region)->data;
-	HOLDS(hooks.version_seen == 1 && padded->small == 7 && !il_region_end(region));
+	require(hooks.version_seen == 1 && padded->small == 7 && !il_region_end(region));
 
 	type.version = 0;
 	REFUSED(il_region_begin(world, ROW(0, 0), 0), ENOTSUP);
-	HOLDS(strstr(il_world_error(), "newer"));
+	require(strstr(il_world_error(), "newer"));
 	finish(world, NULL);
 }
 
@@ -280,5 +281,5 @@ Test(world, bad_types_options_and_stores_are_refused_with_the_reason)
 		creation_fails(&type, 1, (struct il_world_options){ .store = &stores[i] },
 			       "lacks a call");
 	mock_destroy(&mock);
-	HOLDS(!il_world_destroy(NULL));
+	require(!il_world_destroy(NULL));
 }

@@ -33,11 +33,11 @@ static void check_position(float size, int32_t origin, float x, int32_t home, fl
 
 		struct il_world_record *const record = get(region, id);
 
-		HOLDS(record->at[0] >= back * (double)size);
-		HOLDS(record->at[0] < (back + 1) * (double)size);
+		require(record->at[0] >= back * (double)size);
+		require(record->at[0] < (back + 1) * (double)size);
 		record->at[1] = size / (float)(back + 2); /* another axis leaves this one alone */
 		region = again(world, region, ROW(home, home));
-		HOLDS(get(region, id)->at[0] == offset && !signbit(get(region, id)->at[0]));
+		require(get(region, id)->at[0] == offset && !signbit(get(region, id)->at[0]));
 	}
 	finish(world, region);
 }
@@ -81,24 +81,24 @@ Test(world, what_is_past_a_limit_is_refused_and_nothing_is_lost)
 		const il_world_id id = record->id;
 
 		record->at[i % 3] = cases[i / 3].at;
-		HOLDS(il_region_create_end(region, record) == -ERANGE);
+		require(il_region_create_end(region, record) == -ERANGE);
 		record->at[i % 3] = 2;
-		HOLDS(!il_region_create_end(region, record));
+		require(!il_region_create_end(region, record));
 		region = again(world, region, &box);
 
 		record = get(region, id);
 		record->at[i % 3] = cases[i / 3].at;
-		HOLDS(il_region_end(region) == -ERANGE && il_region_end(region) == -ERANGE);
-		HOLDS(strstr(il_world_error(), "out of the world"));
+		require(il_region_end(region) == -ERANGE && il_region_end(region) == -ERANGE);
+		require(strstr(il_world_error(), "out of the world"));
 		record->at[i % 3] = 3;
 		if (i % 2)
 			il_region_abort(region);
 		else
-			HOLDS(!il_region_end(region));
+			require(!il_region_end(region));
 		region = begin(world, &box, 0);
-		HOLDS(population(region) == 2 && get(region, id)->at[i % 3] == (i % 2 ? 2 : 3));
-		HOLDS(!il_region_delete(region, get(region, id)));
-		HOLDS(!il_region_delete(region, get(region, sound)) && !il_region_end(region));
+		require(population(region) == 2 && get(region, id)->at[i % 3] == (i % 2 ? 2 : 3));
+		require(!il_region_delete(region, get(region, id)));
+		require(!il_region_delete(region, get(region, sound)) && !il_region_end(region));
 	}
 
 	REFUSED(il_region_begin(world, ROW(0, 1024), 0), E2BIG);
@@ -107,7 +107,7 @@ Test(world, what_is_past_a_limit_is_refused_and_nothing_is_lost)
 	REFUSED(il_region_begin(world, ROW(1, 0), 0), EINVAL);
 	REFUSED(il_region_begin(world, NULL, 0), EINVAL);
 	REFUSED(il_region_begin(world, ROW(0, 0), 4), EINVAL);
-	HOLDS(il_world_prefetch(world, ROW(0, 1024)) == -E2BIG);
+	require(il_world_prefetch(world, ROW(0, 1024)) == -E2BIG);
 
 	struct il_region *region = begin(world, ROW(0, 1023), 0);
 	const size_t most = IL_WORLD_MAX_RECORD - plain.size;
@@ -116,9 +116,9 @@ Test(world, what_is_past_a_limit_is_refused_and_nothing_is_lost)
 	REFUSED(il_region_create_begin(region, 0, most + 1), E2BIG);
 	REFUSED(il_region_create_begin(region, 0, SIZE_MAX), E2BIG);
 	REFUSED(il_region_create_begin(region, 1, 0), EINVAL);
-	HOLDS(il_region_resize(region, largest, most + 1) == -E2BIG);
+	require(il_region_resize(region, largest, most + 1) == -E2BIG);
 	region = again(world, region, ROW(0, 0));
-	HOLDS(population(region) == 1 && il_region_first(region)->size == IL_WORLD_MAX_RECORD);
+	require(population(region) == 1 && il_region_first(region)->size == IL_WORLD_MAX_RECORD);
 	finish(world, region);
 }
 
@@ -132,13 +132,13 @@ Test(world, one_chunk_holds_a_hundred_thousand_records_and_vanishes_when_empty)
 	for (uint64_t i = 0; i < 100000; i++)
 		*(uint64_t *)add(region, 0, 0, 1)->data = i;
 	region = again(world, region, ROW(-1, -1));
-	HOLDS(stats(world).chunks == 1);
+	require(stats(world).chunks == 1);
 	il_region_for_each(record, region) {
-		HOLDS(*(uint64_t *)record->data == count && record->id.value == ++count);
-		HOLDS(!il_region_delete(region, record));
+		require(*(uint64_t *)record->data == count && record->id.value == ++count);
+		require(!il_region_delete(region, record));
 	}
-	HOLDS(count == 100000 && !il_region_end(region));
-	HOLDS(!stats(world).chunks && !stats(world).bytes);
+	require(count == 100000 && !il_region_end(region));
+	require(!stats(world).chunks && !stats(world).bytes);
 	finish(world, NULL);
 }
 
@@ -151,28 +151,28 @@ Test(world, only_readers_overlap_and_a_leased_chunk_still_takes_deliveries)
 	REFUSED(il_region_begin(world, ROW(1, 2), 0), EBUSY);
 	REFUSED(il_region_begin(world, ROW(-1, 0), IL_REGION_READ), EBUSY);
 	REFUSED(il_region_begin(world, NULL, IL_REGION_UNPLACED), EBUSY);
-	HOLDS(il_world_destroy(world) == -EBUSY);
+	require(il_world_destroy(world) == -EBUSY);
 	holder = again(world, holder, ROW(0, 1));
 
 	struct il_region *const sender = begin(world, ROW(2, 2), 0);
 	const il_world_id to_occupied = add(sender, 0, 0, -30)->id;
 	const il_world_id to_empty = add(sender, 0, 0, -1)->id;
 
-	HOLDS(!il_region_end(sender) && population(holder) == 1);
-	HOLDS(!il_region_delete(holder, get(holder, resident)) && !il_region_end(holder));
+	require(!il_region_end(sender) && population(holder) == 1);
+	require(!il_region_delete(holder, get(holder, resident)) && !il_region_end(holder));
 
 	struct il_region *const reader = begin(world, ROW(0, 1), IL_REGION_READ);
 	struct il_region *const other = begin(world, ROW(0, 5), IL_REGION_READ);
 	struct il_world_record *const record = get(reader, to_empty);
 
-	HOLDS(stats(world).regions == 2 && population(other) == 2);
+	require(stats(world).regions == 2 && population(other) == 2);
 	REFUSED(il_region_begin(world, ROW(5, 5), 0), EBUSY);
 	REFUSED(il_region_create_begin(reader, 0, 0), EPERM);
-	HOLDS(il_region_delete(reader, record) == -EPERM);
-	HOLDS(il_region_resize(reader, record, 1) == -EPERM);
+	require(il_region_delete(reader, record) == -EPERM);
+	require(il_region_resize(reader, record, 1) == -EPERM);
 	record->at[0] = 1000;
-	HOLDS(!il_region_end(other));
+	require(!il_region_end(other));
 	holder = again(world, reader, ROW(0, 1));
-	HOLDS(get(holder, to_occupied)->at[0] == 2 && get(holder, to_empty)->at[0] == 31);
+	require(get(holder, to_occupied)->at[0] == 2 && get(holder, to_empty)->at[0] == 31);
 	finish(world, holder);
 }

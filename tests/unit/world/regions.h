@@ -3,7 +3,6 @@
 #ifndef TEST_WORLD_REGIONS_H
 #define TEST_WORLD_REGIONS_H
 
-#include "support/holds.h"
 #include "support/support.h"
 
 #include <inlay/world.h>
@@ -17,14 +16,14 @@
 /* The chunks from @from to @to along x. */
 #define ROW(from, to) (&(struct il_world_box){ { from, 0, 0 }, { to, 0, 0 } })
 
-#define REFUSED(call, error) HOLDS((errno = 0, !(call)) && errno == (error) && *il_world_error())
+#define REFUSED(call, error) require((errno = 0, !(call)) && errno == (error) && *il_world_error())
 
 static inline struct il_world *make_world(const struct il_world_type *types, size_t nr_types,
 					  struct il_world_options options)
 {
 	struct il_world *const world = il_world_create(types, nr_types, &options);
 
-	HOLDS(world);
+	require(world);
 	return world;
 }
 
@@ -33,7 +32,7 @@ static inline struct il_region *begin(struct il_world *world, const struct il_wo
 {
 	struct il_region *const region = il_region_begin(world, box, flags);
 
-	HOLDS(region);
+	require(region);
 	return region;
 }
 
@@ -41,7 +40,7 @@ static inline struct il_region *begin(struct il_world *world, const struct il_wo
 static inline struct il_region *again(struct il_world *world, struct il_region *region,
 				      const struct il_world_box *box)
 {
-	HOLDS(!il_region_end(region));
+	require(!il_region_end(region));
 	return begin(world, box, 0);
 }
 
@@ -49,7 +48,7 @@ static inline struct il_world_record *start(struct il_region *region, unsigned t
 {
 	struct il_world_record *const record = il_region_create_begin(region, type, tail);
 
-	HOLDS(record);
+	require(record);
 	return record;
 }
 
@@ -59,7 +58,7 @@ static inline struct il_world_record *add(struct il_region *region, unsigned typ
 	struct il_world_record *const record = start(region, type, tail);
 
 	record->at[0] = x;
-	HOLDS(!il_region_create_end(region, record));
+	require(!il_region_create_end(region, record));
 	return record;
 }
 
@@ -67,7 +66,7 @@ static inline struct il_world_record *get(struct il_region *region, il_world_id 
 {
 	struct il_world_record *const record = il_region_find(region, id);
 
-	HOLDS(record);
+	require(record);
 	return record;
 }
 
@@ -92,7 +91,7 @@ static inline struct il_world_info stats(struct il_world *world)
 static inline void finish(struct il_world *world, struct il_region *region)
 {
 	il_region_abort(region);
-	HOLDS(!il_world_destroy(world));
+	require(!il_world_destroy(world));
 }
 
 #endif
