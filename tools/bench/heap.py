@@ -2,6 +2,7 @@
 """The allocators of heap.h as contenders."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from model import Contender, Role
@@ -10,9 +11,7 @@ from model import Contender, Role
 PEERS = os.environ.get("BENCH_HEAP_PEERS", "glibc tcmalloc mimalloc jemalloc").split()
 
 
-def contenders(program: Path, *args: str | int, floor: bool = False) -> list[Contender]:
+def contenders(program: Path, *args: str | int, peers: Sequence[str] = PEERS) -> list[Contender]:
     """Each allocator's build of a program, all with the same arguments."""
-    roles = {"inlay": Role.OURS} | dict.fromkeys(PEERS, Role.PEER)
-    if floor:
-        roles["floor"] = Role.REFERENCE
+    roles = {"inlay": Role.OURS} | dict.fromkeys(peers, Role.PEER)
     return [Contender(name, (f"{program}-{name}", *map(str, args)), roles[name]) for name in roles]

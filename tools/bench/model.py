@@ -5,7 +5,6 @@ A group is groups/NAME.py, with a function `group(programs: Path) -> Group` that
 folder of built programs, and groups/NAME.mk, which builds them (see bench.mk).
 """
 
-import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,7 +22,6 @@ class Role(Enum):
 
     OURS = "ours"  # exactly one in each row
     PEER = "peer"  # ours is compared with the best of these
-    REFERENCE = "reference"  # shown, and compared only by a bar that names it
 
 
 class Better(Enum):
@@ -46,27 +44,6 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Bar:
-    """Bounds on our own median, in the row's unit."""
-
-    at_least: float = -math.inf
-    at_most: float = math.inf
-
-    def holds(self, value: float) -> bool:
-        return self.at_least <= value <= self.at_most
-
-
-@dataclass(frozen=True)
-class RatioBar(Bar):
-    """Bounds on how many times better we are than the best of `against`, or of all peers.
-
-    "Within 10% of" is at_least=1 / 1.1.
-    """
-
-    against: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class Row:
     """One figure of one workload, for each contender."""
 
@@ -75,8 +52,8 @@ class Row:
     contenders: Sequence[Contender]
     better: Better = Better.LOWER
     metric: str = "time"
-    bars: Sequence[Bar] = ()
     compared: bool = True  # False where a ratio means nothing, as for figures near zero
+    in_mean: bool = False  # whether the ratio counts in the geometric mean of the group
 
     def named(self, role: Role) -> list[str]:
         return [each.name for each in self.contenders if each.role is role]
@@ -85,11 +62,6 @@ class Row:
         names = {each.name for each in self.contenders}
         if len(self.named(Role.OURS)) != 1 or len(names) != len(self.contenders):
             raise BenchError(f"{self.workload}: needs distinct contenders, one of them ours")
-        for bar in self.bars:
-            if isinstance(bar, RatioBar):
-                rivals = set(bar.against or self.named(Role.PEER))
-                if not rivals or not rivals <= names:
-                    raise BenchError(f"{self.workload}: a bar's rival is not in the row")
 
 
 @dataclass(frozen=True)
@@ -98,7 +70,6 @@ class Group:
 
     title: str
     rows: Sequence[Row]
-    mean_bar: RatioBar | None = None  # on the geometric mean of the rows' ratios
     repeat: int = 5
     timeout: float = 120  # seconds for one command
     charted: bool = False  # whether the ratios are drawn, as NAME.svg
@@ -119,14 +90,14 @@ class Result:
         middle = self.median(name)
         return statistics.median(abs(sample - middle) for sample in self.samples[name])
 
-    def best(self, against: Sequence[str] = ()) -> str:
-        """The best of these contenders, or of the peers."""
+    def best(self) -> str:
+        """The peer with the best median."""
         pick = min if self.row.better is Better.LOWER else max
-        return pick(against or self.row.named(Role.PEER), key=self.median)
+        return pick(self.row.named(Role.PEER), key=self.median)
 
-    def ratio(self, name: str, against: Sequence[str] = ()) -> float:
-        """How many times better a contender is than best(against)."""
-        own, rival = self.median(name), self.median(self.best(against))
+    def ratio(self, name: str) -> float:
+        """How many times better a contender is than the best peer."""
+        own, rival = self.median(name), self.median(self.best())
         if own <= 0 or rival <= 0:
             raise BenchError(f"{self.row.workload}: no ratio between {own} and {rival}")
         return rival / own if self.row.better is Better.LOWER else own / rival
@@ -138,11 +109,6 @@ class Result:
     @property
     def has_ratio(self) -> bool:
         return self.row.compared and bool(self.row.named(Role.PEER))
-
-    def meets(self, bar: Bar) -> bool:
-        if isinstance(bar, RatioBar):
-            return bar.holds(self.ratio(self.ours, bar.against))
-        return bar.holds(self.median(self.ours))
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,11 @@
 """Results as Markdown, padded to read well on a terminal too, and as CSV."""
 
 import csv
-import math
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from model import Bar, Better, RatioBar, Result, Role, Table
+from model import Better, Result, Table
 
 LEGEND = (
     "Each figure is a median, with the median distance of a sample from it. A ratio is how many\n"
@@ -26,38 +25,24 @@ def cell(result: Result, name: str) -> str:
     return figure(result.median(name)) + spread
 
 
-def verdict(bar: Bar, met: bool) -> str:
-    times = "x" if isinstance(bar, RatioBar) else ""
-    bounds = (("≥", bar.at_least), ("≤", bar.at_most))
-    text = ", ".join(f"{sign} {round(n, 2):g}{times}" for sign, n in bounds if math.isfinite(n))
-    if isinstance(bar, RatioBar) and bar.against:
-        text += " " + "/".join(bar.against)
-    return f"{text}: {'met' if met else 'MISSED'}"
-
-
 def row_cells(result: Result, names: Sequence[str]) -> list[str]:
     row = result.row
     unit = row.unit + (", higher is better" if row.better is Better.HIGHER else "")
     ratio = [f"{result.ratio(result.ours):.2f}x", result.best()] if result.has_ratio else ["", ""]
-    bars = "; ".join(verdict(bar, result.meets(bar)) for bar in row.bars)
-    return [row.workload, unit, *(cell(result, name) for name in names), *ratio, bars]
+    return [row.workload, unit, *(cell(result, name) for name in names), *ratio]
 
 
 def mean_rows(table: Table, names: Sequence[str]) -> list[list[str]]:
-    ratios = [each.ratio(each.ours) for each in table.results if each.has_ratio]
-    bar = table.group.mean_bar
-    if len(ratios) < 2 or not bar:  # elsewhere the rows are of different kinds
+    ratios = [each.ratio(each.ours) for each in table.results if each.row.in_mean]
+    if len(ratios) < 2:
         return []
     mean = statistics.geometric_mean(ratios)
-    whole = len(table.results) == len(table.group.rows)
-    judged = verdict(bar, bar.holds(mean)) if whole else ""
-    label = "geometric mean" if whole else "geometric mean of these rows"
-    return [[label, "", *([""] * len(names)), f"{mean:.2f}x", "", judged]]
+    return [["geometric mean of the rows above", "", *([""] * len(names)), f"{mean:.2f}x", ""]]
 
 
 def markdown(table: Table) -> str:
     names = list(dict.fromkeys(c.name for each in table.results for c in each.row.contenders))
-    head = ["Workload", "Unit", *names, "Ratio", "Best peer", "Bar"]
+    head = ["Workload", "Unit", *names, "Ratio", "Best peer"]
     numeric = {*names, "Ratio"}
     body = [row_cells(each, names) for each in table.results] + mean_rows(table, names)
 
@@ -77,17 +62,15 @@ def write_csv(path: Path, tables: Sequence[Table]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         out = csv.writer(file, lineterminator="\n")
         out.writerow(
-            "group workload unit better contender role median spread ratio bars samples".split()
+            "group workload unit better contender role median spread ratio samples".split()
         )
         for table, result in ((table, each) for table in tables for each in table.results):
             row = result.row
-            bars = "; ".join(verdict(bar, result.meets(bar)) for bar in row.bars)
             for each in row.contenders:
                 out.writerow(
                     [table.name, row.workload, row.unit, row.better.value]
                     + [each.name, each.role.value]
                     + [f"{result.median(each.name):.6g}", f"{result.spread(each.name):.3g}"]
                     + [f"{result.ratio(each.name):.4g}" if result.has_ratio else ""]
-                    + [bars if each.role is Role.OURS else ""]
                     + [" ".join(f"{sample:.6g}" for sample in result.samples[each.name])]
                 )

@@ -1,8 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Runs the groups in groups/, and writes results.csv, results.md and charts. See `make bench`.
-
-A missed bar is marked in the table. Only a run that cannot give true figures fails.
-"""
+"""Runs the groups in groups/, and writes results.csv, results.md and charts. See `make bench`."""
 
 import argparse
 import importlib

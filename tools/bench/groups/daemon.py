@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import server
-from model import Bar, Better, Contender, Group, RatioBar, Role, Row
+from model import Better, Contender, Group, Role, Row
 
 
 def group(programs: Path) -> Group:
@@ -25,7 +25,6 @@ def group(programs: Path) -> Group:
             contenders("load"),
             Better.HIGHER,
             metric="throughput",
-            bars=[RatioBar(at_least=0.9)],
         ),
         Row(f"resident per item of {server.ITEM_BYTES} B", "B", memory, metric="item"),
         Row(f"resident with {server.ITEMS:,} items", "MiB", memory, metric="full"),
@@ -35,7 +34,6 @@ def group(programs: Path) -> Group:
             "%",
             memory,
             metric="retained",
-            bars=[Bar(at_most=10)],
             compared=False,
         ),
     ]

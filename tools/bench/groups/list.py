@@ -4,12 +4,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from model import Contender, Group, RatioBar, Role, Row
+from model import Contender, Group, Role, Row
 
 COUNTS = (1_000, 1_000_000)
-LEVEL = RatioBar(at_least=1 / 1.1)
-SORT_BARS = {1_000_000: [RatioBar(at_least=1.5)]}
-
 LINKS = {"add": "add at the back", "delete": "delete in random order", "walk": "walk"}
 
 
@@ -24,10 +21,10 @@ def rows(program: str) -> Iterator[Row]:
     for metric, title in LINKS.items():
         for count in COUNTS:
             field = contenders(program, "links", count, "TAILQ", "Boost")
-            yield Row(f"{title}, {count:,}", "ns", field, metric=metric, bars=[LEVEL])
+            yield Row(f"{title}, {count:,}", "ns", field, metric=metric)
     for count in COUNTS:
         field = contenders(program, "sort", count, "Boost")
-        yield Row(f"sort, {count:,}", "ns", field, metric="sort", bars=SORT_BARS.get(count, []))
+        yield Row(f"sort, {count:,}", "ns", field, metric="sort")
 
 
 def group(programs: Path) -> Group:

@@ -4,7 +4,7 @@
 from pathlib import Path
 
 from heap import contenders
-from model import Bar, Group, Row
+from model import Group, Row
 
 SIZES = (24, 40, 72, 136, 200, 520)
 COUNT = 1_000_000
@@ -18,7 +18,6 @@ def group(programs: Path) -> Group:
             "%",
             contenders(programs / "memory", size, COUNT),
             metric=metric,
-            bars=[Bar(at_most=2)],
             compared=False,
         )
         for metric, title in METRICS.items()

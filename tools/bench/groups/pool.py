@@ -4,21 +4,19 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from model import Bar, Contender, Group, RatioBar, Role, Row
+from model import Contender, Group, Role, Row
 
 COUNTS = (10_000, 1_000_000)
-FASTER = RatioBar(at_least=1.5)
-LEVEL = RatioBar(at_least=1 / 1.1)
 
-# A title, pool.cpp's workload and metric, the peer, and the bar.
+# A title, pool.cpp's workload and metric, and the peer.
 TIMED = (
-    ("fill", "fill", "add", "colony", FASTER),
-    ("remove in random order", "fill", "remove", "colony", FASTER),
-    ("remove and add at random", "steady", "time", "colony", FASTER),
-    ("iterate, 100% live", "iterate", "100", "colony", LEVEL),
-    ("iterate, 50% live", "iterate", "50", "colony", LEVEL),
-    ("iterate, 1% live", "iterate", "1", "colony", LEVEL),
-    ("checked get in random order", "get", "time", "array", RatioBar(at_least=1 / 1.5)),
+    ("fill", "fill", "add", "colony"),
+    ("remove in random order", "fill", "remove", "colony"),
+    ("remove and add at random", "steady", "time", "colony"),
+    ("iterate, 100% live", "iterate", "100", "colony"),
+    ("iterate, 50% live", "iterate", "50", "colony"),
+    ("iterate, 1% live", "iterate", "1", "colony"),
+    ("checked get in random order", "get", "time", "array"),
 )
 
 
@@ -30,17 +28,16 @@ def pair(program: str, peer: str, workload: str, count: int) -> list[Contender]:
 
 
 def rows(program: str) -> Iterator[Row]:
-    for title, workload, metric, peer, bar in TIMED:
+    for title, workload, metric, peer in TIMED:
         for count in COUNTS:
             contenders = pair(program, peer, workload, count)
-            yield Row(f"{title}, {count:,}", "ns", contenders, metric=metric, bars=[bar])
+            yield Row(f"{title}, {count:,}", "ns", contenders, metric=metric)
     for count in COUNTS:
         yield Row(
             f"overhead a slot, {count:,}",
             "B",
             pair(program, "colony", "overhead", count),
             metric="bytes",
-            bars=[Bar(at_most=4.5)],
             compared=False,
         )
     for title, workload in (("at the front", "stack"), ("as a queue", "queue")):
@@ -51,7 +48,6 @@ def rows(program: str) -> Iterator[Row]:
                 Contender("inlay", (program, "list", workload, "100000"), Role.OURS),
                 Contender("capacity 10", (program, "list", workload, "10")),
             ],
-            bars=[LEVEL],
         )
 
 

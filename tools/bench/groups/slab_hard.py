@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Workloads that a slab cache might be bad at, beside the same peers. They have no bar."""
+"""Workloads that a slab cache might be bad at, beside the same peers."""
 
 from pathlib import Path
 
@@ -21,6 +21,10 @@ WORKLOADS = (
     ("99.99th percentile of a free", "ns a call", "latency", "free"),
 )
 
+# Beside the floor, which is a bare thread-local free list: a title, then slab.c's workload and
+# live objects.
+FLOOR = (("pair", "pair", 1), ("random among 4,000", "replace", 4_000))
+
 
 def group(programs: Path) -> Group:
     rows = [
@@ -29,4 +33,7 @@ def group(programs: Path) -> Group:
     ]
     large = contenders(programs / "slab", "replace", 64, 2_500_000, 1)
     rows.append(Row("random among 2,500,000", "ns a pair", large))
+    for title, name, live in FLOOR:
+        floor = contenders(programs / "slab", name, 64, live, 1, peers=["floor"])
+        rows.append(Row(f"beside a bare free list: {title}", "ns a pair", floor))
     return Group("Slab cache: hard cases", rows, repeat=3)

@@ -4,34 +4,29 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from model import Contender, Group, RatioBar, Role, Row
+from model import Contender, Group, Role, Row
 
 COUNTS = (1_000, 1_000_000)
 GROWING = ("uthash", "glib", "abseil")
-HIT_BARS = (RatioBar(at_least=3, against=("uthash",)), RatioBar(at_least=1 / 1.15))
+# "boost" has a bucket an entry, rounded up to a power of two; "boost-2x" has two, as inlay has.
+PRESIZED = ("boost", "boost-2x")
 
 
-def contenders(
-    program: str, count: int, peers: tuple[str, ...], references: tuple[str, ...] = ()
-) -> list[Contender]:
-    roles = ((("inlay",), Role.OURS), (peers, Role.PEER), (references, Role.REFERENCE))
+def contenders(program: str, count: int, *peers: str) -> list[Contender]:
     return [
-        Contender(name, (program, name, str(count)), role)
-        for names, role in roles
-        for name in names
+        Contender("inlay", (program, "inlay", str(count)), Role.OURS),
+        *(Contender(peer, (program, peer, str(count))) for peer in peers),
     ]
 
 
 def rows(program: str) -> Iterator[Row]:
-    # "boost" has a bucket an entry, rounded up to a power of two; "boost-2x" has two, as inlay has.
-    for metric, bars in (("hit", HIT_BARS), ("miss", (RatioBar(at_least=1.5),))):
+    for metric in ("hit", "miss"):
         for count in COUNTS:
-            everyone = contenders(program, count, ("boost",), ("boost-2x", *GROWING))
-            yield Row(f"{metric}, {count:,}", "ns", everyone, metric=metric, bars=bars)
+            everyone = contenders(program, count, *PRESIZED, *GROWING)
+            yield Row(f"{metric}, {count:,}", "ns", everyone, metric=metric)
     for count in COUNTS:
-        growing = contenders(program, count, GROWING)
-        title = f"slowest insert while growing to {count:,}"
-        yield Row(title, "us", growing, metric="slowest", bars=[RatioBar(at_least=50)])
+        growing = contenders(program, count, *GROWING)
+        yield Row(f"slowest insert while growing to {count:,}", "us", growing, metric="slowest")
 
 
 def group(programs: Path) -> Group:

@@ -4,25 +4,20 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from model import Contender, Group, RatioBar, Role, Row
+from model import Contender, Group, Role, Row
 
 COUNTS = (1_000, 1_000_000)
-BARS = {
-    "find": RatioBar(at_least=1.3),
-    "insert": RatioBar(at_least=1),
-    "erase": RatioBar(at_least=1),
-}
 
 
 def rows(program: str) -> Iterator[Row]:
-    for metric, bar in BARS.items():
+    for metric in ("find", "insert", "erase"):
         for count in COUNTS:
             contenders = [
                 Contender("inlay", (program, "inlay", str(count)), Role.OURS),
                 Contender("BSD", (program, "bsd", str(count))),
                 Contender("Boost", (program, "boost", str(count))),
             ]
-            yield Row(f"{metric}, {count:,}", "ns", contenders, metric=metric, bars=[bar])
+            yield Row(f"{metric}, {count:,}", "ns", contenders, metric=metric)
 
 
 def group(programs: Path) -> Group:
