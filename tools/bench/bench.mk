@@ -65,11 +65,12 @@ bench-programs: $(foreach group,$(bench-groups),$(bench-programs-$(group)))
 bench: export BENCH_ONLY := $(value ONLY)
 bench: export BENCH_HEAP_PEERS := $(bench-heap-peers)
 bench: export BENCH_FLAGS := $(strip $(CPPFLAGS) $(CFLAGS) $(bench-cflags))
-bench: deps-bench ## Measure beside the peers; narrow with BENCH=slab ONLY=regex REPEAT=n
+bench: deps-bench ## Measure beside the peers; narrow with BENCH=slab ONLY=regex REPEAT=n; RUNS=3 gives ranges
 	$(if $(MIMALLOC3),$(if $(bench-mimalloc3),,$(error no libmimalloc.so.3 in $(MIMALLOC3)/lib)))
 	$(Q)$(MAKE) bench-programs
 	$(Q)$(PYTHON) -B tools/bench/run.py --dir=$(bench-dir) --only="$$BENCH_ONLY" \
-		$(REPEAT:%=--repeat=%) --cc='$(CC)' --flags="$$BENCH_FLAGS" $(BENCH)
+		$(REPEAT:%=--repeat=%) $(RUNS:%=--runs=%) --cc='$(CC)' \
+		--flags="$$BENCH_FLAGS" $(BENCH)
 
 # The benchmarks are linted too, and include their peers.
 deps-lint: deps-bench

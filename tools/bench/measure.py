@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from model import BenchError, Command, Group, Result, Row, Table
+from model import BenchError, Command, Group, Result, Row
 
 
 def run(command: Command, timeout: float, versions: set[str]) -> dict[str, float]:
@@ -33,18 +33,22 @@ def run(command: Command, timeout: float, versions: set[str]) -> dict[str, float
     return metrics
 
 
-def measure(name: str, group: Group, rows: Sequence[Row], repeat: int, versions: set[str]) -> Table:
-    """Goes through all rows in each round, so that a noisy moment spoils few samples of any."""
+def measure(
+    label: str, group: Group, rows: Sequence[Row], repeat: int, versions: set[str]
+) -> list[Result]:
+    """One run. A round goes through all rows, so that a noisy moment spoils few samples of any."""
     results = [Result(row) for row in rows]
     live = sys.stderr.isatty()
 
     for turn in range(repeat):
-        heading = f"{name}: round {turn + 1} of {repeat}"
+        heading = f"{label}: round {turn + 1} of {repeat}"
         if not live:
             print(heading, file=sys.stderr)
         outputs: dict[Command, dict[str, float]] = {}
         for result in results:
             row = result.row
+            if row.once and turn:
+                continue
             if live:
                 print(f"{heading}: {row.workload}\033[K", end="\r", file=sys.stderr, flush=True)
             # Another contender goes first in each round.
@@ -58,4 +62,4 @@ def measure(name: str, group: Group, rows: Sequence[Row], repeat: int, versions:
                 result.samples.setdefault(each.name, []).append(sample)
     if live:
         print("\033[K", end="", file=sys.stderr, flush=True)
-    return Table(name, group, results, repeat)
+    return results

@@ -54,6 +54,7 @@ class Row:
     metric: str = "time"
     compared: bool = True  # False where a ratio means nothing, as for figures near zero
     in_mean: bool = False  # whether the ratio counts in the geometric mean of the group
+    once: bool = False  # measured only in a run's first round, as it is slow and hardly varies
 
     def named(self, role: Role) -> list[str]:
         return [each.name for each in self.contenders if each.role is role]
@@ -72,12 +73,12 @@ class Group:
     rows: Sequence[Row]
     repeat: int = 5
     timeout: float = 120  # seconds for one command
-    charted: bool = False  # whether the ratios are drawn, as NAME.svg
+    headline: str = ""  # the name of its mean, if the group is in the headline and the chart
 
 
 @dataclass
 class Result:
-    """A row's samples, by contender."""
+    """A row's samples by contender, from one run or from several."""
 
     row: Row
     samples: dict[str, list[float]] = field(default_factory=dict)
@@ -111,11 +112,54 @@ class Result:
         return self.row.compared and bool(self.row.named(Role.PEER))
 
 
+class Series(Result):
+    """A row over whole runs. Its own samples are those of all the runs together."""
+
+    def __init__(self, runs: Sequence[Result]) -> None:
+        super().__init__(runs[0].row)
+        self.runs = runs
+        for run in runs:
+            for name, samples in run.samples.items():
+                self.samples.setdefault(name, []).extend(samples)
+
+    def ratios(self) -> list[float]:
+        """Our ratio in each run, to the best peer of that run."""
+        return [run.ratio(run.ours) for run in self.runs]
+
+    def best_peers(self) -> list[str]:
+        """Every peer that was the best in some run."""
+        return sorted({run.best() for run in self.runs})
+
+
 @dataclass(frozen=True)
 class Table:
     """The results of a group, or of some of its rows."""
 
     name: str
     group: Group
-    results: Sequence[Result]
-    repeat: int
+    results: Sequence[Series]
+    repeat: int  # rounds in each run
+
+    @property
+    def runs(self) -> int:
+        return len(self.results[0].runs)
+
+    @property
+    def counted(self) -> list[Series]:
+        """The rows that are in the mean."""
+        return [each for each in self.results if each.row.in_mean]
+
+    @property
+    def uncounted(self) -> list[Series]:
+        return [each for each in self.results if not each.row.in_mean]
+
+    @property
+    def has_headline(self) -> bool:
+        """A mean of only some of its rows may not go by the name of the group's mean."""
+        whole = len(self.counted) == sum(row.in_mean for row in self.group.rows)
+        return whole and bool(self.group.headline)
+
+    def means(self) -> list[float]:
+        """The geometric mean of the counted rows' ratios, in each run."""
+        by_run = zip(*(each.ratios() for each in self.counted))
+        return [statistics.geometric_mean(ratios) for ratios in by_run]

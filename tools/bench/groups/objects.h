@@ -10,6 +10,8 @@
 
 #include "../heap.h"
 
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
 #define BATCH 32768 /* operations between two readings of the clock */
 
 /* Two cache lines, since processors fetch them in pairs. */
@@ -53,6 +55,23 @@ TIMED static void drain(uint64_t *total, void **objects, size_t n)
 	for (size_t i = 0; i < n; i++)
 		destroy(&heap, &balance, objects[i]);
 	*total += balance;
+}
+
+static inline void shuffle(void **objects, size_t n, uint64_t *seed)
+{
+	for (; n > 1; n--) {
+		void **const other = &objects[bench_random_below(seed, (uint32_t)n)];
+		void *const object = *other;
+
+		*other = objects[n - 1];
+		objects[n - 1] = object;
+	}
+}
+
+/* A command-line argument that gives the size of an object. */
+static inline size_t object_size(const char *text)
+{
+	return bench_number(text, sizeof(uint64_t), HEAP_MAX_SIZE);
 }
 
 static inline void expect_balanced(uint64_t balance)

@@ -32,4 +32,4 @@ def group(programs: Path) -> Group:
         for title, name, live, threads in WORKLOADS
         for size in SIZES
     ]
-    return Group("Slab cache: time for an alloc and a free", rows, repeat=7, charted=True)
+    return Group("Slab cache: steady loads", rows, repeat=3, headline="steady")

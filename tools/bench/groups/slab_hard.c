@@ -4,12 +4,9 @@
 
 #include "objects.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
 #define SIZE 64 /* of an object, unless the workload has its own */
 #define BURST 1000
 #define MIXED_LIVE 1000 /* in each cache */
-#define SHUFFLED 1000000
 #define CROWD 8
 #define CROWD_CORES 2
 #define CROWD_BURST 10000
@@ -18,9 +15,6 @@
 #define CROWD_SWAP_PAIRS 125000
 #define BULK 32
 #define BULK_BURST 1024
-#define LATENCY_LIVE 250000
-#define LATENCY_CYCLES 2
-#define LATENCY_MAX_NS (1U << 20)
 
 static void **objects;
 static uint64_t seed = 1;
@@ -30,17 +24,6 @@ static void report_steady(size_t (*batch)(void *arg))
 {
 	bench_time(batch, NULL, BENCH_WARM_UP_NS);
 	bench_result("time", bench_time(batch, NULL, BENCH_MEASURE_NS));
-}
-
-static void shuffle(size_t n)
-{
-	for (; n > 1; n--) {
-		void **const other = &objects[bench_random_below(&seed, (uint32_t)n)];
-		void *const object = *other;
-
-		*other = objects[n - 1];
-		objects[n - 1] = object;
-	}
 }
 
 static const size_t mixed_sizes[] = { 16,  24,	32,  40,  48,  64,  72,	 96,  112, 128,
@@ -81,61 +64,6 @@ static void mixed(void)
 	report_steady(mixed_batch);
 	for (size_t i = 0; i < live; i++)
 		destroy(&mixed_heaps[i / MIXED_LIVE], &unread, objects[i]);
-}
-
-struct link {
-	uint64_t word;
-	struct link *next;
-};
-
-TIMED static struct link *chain(size_t n)
-{
-	struct link *first;
-	struct link **tail = &first;
-
-	for (size_t i = 0; i < n; i++) {
-		struct link *const link = heap_alloc(&heap);
-
-		link->word = i;
-		*tail = link;
-		tail = &link->next;
-	}
-	*tail = NULL;
-	return first;
-}
-
-TIMED static size_t walk(const struct link *link)
-{
-	size_t n = 0;
-
-	for (; link && link->word == n; link = link->next)
-		n++;
-	return n;
-}
-
-/* Free in random order, reallocate, and walk: the walk pays for any disorder that is handed on. */
-static void shuffled(void)
-{
-	heap_open(&heap, SIZE);
-	fill(&unread, objects, SHUFFLED);
-	shuffle(SHUFFLED);
-
-	const uint64_t start = bench_now_ns();
-
-	drain(&unread, objects, SHUFFLED);
-
-	const uint64_t freed = bench_now_ns();
-	const struct link *const list = chain(SHUFFLED);
-	const uint64_t chained = bench_now_ns();
-
-	if (walk(list) != SHUFFLED)
-		bench_fail("the list is broken");
-
-	const uint64_t walked = bench_now_ns();
-
-	bench_result("free", (double)(freed - start) / SHUFFLED);
-	bench_result("alloc", (double)(chained - freed) / SHUFFLED);
-	bench_result("walk", (double)(walked - chained) / SHUFFLED);
 }
 
 struct member {
@@ -229,29 +157,6 @@ static void crowd_swaps(void)
 	fill(&unread, objects, CROWD_SHARED);
 	crowd(member_swaps, CROWD_SWAP_PAIRS);
 	drain(&unread, objects, CROWD_SHARED);
-}
-
-static size_t limited_batch(void *arg)
-{
-	size_t done;
-
-	(void)arg;
-	for (done = 0; done < BATCH; done += BURST) {
-		fill(&unread, objects, BURST);
-		drain(&unread, objects, BURST);
-	}
-	return done;
-}
-
-/* Each burst goes right up to inlay's limit. The peers have none, and count nothing. */
-static void limited(void)
-{
-#ifdef HEAP_IS_INLAY
-	heap_open_with(&heap, SIZE, &(const struct il_cache_options){ .limit = BURST });
-#else
-	heap_open(&heap, SIZE);
-#endif
-	report_steady(limited_batch);
 }
 
 struct session {
@@ -377,58 +282,6 @@ static void bulk(void)
 	report_steady(bulk_batch);
 }
 
-/* A histogram has a counter for each nanosecond. */
-static BENCH_INLINE void latency_record(uint32_t *histogram, uint64_t start)
-{
-	const uint64_t ns = bench_now_ns() - start;
-
-	histogram[ns < LATENCY_MAX_NS ? ns : LATENCY_MAX_NS]++;
-}
-
-/* The least time that no more than one call in 10,000 exceeds. */
-static double latency_tail(const uint32_t *histogram)
-{
-	const size_t allowed = LATENCY_CYCLES * LATENCY_LIVE / 10000;
-	size_t ns = LATENCY_MAX_NS;
-
-	for (size_t slower = histogram[ns]; slower <= allowed; slower += histogram[ns])
-		ns--;
-	if (ns == LATENCY_MAX_NS)
-		bench_fail("too many calls take over %u ns", LATENCY_MAX_NS);
-	return (double)ns;
-}
-
-/*
- * Time each call, from a cold start. An alloc includes the first write, or an allocator that never
- * touches its objects would leave its page faults outside the measurement.
- */
-static void latency(void)
-{
-	uint32_t *const allocs = bench_map((LATENCY_MAX_NS + 1) * sizeof(*allocs));
-	uint32_t *const frees = bench_map((LATENCY_MAX_NS + 1) * sizeof(*frees));
-
-	heap_open(&heap, SIZE);
-	for (unsigned cycle = 0; cycle < LATENCY_CYCLES; cycle++) {
-		for (size_t i = 0; i < LATENCY_LIVE; i++) {
-			const uint64_t start = bench_now_ns();
-
-			objects[i] = create(&heap, &unread, i);
-			latency_record(allocs, start);
-		}
-		shuffle(LATENCY_LIVE);
-		for (size_t i = 0; i < LATENCY_LIVE; i++) {
-			unread -= *(const uint64_t *)objects[i];
-
-			const uint64_t start = bench_now_ns();
-
-			heap_free(&heap, objects[i]);
-			latency_record(frees, start);
-		}
-	}
-	bench_result("alloc", latency_tail(allocs));
-	bench_result("free", latency_tail(frees));
-}
-
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -436,19 +289,16 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} all[] = {
 		{ "mixed", mixed },
-		{ "shuffled", shuffled },
 		{ "crowd-bursts", crowd_bursts },
 		{ "crowd-swaps", crowd_swaps },
-		{ "limited", limited },
 		{ "constructed", constructed },
 		{ "bulk", bulk },
-		{ "latency", latency },
 	};
 
 	if (argc != 2)
 		bench_fail("usage: %s WORKLOAD", argv[0]);
 	heap_identify();
-	objects = bench_map(SHUFFLED * sizeof(*objects)); /* the largest live set */
+	objects = bench_map(CROWD * CROWD_BURST * sizeof(*objects)); /* the largest live set */
 	for (size_t i = 0; i < COUNT(all); i++) {
 		if (strcmp(all[i].name, argv[1]) == 0) {
 			all[i].run();

@@ -6,19 +6,13 @@ from pathlib import Path
 from heap import contenders
 from model import Group, Row
 
-# A title, a unit, then slab_hard.c's workload and the metric to read from it.
+# A title, then slab_hard.c's workload.
 WORKLOADS = (
-    ("20 caches in turn, 16 to 1,024 B", "ns a pair", "mixed", "time"),
-    ("shuffled million: free", "ns an object", "shuffled", "free"),
-    ("shuffled million: reallocate", "ns an object", "shuffled", "alloc"),
-    ("shuffled million: walk as a list", "ns an object", "shuffled", "walk"),
-    ("8 threads on 2 cores, bursts of 10,000", "ns a pair", "crowd-bursts", "time"),
-    ("8 threads on 2 cores, sharing 32,000", "ns a pair", "crowd-swaps", "time"),
-    ("limited cache, bursts of 1,000", "ns a pair", "limited", "time"),
-    ("costly constructor, bursts of 1,000", "ns a pair", "constructed", "time"),
-    ("bulk calls of 32, bursts of 1,024", "ns a pair", "bulk", "time"),
-    ("99.99th percentile of an alloc", "ns a call", "latency", "alloc"),
-    ("99.99th percentile of a free", "ns a call", "latency", "free"),
+    ("20 caches in turn, 16 to 1,024 B", "mixed"),
+    ("8 threads on 2 cores, bursts of 10,000", "crowd-bursts"),
+    ("8 threads on 2 cores, sharing 32,000", "crowd-swaps"),
+    ("costly constructor, bursts of 1,000", "constructed"),
+    ("bulk calls of 32, bursts of 1,024", "bulk"),
 )
 
 # Beside the floor, which is a bare thread-local free list: a title, then slab.c's workload and
@@ -28,8 +22,8 @@ FLOOR = (("pair", "pair", 1), ("random among 4,000", "replace", 4_000))
 
 def group(programs: Path) -> Group:
     rows = [
-        Row(title, unit, contenders(programs / "slab_hard", name), metric=metric)
-        for title, unit, name, metric in WORKLOADS
+        Row(title, "ns a pair", contenders(programs / "slab_hard", name))
+        for title, name in WORKLOADS
     ]
     large = contenders(programs / "slab", "replace", 64, 2_500_000, 1)
     rows.append(Row("random among 2,500,000", "ns a pair", large))
