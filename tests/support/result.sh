@@ -34,6 +34,12 @@ check() {
 	fi
 }
 
+# skip WHY
+skip() {
+	skipped=$((skipped + 1))
+	echo "SKIP $name: $1"
+}
+
 # need PROGRAM...
 need() {
 	for program; do

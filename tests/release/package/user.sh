@@ -20,12 +20,6 @@ cp "$checkout/tests/release/install/installed.c" app/inlay.c
 cp "$checkout/tests/release/install/installed_world.c" app/world.c
 cp "$checkout/tests/release/headers/compat_macros.c" app/linux.c
 
-# skip WHY
-skip() {
-	skipped=$((skipped + 1))
-	echo "SKIP $name: $1"
-}
-
 untar() {
 	tar -xzf "$input"
 }

@@ -14,8 +14,6 @@ $(eval $(call program,$(world-store)/doomed,$(world-store),world-doomed,\
 $(world-store)/doomed: $(patsubst %.c,$(O)/%.o,$(world-store-sample))
 $(world-store-programs): $(O)/libinlay-world.a $(O)/libinlay.a
 
-$(O)/results/exports: $(O)/libinlay-world.so $(O)/libinlay-world.a
-
 .PHONY: test-world-store
 
 test-world-store: $(O)/results/world-store ## Kill, fill, damage and resume a saved world
