@@ -24,10 +24,10 @@ inlay-freestanding-objs += lib/timer_wheel.o
 inlay-hosted-objs := lib/checker.o
 inlay-hosted-objs += $(addprefix lib/slab/,alloc.o cache.o exported.o process.o reclaim.o)
 inlay-hosted-objs += $(addprefix lib/slab/core/, \
-	depot.o lock.o magazine.o registry.o slabs.o sweep.o thread.o)
-inlay-hosted-objs += $(addprefix lib/slab/os/,map.o pages.o)
+	cells.o count.o depot.o lock.o magazine.o registry.o slabs.o spill.o sweep.o thread.o)
+inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
-	debug.o env.o faults.o guard.o misuse.o passthrough.o stack.o)
+	annotated.o debug.o env.o faults.o guard.o misuse.o passthrough.o stack.o uncached.o)
 inlay-hosted-objs += $(addprefix lib/slab/report/,live.o report.o stats.o text.o)
 
 # libinlay-world, less its SQLite store: the Makefile adds one of the other two.

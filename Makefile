@@ -58,6 +58,12 @@ $(eval $(call static-library,$(O),inlay-world,$(world-objs),))
 $(eval $(call shared-library,$(O),inlay-world,$(world-objs),$$(world-needs)))
 $(O)/libinlay-world.so.$(VERSION): $(O)/libinlay.so
 
+# One TLS descriptor has the loader put the library's variables in the static TLS if there is room,
+# which a plugin built for release 1.0 needs if it is loaded later. Only x86 has to ask for them.
+tls-descriptors = $(shell $(CC) $(CFLAGS) -mtls-dialect=gnu2 -dM -E -x c /dev/null 2>/dev/null | \
+	grep -qE '__(x86_64|i386)__' && echo -mtls-dialect=gnu2)
+$(O)/lib/slab/exported.o: private lib-cflags += $(tls-descriptors)
+
 clean: ## Remove everything that was built
 	$(Q)if [ -d $(O)/flags ]; then tools/scripts/clean $(O); fi
 

@@ -209,6 +209,18 @@ IL_API_ size_t il_cache_reap_all(void);
 IL_API_ void il_cache_flush_thread(void);
 
 /**
+ * il_cache_disable_membarrier() - Never call membarrier(2) again, in this process or its children.
+ *
+ * For a program whose seccomp filter would kill it for that call. Call this before installing the
+ * filter, while no other thread is in a call on a cache. INLAY_MEMBARRIER=off in the environment
+ * does the same. A filter or a kernel that only refuses the call needs neither.
+ *
+ * Without the call, limits stay exact, but every call on a limited cache takes its mutex. A thread
+ * that is idle keeps its magazines, unless it has called il_cache_flush_thread().
+ */
+IL_API_ void il_cache_disable_membarrier(void);
+
+/**
  * il_cache_set_limit() - Change the most objects that may be live at once.
  * @cache: The cache, which other threads may be using.
  * @limit: 0 for no limit. Below the number now live, allocation fails until enough are freed.
@@ -334,62 +346,70 @@ IL_API_ int il_cache_print_live(struct il_cache *cache, FILE *out);
  */
 
 /* The start of every cache. */
-struct il_cache_head_ {
+struct il_cache_head_v2_ {
+	size_t v1_slot; /* SIZE_MAX, which keeps the binaries of release 1.0 out of line */
 	size_t slot; /* a byte offset into each thread's table; SIZE_MAX keeps calls out of line */
 };
 
-/* The start of a thread's slot for one cache: its loaded magazine. All-zero is empty and full. */
-struct il_cache_slot_ {
-	void **top;
-	void **base;
-	void **end;
+/*
+ * The start of a thread's slot for one cache: three addresses in its magazine. A pop needs top
+ * above base, and a push needs it below end. Only the owner moves top. Another thread may close
+ * the slot, by putting base and end out of reach.
+ */
+struct il_cache_slot_v2_ {
+	uintptr_t top;
+	uintptr_t base;
+	uintptr_t end;
 };
 
-struct il_cache_table_ {
+struct il_cache_thread_v2_ {
 	char *slots;
-	size_t size; /* in bytes */
+	size_t size;	  /* in bytes */
+	const void *copy; /* of the library, that defines this variable and alone may fill it in */
 };
 
-/* Only glibc keeps room for initial-exec variables of a library that comes in by dlopen(). */
-#ifdef __GLIBC__
-#define IL_CACHE_TLS_ __thread __attribute__((__tls_model__("initial-exec")))
-#else
-#define IL_CACHE_TLS_ __thread
-#endif
-
-extern IL_API_ IL_CACHE_TLS_ struct il_cache_table_ il_cache_table_v1_;
+/*
+ * The compiler chooses the TLS model. A shared object therefore loads whatever is left of the
+ * static TLS, and can trade that for speed with -ftls-model=initial-exec.
+ */
+extern IL_API_ __thread struct il_cache_thread_v2_ il_cache_table_v2_;
 
 IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
 IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
 
 static IL_INLINE_ size_t il_cache_slot_offset_(const struct il_cache *cache)
 {
-	return __atomic_load_n(&((const struct il_cache_head_ *)(const void *)cache)->slot,
+	return __atomic_load_n(&((const struct il_cache_head_v2_ *)(const void *)cache)->slot,
 			       __ATOMIC_RELAXED);
 }
 
-static IL_INLINE_ struct il_cache_slot_ *il_cache_slot_at_(size_t offset)
+static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(size_t offset)
 {
-	return (struct il_cache_slot_ *)(void *)(il_cache_table_v1_.slots + offset);
+	return (struct il_cache_slot_v2_ *)(void *)(il_cache_table_v2_.slots + offset);
 }
 
-/* Only its owner moves a slot's top. The store is atomic for those who count from outside. */
+/*
+ * Stores first and checks afterwards. A thread that takes the magazine back closes it and then
+ * runs a barrier on all threads, so either it sees this store or this check sees it closed.
+ */
 static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
 {
 	const size_t offset = il_cache_slot_offset_(cache);
 
-	if (il_likely_(offset < il_cache_table_v1_.size)) {
-		struct il_cache_slot_ *const slot = il_cache_slot_at_(offset);
-		void **const top = slot->top;
+	if (il_likely_(offset < il_cache_table_v2_.size)) {
+		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(offset);
+		const uintptr_t top = slot->top;
 
-		if (il_likely_(top != slot->base)) {
-			void *const object = top[-1];
+		__atomic_store_n(&slot->top, top - sizeof(void *), __ATOMIC_RELEASE);
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		if (il_likely_(top > __atomic_load_n(&slot->base, __ATOMIC_RELAXED))) {
+			void *const object = ((void **)top)[-1];
 
-			__atomic_store_n(&slot->top, top - 1, __ATOMIC_RELEASE);
 			if (!object)
 				__builtin_unreachable(); /* spares the caller's test for NULL */
 			return object;
 		}
+		__atomic_store_n(&slot->top, top, __ATOMIC_RELEASE);
 	}
 	return il_cache_alloc_slow_(cache);
 }
@@ -401,13 +421,13 @@ static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
 
 	const size_t offset = il_cache_slot_offset_(cache);
 
-	if (il_likely_(offset < il_cache_table_v1_.size)) {
-		struct il_cache_slot_ *const slot = il_cache_slot_at_(offset);
-		void **const top = slot->top;
+	if (il_likely_(offset < il_cache_table_v2_.size)) {
+		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(offset);
+		const uintptr_t top = slot->top;
 
-		if (il_likely_(top != slot->end)) {
-			*top = object;
-			__atomic_store_n(&slot->top, top + 1, __ATOMIC_RELEASE);
+		if (il_likely_(top < __atomic_load_n(&slot->end, __ATOMIC_RELAXED))) {
+			*(void **)top = object;
+			__atomic_store_n(&slot->top, top + sizeof(void *), __ATOMIC_RELEASE);
 			return;
 		}
 	}

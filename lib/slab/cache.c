@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* The life of a cache: its creation, settings and destruction. */
 #include "../checker.h"
+#include "core/cells.h"
+#include "core/count.h"
 #include "core/registry.h"
-#include "core/slabs.h"
 #include "core/thread.h"
-#include "debug/debug.h"
 #include "debug/env.h"
+#include "debug/faults.h"
 #include "debug/guard.h"
 #include "debug/misuse.h"
+#include "debug/modes.h"
 #include "debug/stack.h"
 #include "process.h"
+#include "reclaim.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +25,39 @@
 /* Nobody aligns a type beyond this without saying so. */
 #define CACHE_MAX_DEFAULT_ALIGN 4096U
 
+/*
+ * Makes a static link take every file that has a public function. A program that exported only
+ * some of them would have its plugins call the rest in their own copy, on the program's caches.
+ */
+__attribute__((__used__)) static void (*const cache_whole_library[])(void) = {
+	(void (*)(void))il_cache_alloc_slow_,
+	(void (*)(void))il_cache_fail_every,
+	(void (*)(void))il_cache_print_slabinfo,
+};
+
+static int cache_plain_get(struct il_cache *cache, size_t n, void **objects, const void *caller)
+{
+	(void)caller;
+	return il_cells_get(cache, n, objects);
+}
+
+static void cache_plain_put(struct il_cache *cache, size_t n, void *const *objects,
+			    const void *caller)
+{
+	(void)caller;
+	il_cells_put(cache, n, objects);
+}
+
+/* Nothing is checked, and a cell is just its object. Only such a cache runs inline. */
+static const struct il_cache_ops cache_plain_ops = {
+	.name = "plain",
+	.get = cache_plain_get,
+	.put = cache_plain_put,
+	.construct = il_cache_construct,
+	.destruct = il_cache_destruct,
+	.reject = il_misuse_cell,
+};
+
 static bool cache_request_is_valid(const char *name, size_t size, size_t align,
 				   const struct il_cache_options *options)
 {
@@ -32,22 +68,25 @@ static bool cache_request_is_valid(const char *name, size_t size, size_t align,
 	       !memcmp(options->reserved_, zero.reserved_, sizeof(zero.reserved_));
 }
 
-static void cache_choose_mode(struct il_cache *cache, unsigned flags)
+static void cache_choose_mode(struct il_cache *cache, unsigned flags, const struct il_env *env)
 {
-	const struct il_env env = il_env_read(cache->name);
-	const unsigned checks = (flags | env.checks) & IL_CACHE_DEBUG;
+	const unsigned checks = (flags | env->checks) & IL_CACHE_DEBUG;
 
+	cache->ops = &cache_plain_ops;
 	if (il_checker() != IL_CHECKER_NONE)
-		cache->mode = env.annotate ? IL_MODE_ANNOTATED : IL_MODE_PASSTHROUGH;
-	if (checks && cache->mode != IL_MODE_PASSTHROUGH) {
-		cache->mode = IL_MODE_DEBUG;
+		cache->ops = env->annotate ? &il_annotated_ops : &il_passthrough_ops;
+	if (checks && cache->ops != &il_passthrough_ops) {
+		cache->ops = &il_debug_ops;
 		cache->checks = checks | IL_CACHE_CHECK_FREE;
 	}
 	if (cache->checks & IL_CACHE_TRACK)
 		il_stack_prepare();
-	cache->faults = env.faults;
-	cache->counted = cache->limit < PTRDIFF_MAX || cache->mode != IL_MODE_PLAIN ||
-			 env.faults.every || env.faults.chance;
+}
+
+static bool cache_runs_inline(const struct il_cache *cache)
+{
+	return cache->ops == &cache_plain_ops && cache->base_rounds && !il_faults_armed(cache) &&
+	       il_magazines_can_inline();
 }
 
 static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
@@ -58,11 +97,23 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 	if (flags & IL_CACHE_HWALIGN)
 		cache->align = il_size_max_(cache->align, IL_CACHE_LINE);
 	cache->stride = il_round_up(cache->size, cache->align);
-	if (cache->mode == IL_MODE_ANNOTATED || cache->mode == IL_MODE_DEBUG)
-		il_guard_plan(cache);
+	if (cache->ops == &il_annotated_ops)
+		il_guard_plan(cache, cache->ctor || cache->dtor);
+	else if (cache->ops == &il_debug_ops)
+		il_guard_plan(cache, false);
 	il_slabs_plan(cache);
-	if (cache->mode == IL_MODE_PLAIN || cache->mode == IL_MODE_ANNOTATED)
-		il_magazines_plan(cache);
+	if (cache->ops == &cache_plain_ops || cache->ops == &il_annotated_ops)
+		il_cells_plan(cache);
+}
+
+void il_cache_set_limit(struct il_cache *cache, size_t limit)
+{
+	/* Whether a limited cache may run inline depends on the barrier, so find out now. */
+	if (limit && cache->base_rounds)
+		il_barrier_prepare();
+	il_lock(&cache->lock);
+	il_count_set_limit(cache, limit);
+	il_unlock(&cache->lock);
 }
 
 struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
@@ -86,20 +137,26 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 		return NULL;
 	}
 
+	const struct il_env env = il_env_read(name);
 	struct il_cache *const cache = memory;
 
 	*cache = (struct il_cache){
+		.head = { .v1_slot = SIZE_MAX },
 		.name = memcpy(cache + 1, name, name_bytes),
 		.size = size,
 		.ctor = options->ctor,
 		.dtor = options->dtor,
 		.arg = options->arg,
-		.limit = il_limit(options->limit),
+		.faults = env.faults,
+		.lock = IL_LOCK_INIT,
 	};
-	cache_choose_mode(cache, options->flags);
+	if (env.no_membarrier)
+		il_barrier_switch_off();
+	il_cond_init(&cache->destructed);
+	cache_choose_mode(cache, options->flags, &env);
 	cache_plan(cache, align, options->flags);
-	il_cache_init_lock(cache);
-	if (il_registry_add(cache)) {
+	il_cache_set_limit(cache, options->limit);
+	if (il_registry_add(cache, cache_runs_inline(cache))) {
 		free(cache);
 		errno = ENOMEM;
 		return NULL;
@@ -107,33 +164,27 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 	return cache;
 }
 
-void il_cache_set_limit(struct il_cache *cache, size_t limit)
-{
-	if (limit)
-		il_threads_start_counting(cache);
-	il_write(cache->limit, il_limit(limit));
-}
-
 /*
- * Commits to destruction if no object is live: afterwards every cached cell is in the depot, and
- * no other thread has anything to do with the cache. Returns the count of live objects.
+ * Commits to destruction if no object is live: afterwards no other thread has anything to do with
+ * the cache. Returns the count of live objects.
  */
 static ptrdiff_t cache_close(struct il_cache *cache)
 {
-	il_registry_lock();
-	il_cache_lock(cache);
+	il_lock(&il_registry.lock);
+	il_lock(&cache->lock);
 
 	/* A callback of this cache is working on an object, which is as good as live. */
-	const ptrdiff_t live = il_registry_pinned_by_caller(cache) || cache->dying ?
-				       1 :
-				       il_threads_count_live(cache);
+	const ptrdiff_t live =
+		il_registry_pinned_by_caller(cache) || cache->dying ? 1 : il_count_live(cache);
 
-	if (!live)
-		il_threads_clear(cache);
-	il_cache_unlock(cache);
-	if (!live)
+	il_unlock(&cache->lock);
+	if (!live) {
 		il_registry_close(cache);
-	il_registry_unlock();
+		il_lock(&cache->lock);
+		il_threads_orphan_all(cache);
+		il_unlock(&cache->lock);
+	}
+	il_unlock(&il_registry.lock);
 	return live;
 }
 
@@ -156,11 +207,11 @@ int il_cache_destroy(struct il_cache *cache)
 	if (live)
 		return -EBUSY;
 
-	il_debug_drain(cache, false, __func__);
-	il_depot_drain(cache, IL_DRAIN_ALL);
-	il_slabs_sweep(cache, IL_SWEEP_ALL);
+	il_reclaim_dying(cache);
+	il_threads_free_orphans(cache);
 	il_registry_del(cache);
-	pthread_mutex_destroy(&cache->lock);
+	pthread_cond_destroy(&cache->destructed);
+	pthread_mutex_destroy(&cache->lock.mutex);
 	free(cache);
 	return 0;
 }

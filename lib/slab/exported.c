@@ -1,9 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* The inline path as exported functions, for -DIL_CACHE_NO_INLINE and for other languages. */
+/* The inline path as exported functions, and what binaries built for release 1.0 link against. */
 #ifndef IL_CACHE_NO_INLINE
 #define IL_CACHE_NO_INLINE
 #endif
 #include <inlay/slab.h>
+
+/* Always empty, so that the inline path in those binaries makes the slow call every time. */
+struct il_cache_table_ {
+	char *slots;
+	size_t size;
+};
+
+extern IL_API_ __thread struct il_cache_table_ il_cache_table_v1_;
+__thread struct il_cache_table_ il_cache_table_v1_;
 
 /* Never inlined, even by link-time optimisation: a fiber may have changed thread between calls. */
 __attribute__((__noinline__)) void *il_cache_alloc(struct il_cache *cache)

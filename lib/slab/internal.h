@@ -1,59 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How the slab cache works.
+ * struct il_cache, and the helpers that every file of the slab cache uses.
  *
- * A cell is the place of one object: the object itself and, when it is guarded, a margin on each
- * side. Cells move through four layers, each of which calls only those below it.
- *
- *   magazine.c  Two arrays of constructed cells for each thread and cache. The inline path pops
- *               and pushes the loaded one; the spare keeps a thread at the boundary off the lock.
- *   depot.c     A bounded stack of whole magazines for each cache, by which cells pass from the
- *               threads that free to those that allocate.
- *   slabs.c     Runs of cells with a bitmap of the free ones. Cells are constructed as they leave
- *               and destructed as they return, so a free cell holds nothing of value.
- *   pages.c     Chunks of address space, shared by all caches. map.c finds an address's slab.
- *
- * alloc.c is the way in for whatever misses the inline path; guard.c, debug.c and passthrough.c
- * stand in that way when a cache is being checked. thread.c owns the tables of magazines,
- * registry.c the set of caches, and reclaim.c pushes memory back down.
- *
- * Counting. The inline path counts nothing, so the live objects of a cache are
- *
- *   live + the sum over all threads of (slot's tally - cells in its magazines)
- *
- * A slot's tally follows the cells that cross between it and the layers below, under the cache's
- * lock. A call that has no slot adds to `live` itself. So does every call once the cache is
- * `counted`, which a limit makes it for good, and `live` alone is then exact. Cells that are being
- * constructed or destructed appear in no term, so a fork() that cuts such work short loses only
- * their memory.
- *
- * A cache may become counted under a thread that is half way through an uncounted call. A slow
- * call looks again when it ends, and settles its slot. An inline call cannot, so each thread is a
- * straggler, whose slot may hide one object, until its next slow call on any cache. Meanwhile its
- * tally changes only under the lock, and whoever needs the exact count settles the slot for it.
- *
- * Locks, in the order in which they are taken:
- *
- *   il_sweep_lock     Keeps slabs from vanishing under a walk that drops the cache's lock.
- *   il_registry.lock  The caches by id, the threads, the place of each thread's table, the pins.
- *   cache->lock       The depot, the slabs, and which magazines each slot has.
- *   il_pages_lock     The chunks.
- *
- * A fork() takes them all, but for the caches' own, in place of which it freezes each cache.
- *
- * No callback, bug handler, malloc() or free() runs under any of them. That lets a callback use
- * the library, and frees our fork handlers from any order with those of the program's malloc.
+ * docs/slab/design.md explains the layers, the protocols, the order of the locks and the terms.
+ * Read it first: the comments in this folder rely on it.
  */
 #ifndef IL_LIB_SLAB_INTERNAL_H_
 #define IL_LIB_SLAB_INTERNAL_H_
 
-#include "park.h"
+#include "core/lock.h"
+#include "os/pages.h"
 
-#include <inlay/bug.h>
 #include <inlay/list.h>
 #include <inlay/slab.h>
-
-#include <pthread.h>
 
 #if defined(__s390x__)
 #define IL_CACHE_LINE 256U
@@ -63,41 +22,70 @@
 #define IL_CACHE_LINE 64U
 #endif
 
-/* For words that are read outside the lock, or outside the thread, that writes them. */
-#define il_read(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
-#define il_write(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELAXED)
-#define il_add(word, n) __atomic_add_fetch(&(word), n, __ATOMIC_RELAXED)
-#define il_cas(word, old, value) \
-	__atomic_compare_exchange_n(&(word), old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+/* The value of cache->limit when there is none. */
+#define IL_NO_LIMIT PTRDIFF_MAX
 
-enum il_cache_mode {
-	IL_MODE_PLAIN,
-	IL_MODE_ANNOTATED,   /* all four layers, with each cell's state told to the checker */
-	IL_MODE_DEBUG,	     /* slabs and pages alone, with checks of our own, and annotated too */
-	IL_MODE_PASSTHROUGH, /* no layers: an object is a malloc() block */
+/*
+ * How a cache hands out and takes back objects, which differs when it is being checked. Each is
+ * called with no lock held, except mend.
+ *
+ * A failure is an int: a negative errno of our own, or, positive, the errno of a constructor. That
+ * keeps a constructor's ENOMEM apart from ours. @caller is the return address of the public call.
+ */
+struct il_cache_ops {
+	const char *name; /* for the gdb commands */
+
+	/* Gets all @n objects and returns 0, or gets none and returns a failure. */
+	int (*get)(struct il_cache *cache, size_t n, void **objects, const void *caller);
+	void (*put)(struct il_cache *cache, size_t n, void *const *objects, const void *caller);
+
+	/* Run cache->ctor or cache->dtor for il_cells_get() and il_cells_put(), if there is one. */
+	int (*construct)(const struct il_cache *cache, void *cell);
+	void (*destruct)(const struct il_cache *cache, void *cell);
+
+	/* Reports a cell that came back to the slabs, but was not one that they had handed out. */
+	void (*reject)(const struct il_cache *cache, const void *cell);
+
+	/* Optional: sends to the slabs any free cells that the mode keeps for itself. */
+	void (*drain)(struct il_cache *cache, bool idle, const char *where);
+
+	/* Optional: repairs the mode's own state in a child that found cache->lock held. */
+	void (*mend)(struct il_cache *cache);
+};
+
+/* Free, constructed cells that belong to no thread. */
+struct il_depot {
+	void **cells; /* a stack */
+	size_t count;
+	size_t room;	 /* the most that it takes at present; not above capacity */
+	size_t capacity; /* of the array */
+	size_t idle;	 /* the least that count has been since the last reap */
+	size_t overflow; /* cells sent on to the slabs since the last allocation took the lock */
+	size_t regret;	 /* cells sent on to the slabs, less those fetched from there since */
 };
 
 /* Partly used slabs are filed by how many cells they have free, and the empty ones after them. */
 #define IL_PARTIAL_BINS 8U
 #define IL_EMPTY_BIN IL_PARTIAL_BINS
 
-struct il_depot {
-	struct il_list full; /* newest first; none is empty, but not all are quite full */
-	struct il_list empty;
-	size_t nr_full;
-	size_t nr_empty;
-	size_t nr_spilled; /* full ones that found no room since a thread last came for one */
-	size_t nr_idle;	   /* the least that nr_full has been since the last reap */
-};
-
 struct il_slabs {
-	struct il_list all; /* newest first */
-	struct il_list bins[IL_EMPTY_BIN + 1];
+	size_t free_cells;
 	size_t count;
 	size_t nr_empty;
-	size_t free_cells;
-	size_t bytes; /* in pages that cells were handed out from, and that were not released */
+	size_t bytes; /* in resident pages */
 	size_t peak_bytes;
+	struct il_hlist all; /* a chain */
+	struct il_list bins[IL_EMPTY_BIN + 1];
+};
+
+/* The counts as they were when the transfer of cells that is in progress began. */
+struct il_transfer {
+	struct il_magazine *magazine; /* NULL if none takes part */
+	ptrdiff_t held;
+	size_t depot_count;
+	size_t first;
+	uintptr_t top; /* 0 unless the magazine's owner is making the transfer */
+	bool active;
 };
 
 /* Poisoned cells, oldest first, linked through their records. */
@@ -126,55 +114,61 @@ enum il_failure {
 };
 
 struct il_cache {
-	struct il_cache_head_ head;
+	struct il_cache_head_v2_ head;
 
 	/* Fixed at creation. */
-	const char *name;
+	const struct il_cache_ops *ops;
 	size_t id;
-	enum il_cache_mode mode;
-	unsigned checks; /* of IL_CACHE_DEBUG; 0 in any other mode than IL_MODE_DEBUG */
-	size_t size;
-	size_t align;
-	size_t margin; /* from the start of a cell to its object */
-	size_t stride;
+	size_t stride;		  /* the size of a cell */
 	uintptr_t stride_inverse; /* see il_cell_index() */
 	unsigned stride_shift;
 	unsigned bin_shift;
 	size_t slab_bytes;
 	size_t slab_cells;
-	size_t grain;	   /* what a slab releases at a time: a page, or all of a huge object */
-	size_t side_bytes; /* for each cell, beside the slab, for guard.c */
-	size_t max_rounds; /* of a magazine; 0 for no magazines */
-	size_t max_batch;  /* of cells to take from the slabs at once */
-	size_t max_depot;  /* in magazines */
+	size_t grain;	    /* what a slab releases at a time: a page, or all of a huge object */
+	size_t base_rounds; /* the size that any busy magazine reaches; 0 for no magazines */
+	size_t max_rounds;  /* the size that one reaches if its thread's bursts call for it */
+	size_t max_depot;   /* in cells; SIZE_MAX if a cell is costly to make again */
 	int (*ctor)(void *object, void *arg);
 	void (*dtor)(void *object, void *arg);
 	void *arg;
+	const char *name;
+	size_t size;
+	size_t align;
+	size_t margin;	   /* from the start of a cell to its object */
+	size_t side_bytes; /* kept beside the slab for each cell, on behalf of ops */
+	unsigned checks;   /* the IL_CACHE_DEBUG flags that ops carries out */
 
-	/* Seldom written. */
-	bool dying; /* under the registry's lock */
-	bool counted;
-	ptrdiff_t limit;
-	ptrdiff_t stragglers; /* at the last look; `live` may be out by as many */
-	uint64_t epoch;	      /* in which it became counted, under the registry's lock */
-
-	IL_ALIGNED_(IL_CACHE_LINE) ptrdiff_t live;
-	ptrdiff_t peak;
-	size_t failures[IL_FAILURE_CAUSES];
+	/* Atomic. */
 	struct il_faults faults;
+	size_t failures[IL_FAILURE_CAUSES];
 
-	IL_ALIGNED_(IL_CACHE_LINE) pthread_mutex_t lock;
-	bool frozen;	   /* for a fork(), whose caller holds il_sweep_lock */
-	ptrdiff_t tallies; /* their sum, or 0 once the cache is counted */
+	/* Under il_registry.lock. */
+	size_t pins; /* visits in progress, which il_cache_destroy() waits for */
+	bool dying;
+
+	/* Under the page layer's lock: the resident bytes of the empty slabs that it has given away. */
+	struct il_share share;
+
+	/* The rest is under this lock. */
+	IL_ALIGNED_(IL_CACHE_LINE) struct il_lock lock;
+	ptrdiff_t held; /* cells that are live, in a magazine or in the depot */
+	ptrdiff_t limit;
+	ptrdiff_t peak;
+	unsigned closed_calls; /* magazines stay closed for so many more calls */
+	bool exact_peak;
+	struct il_transfer transfer;
 	struct il_depot depot;
 	struct il_slabs slabs;
+	struct il_hlist magazines;  /* a chain */
+	struct il_magazine *cursor; /* the next that il_spill_drain() looks at */
+	unsigned long ticket;	    /* for the barrier that the last closed magazine needs */
+	size_t destructing;	    /* cells whose destructor is running, with the lock dropped */
+	pthread_cond_t destructed;
 	struct il_quarantine quarantine;
 };
 
-/*
- * Inside the cache a failure is an int: a negative errno of our own, or, positive, the errno of a
- * constructor. That keeps a constructor's ENOMEM apart from ours.
- */
+/* Returns 0, or the constructor's error as a positive number. */
 static inline int il_cache_construct(const struct il_cache *cache, void *object)
 {
 	const int err = cache->ctor ? cache->ctor(object, cache->arg) : 0;
@@ -188,31 +182,10 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 		cache->dtor(object, cache->arg);
 }
 
-extern pthread_mutex_t il_sweep_lock;
-
-void il_cache_wait_for_fork(struct il_cache *cache);
-void il_cache_init_lock(struct il_cache *cache);
-
-/* Under the cache's lock unless it is counted, since objects move between the two terms. */
-static inline void il_cache_raise_peak(struct il_cache *cache)
+/* Sends every call on @cache out of line from now on. */
+static inline void il_cache_stop_inlining(struct il_cache *cache)
 {
-	const ptrdiff_t now = il_read(cache->live) + il_read(cache->tallies);
-	ptrdiff_t peak = il_read(cache->peak);
-
-	while (peak < now && !il_cas(cache->peak, &peak, now))
-		continue;
-}
-
-static inline void il_cache_lock(struct il_cache *cache)
-{
-	pthread_mutex_lock(&cache->lock);
-	if (il_unlikely_(cache->frozen))
-		il_cache_wait_for_fork(cache);
-}
-
-static inline void il_cache_unlock(struct il_cache *cache)
-{
-	pthread_mutex_unlock(&cache->lock);
+	il_write(cache->head.slot, SIZE_MAX);
 }
 
 static inline size_t il_clamp(size_t value, size_t low, size_t high)
@@ -220,10 +193,10 @@ static inline size_t il_clamp(size_t value, size_t low, size_t high)
 	return il_size_min_(il_size_max_(value, low), high);
 }
 
-/* From the API's form, in which 0 is no limit. */
-static inline ptrdiff_t il_limit(size_t limit)
+/* @value less @amount, or 0 if that is more. */
+static inline size_t il_less(size_t value, size_t amount)
 {
-	return limit && limit < PTRDIFF_MAX ? (ptrdiff_t)limit : PTRDIFF_MAX;
+	return value - il_size_min_(value, amount);
 }
 
 /* @align is a power of two. */

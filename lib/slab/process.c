@@ -1,58 +1,58 @@
 // SPDX-License-Identifier: MIT
 #include "process.h"
 
+#include "core/count.h"
 #include "core/registry.h"
 #include "core/slabs.h"
 #include "core/thread.h"
 
-static void process_for_each_cache(void (*act)(struct il_cache *cache))
+static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 {
+	if (il_lock_recover(&cache->lock)) {
+		il_magazines_mend(cache);
+		il_slabs_mend(cache);
+		if (cache->ops->mend)
+			cache->ops->mend(cache);
+	}
+
+	/* Cells that a vanished thread was destructing are lost, and nobody may wait for them. */
+	cache->destructing = 0;
+	il_cond_init(&cache->destructed);
+	il_unlock(&cache->lock);
+	if (shares_are_torn)
+		il_pages_mend_share(&cache->share);
+}
+
+/* Runs once in each child, on whichever thread first wants a lock. Any other waits for it. */
+static void process_mend(void)
+{
+	const bool shares_are_torn = il_pages_mend();
+	const bool threads_are_torn = il_lock_recover(&il_registry.lock);
+
+	il_registry_mend();
 	for (size_t id = 0; id < il_registry.capacity; id++) {
 		if (il_registry.caches[id])
-			act(il_registry.caches[id]);
+			process_mend_cache(il_registry.caches[id], shares_are_torn);
 	}
+	if (threads_are_torn)
+		il_threads_mend();
+	il_unlock(&il_registry.lock);
 }
 
-/* Holding every cache's lock instead would end a program under TSan, which allows 64. */
-static void process_freeze(struct il_cache *cache)
-{
-	il_park("fork-freeze");
-	pthread_mutex_lock(&cache->lock);
-	cache->frozen = true;
-	pthread_mutex_unlock(&cache->lock);
-}
-
-static void process_thaw(struct il_cache *cache)
-{
-	pthread_mutex_lock(&cache->lock);
-	cache->frozen = false;
-	pthread_mutex_unlock(&cache->lock);
-}
-
+/* Takes no lock, since another handler may run after it and wait for a thread that calls us. */
 static void process_before_fork(void)
 {
-	pthread_mutex_lock(&il_sweep_lock);
-	il_registry_lock();
-	process_for_each_cache(process_freeze);
-	pthread_mutex_lock(&il_pages_lock);
+	il_fork_prepare(process_mend);
 	il_park("fork-prepared");
-}
-
-static void process_after_fork(void)
-{
-	pthread_mutex_unlock(&il_pages_lock);
-	process_for_each_cache(process_thaw);
-	il_registry_unlock();
-	pthread_mutex_unlock(&il_sweep_lock);
 }
 
 static void process_after_fork_in_child(void)
 {
-	/* A thread that is gone may have held one, to look at the flag. */
-	process_for_each_cache(il_cache_init_lock);
+	il_fork_child();
+	il_lock(&il_registry.lock);
+	il_registry_restore_own_pins();
 	il_threads_mark_others_gone();
-	il_registry_drop_other_pins();
-	process_after_fork();
+	il_unlock(&il_registry.lock);
 }
 
 int il_process_attach(void)
@@ -69,7 +69,7 @@ int il_process_attach(void)
 		has_key = !err;
 	}
 	if (!err && !attached) {
-		err = pthread_atfork(process_before_fork, process_after_fork,
+		err = pthread_atfork(process_before_fork, il_fork_parent,
 				     process_after_fork_in_child);
 		__atomic_store_n(&attached, !err, __ATOMIC_RELEASE);
 	}
@@ -77,11 +77,28 @@ int il_process_attach(void)
 	return err ? -ENOMEM : 0;
 }
 
-/*
- * Handlers that are registered first run closest to the fork. So the program's own may use caches,
- * and take locks under which it does.
- */
+/* Handlers that are registered while a fork() is running others miss that fork, so be early. */
 __attribute__((__constructor__(101))) static void process_attach_early(void)
 {
 	il_process_attach();
+}
+
+static int process_close_if_limited(struct il_cache *cache, void *unused)
+{
+	(void)unused;
+	il_lock(&cache->lock);
+	if (cache->limit != IL_NO_LIMIT) {
+		il_magazines_close(cache);
+		il_magazines_seal(cache);
+	}
+	il_unlock(&cache->lock);
+	return 0;
+}
+
+/* A limit needs the magazines that are open now, so take them back while that is still possible. */
+void il_cache_disable_membarrier(void)
+{
+	if (il_read(il_barrier_state) == IL_BARRIER_READY)
+		il_cache_for_each(process_close_if_limited, NULL);
+	il_barrier_switch_off();
 }

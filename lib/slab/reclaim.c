@@ -1,58 +1,117 @@
 // SPDX-License-Identifier: MIT
 #include "reclaim.h"
 
-#include "core/slabs.h"
-#include "core/thread.h"
-#include "debug/debug.h"
+#include "core/registry.h"
+#include "core/spill.h"
+#include "core/sweep.h"
+#include "os/barrier.h"
 
-static size_t reclaim_all(struct il_cache *cache)
+/* Destructors free objects of other caches, whose destructors free more: up to this many levels. */
+#define RECLAIM_MAX_PASSES 8
+
+enum il_reclaim_state il_reclaim_state;
+
+/* Takes the cache's lock, and returns with it. Returns how many cells went to the slabs. */
+static size_t reclaim_cells(struct il_cache *cache, struct il_yield *yield, const char *where)
 {
-	il_debug_drain(cache, false, "il_cache_shrink");
-	il_threads_recall(cache);
-	il_depot_drain(cache, IL_DRAIN_ALL);
-	return il_slabs_sweep(cache, IL_SWEEP_FREE);
+	if (cache->ops->drain)
+		cache->ops->drain(cache, yield->idle, where);
+	il_lock(&cache->lock);
+
+	const size_t cells = il_spill_drain(cache, yield);
+
+	il_sweep_empty_slabs(cache, yield);
+	return cells;
+}
+
+/* Registering for the barrier is slow, so do it before taking a lock, if it may be needed. */
+static void reclaim_prepare(void)
+{
+	if (il_read(il_registry.nr_threads) > (il_self ? 1U : 0U))
+		il_barrier_prepare();
 }
 
 size_t il_cache_shrink(struct il_cache *cache)
 {
-	const size_t released = il_pages_retry();
+	struct il_yield yield = { .idle = false };
 
-	return released + reclaim_all(cache);
+	reclaim_prepare();
+	reclaim_cells(cache, &yield, __func__);
+	il_sweep_free_pages(cache, &yield);
+	il_unlock(&cache->lock);
+	return yield.released + il_pages_shrink(&cache->share);
 }
 
-/* Recalled magazines spend an interval in the depot, where a thread that needs them finds them. */
-static int reclaim_idle(struct il_cache *cache, void *total)
+static int reclaim_idle(struct il_cache *cache, void *yield)
 {
-	size_t *const released = total;
-
-	il_debug_drain(cache, true, "il_cache_reap_all");
-	il_depot_drain(cache, IL_DRAIN_IDLE);
-	il_threads_recall(cache);
-	il_depot_start_interval(cache);
-	*released += il_slabs_sweep(cache, IL_SWEEP_IDLE);
+	reclaim_cells(cache, yield, "il_cache_reap_all");
+	il_sweep_free_pages(cache, yield);
+	il_unlock(&cache->lock);
 	return 0;
 }
 
+/* It takes only from magazines that the previous reap closed, so one barrier serves all caches. */
 size_t il_cache_reap_all(void)
 {
-	size_t released = il_pages_retry();
+	struct il_yield yield = { .idle = true };
 
-	il_cache_for_each(reclaim_idle, &released);
-	return released;
+	reclaim_prepare();
+	il_cache_for_each(reclaim_idle, &yield);
+	return yield.released + il_pages_reap();
 }
 
-static int reclaim_without_callback(struct il_cache *cache, void *unused)
+void il_reclaim_dying(struct il_cache *cache)
+{
+	struct il_yield yield = { .idle = false };
+
+	reclaim_cells(cache, &yield, "il_cache_destroy");
+	il_sweep_all_slabs(cache, &yield);
+	il_unlock(&cache->lock);
+	il_pages_shrink(&cache->share);
+}
+
+static int reclaim_close(struct il_cache *cache, void *unused)
 {
 	(void)unused;
-	if (cache->dtor)
-		il_slabs_sweep(cache, IL_SWEEP_FREE);
-	else
-		reclaim_all(cache);
+	il_lock(&cache->lock);
+	il_magazines_close(cache);
+	il_unlock(&cache->lock);
 	return 0;
 }
 
-void il_reclaim_urgently(void)
+/* The free pages of a partly used slab stay: releasing them would not help mmap() to succeed. */
+static int reclaim_urgently(struct il_cache *cache, void *arg)
 {
-	il_pages_retry();
-	il_cache_for_each(reclaim_without_callback, NULL);
+	struct il_yield yield = { .idle = false };
+	bool *const destructed = arg;
+
+	if (reclaim_cells(cache, &yield, "il_cache_alloc") && cache->dtor)
+		*destructed = true;
+	il_unlock(&cache->lock);
+	return 0;
+}
+
+void il_reclaim_everything(void)
+{
+	static __thread bool nested; /* a destructor that we ran has itself found no memory */
+	enum il_reclaim_state running = IL_RECLAIM_RUNNING;
+	bool again = true;
+
+	if (nested || il_read(il_reclaim_state) == IL_RECLAIM_EXHAUSTED)
+		return;
+	nested = true;
+	reclaim_prepare();
+	for (int pass = 0; again && pass < RECLAIM_MAX_PASSES; pass++) {
+		again = false;
+		il_write(il_reclaim_state, IL_RECLAIM_RUNNING);
+
+		/* Close them all first, so that one barrier serves every cache. */
+		il_cache_for_each(reclaim_close, NULL);
+		il_cache_for_each(reclaim_urgently, &again);
+	}
+	il_pages_release_all();
+	il_park("reclaimed");
+	__atomic_compare_exchange_n(&il_reclaim_state, &running, IL_RECLAIM_EXHAUSTED, false,
+				    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+	nested = false;
 }

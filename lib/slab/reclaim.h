@@ -1,9 +1,29 @@
 /* SPDX-License-Identifier: MIT */
-/* Pushing memory down through the layers and back to the system. */
+/* Pushing memory down through the layers and back to the system. No lock may be held. */
 #ifndef IL_LIB_SLAB_RECLAIM_H_
 #define IL_LIB_SLAB_RECLAIM_H_
 
-/* For an allocation that found no memory: what every cache can give without a callback. */
-void il_reclaim_urgently(void);
+#include "internal.h"
+
+enum il_reclaim_state {
+	IL_RECLAIM_WORTHWHILE, /* something may have been freed since the last time */
+	IL_RECLAIM_RUNNING,
+	IL_RECLAIM_EXHAUSTED, /* every cache is drained, and every magazine is closed */
+};
+
+extern enum il_reclaim_state il_reclaim_state;
+
+/* After each call that has freed an object, or may have opened a magazine for inline frees. */
+static inline void il_reclaim_note_use(void)
+{
+	if (il_unlikely_(il_read(il_reclaim_state) != IL_RECLAIM_WORTHWHILE))
+		il_write(il_reclaim_state, IL_RECLAIM_WORTHWHILE);
+}
+
+/* For an allocation that found no memory. O(1) if no cache has been used since the last call. */
+void il_reclaim_everything(void);
+
+/* Gives back all the memory of a dying cache. */
+void il_reclaim_dying(struct il_cache *cache);
 
 #endif

@@ -1,37 +1,53 @@
 /* SPDX-License-Identifier: MIT */
-/* Layer 2: the magazines that no thread has. */
+/*
+ * The depot: a cache's stack of free, constructed cells, by which they pass from the threads that
+ * free to those that allocate. Every function needs the cache's lock.
+ */
 #ifndef IL_LIB_SLAB_DEPOT_H_
 #define IL_LIB_SLAB_DEPOT_H_
 
 #include "../internal.h"
 
-struct il_magazine {
-	struct il_list_node link;
-	size_t capacity;
-	size_t count; /* stale while the magazine is loaded: the slot's top counts then */
-	void *cells[];
-};
+#include <string.h>
 
-/* These need the cache's lock. The two that get return NULL if there is none. */
-struct il_magazine *il_depot_get_full(struct il_cache *cache);
-struct il_magazine *il_depot_get_empty(struct il_cache *cache);
-bool il_depot_has_room(const struct il_cache *cache, const struct il_magazine *magazine);
-bool il_depot_overflows(const struct il_cache *cache);
+/* Chooses the bound on a new cache's depot. */
+void il_depot_plan(struct il_cache *cache);
 
-/* Counts a full magazine that found no room. True when the depot should be drained. */
-bool il_depot_note_spill(struct il_cache *cache);
+static inline size_t il_depot_vacancies(const struct il_cache *cache)
+{
+	return il_less(cache->depot.room, cache->depot.count);
+}
 
-/* Takes it even without room; someone must then drain the excess. */
-void il_depot_put(struct il_cache *cache, struct il_magazine *magazine);
+static inline void il_depot_push(struct il_cache *cache, size_t n, void *const *cells)
+{
+	struct il_depot *const depot = &cache->depot;
 
-enum il_drain {
-	IL_DRAIN_EXCESS, /* what is over the bound */
-	IL_DRAIN_IDLE,	 /* that, and what has not been needed since il_depot_start_interval() */
-	IL_DRAIN_ALL,
-};
+	il_assert_locked(&cache->lock);
+	memcpy(depot->cells + depot->count, cells, n * sizeof(*cells));
+	il_fork_order();
+	depot->count += n;
+}
 
-/* These take the lock. Draining sends the oldest magazines to the slabs, through the destructor. */
-void il_depot_drain(struct il_cache *cache, enum il_drain what);
-void il_depot_start_interval(struct il_cache *cache);
+/* Takes @n cells from the top. They can be read until the lock is dropped, or a push. */
+static inline void *const *il_depot_pop(struct il_cache *cache, size_t n)
+{
+	struct il_depot *const depot = &cache->depot;
+
+	il_assert_locked(&cache->lock);
+	depot->count -= n;
+	depot->idle = il_size_min_(depot->idle, depot->count);
+	return depot->cells + depot->count;
+}
+
+/* These may drop the lock, to call malloc() or free(). Without memory the depot stays as it is. */
+
+/* Makes room for @room cells in all, as far as the cache's bound allows. */
+void il_depot_widen(struct il_cache *cache, size_t room);
+
+/* Records that @n cells came from the slabs. If it has turned cells away, it now grows. */
+void il_depot_note_miss(struct il_cache *cache, size_t n);
+
+/* Gives up an array that has become far too large. */
+void il_depot_trim(struct il_cache *cache);
 
 #endif

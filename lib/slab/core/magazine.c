@@ -1,306 +1,218 @@
 // SPDX-License-Identifier: MIT
 #include "magazine.h"
 
-#include "slabs.h"
+#include "../os/barrier.h"
 
-#include <stdlib.h>
-#include <string.h>
+/* Bounds on base_rounds. Objects too large for two in that many bytes get no magazines. */
+#define MAGAZINE_BASE_ROUNDS (2 * IL_BATCH)
+#define MAGAZINE_BASE_BYTES ((size_t)256 << 10)
 
-#define MAGAZINE_MIN_ROUNDS 8U
-#define MAGAZINE_MAX_ROUNDS 256U
+/* Keeps the array of the smallest objects to 512 KiB. */
+#define MAGAZINE_MAX_ROUNDS 65536U
 
-/* Bounds on the objects in one magazine, in the depot, and in a batch of constructor calls. */
-#define MAGAZINE_BYTES ((size_t)128 << 10)
-#define MAGAZINE_DEPOT_BYTES ((size_t)1 << 20)
-#define MAGAZINE_BATCH_BYTES ((size_t)4 << 10)
+__thread struct il_thread *il_self;
 
-/* A thread that only allocates, or only frees, would overflow a 32-bit tally within minutes. */
-#define MAGAZINE_MAX_TALLY 0x10000
+/*
+ * Its address tells this copy of the library from any other in the process. The table is weak, so
+ * that no compiler assumes that references to it from this file bind to this definition.
+ */
+static char magazine_this_copy;
 
-IL_CACHE_TLS_ struct il_cache_table_ il_cache_table_v1_;
+__attribute__((__weak__)) __thread struct il_cache_thread_v2_ il_cache_table_v2_ = {
+	.copy = &magazine_this_copy,
+};
+
+bool il_magazines_can_inline(void)
+{
+	return il_cache_table_v2_.copy == &magazine_this_copy;
+}
+
+void il_magazines_publish(const struct il_thread *thread)
+{
+	if (!il_magazines_can_inline())
+		return;
+	il_cache_table_v2_.slots = thread ? (char *)thread->slots : NULL;
+	il_cache_table_v2_.size = thread ? thread->nr_slots * sizeof(struct il_slot) : 0;
+}
 
 void il_magazines_plan(struct il_cache *cache)
 {
-	cache->max_rounds = il_size_min_(MAGAZINE_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);
-	if (!cache->max_rounds)
+	if (cache->stride > MAGAZINE_BASE_BYTES / 2)
 		return;
-	cache->max_depot =
-		il_size_min_(MAGAZINE_DEPOT_BYTES / (cache->max_rounds * cache->stride), 64);
-	cache->max_batch = cache->max_rounds;
-	if (cache->ctor)
-		cache->max_batch = il_clamp(MAGAZINE_BATCH_BYTES / cache->stride, 1, 16);
-	else if (cache->dtor)
-		cache->max_batch = 1; /* or it would run on cells that nobody has prepared */
+	cache->base_rounds =
+		il_size_min_(MAGAZINE_BASE_BYTES / cache->stride, MAGAZINE_BASE_ROUNDS);
+	cache->max_rounds = il_size_min_(IL_THREAD_MAX_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);
 }
 
-static size_t magazine_count(const struct il_magazine *magazine, void *const *top)
+/* The order of the store and the load is that of il_cache_pop_(), for the same reason. */
+bool il_magazine_try_pop(struct il_magazine *magazine, size_t n, void **cells)
 {
-	if (!magazine)
-		return 0;
+	struct il_cache_slot_v2_ *const stack = magazine->stack;
+	const uintptr_t top = stack->top;
+	const uintptr_t base = il_read(stack->base);
 
-	const size_t loaded = ((uintptr_t)top - (uintptr_t)magazine->cells) / sizeof(void *);
-
-	return loaded <= magazine->capacity ? loaded : il_read(magazine->count);
-}
-
-ptrdiff_t il_slot_cells(const struct il_slot *slot)
-{
-	void *const *const top = __atomic_load_n(&slot->loaded.top, __ATOMIC_ACQUIRE);
-
-	return (ptrdiff_t)(magazine_count(slot->pair[0], top) + magazine_count(slot->pair[1], top));
-}
-
-void il_slot_settle(struct il_cache *cache, struct il_slot *slot, ptrdiff_t counted)
-{
-	const ptrdiff_t cells = il_slot_cells(slot);
-	const ptrdiff_t uncounted = slot->tally - cells - counted;
-
-	if (!il_read(cache->counted))
-		il_write(cache->tallies, cache->tallies - uncounted);
-	slot->tally = cells;
-	if (uncounted)
-		il_add(cache->live, uncounted);
-}
-
-/* Records that @n cells came to the slot from below, or went down. Under the cache's lock. */
-static void slot_tally(struct il_cache *cache, struct il_slot *slot, ptrdiff_t n)
-{
-	slot->tally += n;
-	if (cache->counted)
-		return;
-	il_write(cache->tallies, cache->tallies + n);
-	if (slot->tally > MAGAZINE_MAX_TALLY || slot->tally < -MAGAZINE_MAX_TALLY)
-		il_slot_settle(cache, slot, 0);
-	il_cache_raise_peak(cache);
-}
-
-static void slot_tally_locked(struct il_cache *cache, ptrdiff_t n)
-{
-	il_cache_lock(cache);
-	slot_tally(cache, il_own_slot(cache), n);
-	il_cache_unlock(cache);
-}
-
-/* The index in the pair of the spare, or of the place for one. */
-static size_t slot_spare(const struct il_slot *slot)
-{
-	return slot->pair[0] && slot->loaded.base == slot->pair[0]->cells;
-}
-
-static void slot_swap(struct il_slot *slot)
-{
-	const size_t spare = slot_spare(slot);
-	struct il_magazine *const in = slot->pair[spare];
-	struct il_magazine *const out = slot->pair[!spare];
-
-	if (out)
-		il_write(out->count, (size_t)(slot->loaded.top - slot->loaded.base));
-	slot->loaded.base = in->cells;
-	slot->loaded.end = in->cells + in->capacity;
-	il_slot_set_top(slot, in->cells + in->count);
-}
-
-/* Loads @magazine into a slot that has no spare. Under the cache's lock. */
-static void slot_load(struct il_cache *cache, struct il_slot *slot, struct il_magazine *magazine)
-{
-	slot->pair[slot_spare(slot)] = magazine;
-	slot_swap(slot);
-	slot_tally(cache, slot, (ptrdiff_t)magazine->count);
-}
-
-/* Takes a magazine, if there is one, out of the pair. Under the cache's lock. */
-static struct il_magazine *slot_remove(struct il_cache *cache, struct il_slot *slot, size_t which)
-{
-	struct il_magazine *const magazine = slot->pair[which];
-
-	if (magazine) {
-		magazine->count = magazine_count(magazine, slot->loaded.top);
-		slot->pair[which] = NULL;
-		slot_tally(cache, slot, -(ptrdiff_t)magazine->count);
-	}
-	return magazine;
-}
-
-/* Gives the spare to the depot, or returns it if there is no room. Under the cache's lock. */
-static struct il_magazine *slot_deposit_spare(struct il_cache *cache, struct il_slot *slot)
-{
-	struct il_magazine *const spare = slot_remove(cache, slot, slot_spare(slot));
-
-	if (!spare || !il_depot_has_room(cache, spare))
-		return spare;
-	il_depot_put(cache, spare);
-	return NULL;
-}
-
-void il_slot_hand_in(struct il_cache *cache, struct il_slot *slot)
-{
-	for (size_t which = 0; which < 2; which++) {
-		struct il_magazine *const magazine = slot_remove(cache, slot, which);
-
-		if (magazine)
-			il_depot_put(cache, magazine);
-	}
-	slot->loaded = (struct il_cache_slot_){ NULL, NULL, NULL };
-}
-
-/* A thread that keeps missing earns larger magazines. */
-static void slot_missed(const struct il_cache *cache, struct il_slot *slot)
-{
-	slot->rounds = il_size_min_(il_size_max_(2 * slot->rounds, MAGAZINE_MIN_ROUNDS),
-				    cache->max_rounds);
-}
-
-/* The loaded magazine is empty: load one that is not, if the slot or the depot has one. */
-static bool slot_load_full(struct il_cache *cache, struct il_slot *slot)
-{
-	const struct il_magazine *const spare = slot->pair[slot_spare(slot)];
-	struct il_magazine *full, *unwanted = NULL;
-
-	if (spare && spare->count) {
-		slot_swap(slot);
-		return true;
-	}
-	slot_missed(cache, slot);
-	il_cache_lock(cache);
-	full = il_depot_get_full(cache);
-	if (full) {
-		unwanted = slot_deposit_spare(cache, slot);
-		slot_load(cache, slot, full);
-	}
-	il_cache_unlock(cache);
-	if (unwanted)
-		free(unwanted);
-	return full != NULL;
-}
-
-/* Trades an empty @magazine, or NULL, for one of @rounds. Settles for it if memory is short. */
-static struct il_magazine *magazine_enlarge(struct il_magazine *magazine, size_t rounds)
-{
-	if (magazine && magazine->capacity >= rounds)
-		return magazine;
-
-	struct il_magazine *const larger = malloc(sizeof(*larger) + rounds * sizeof(void *));
-
-	if (!larger)
-		return magazine;
-	free(magazine);
-	*larger = (struct il_magazine){ .capacity = rounds };
-	return larger;
-}
-
-/* The loaded magazine is full: make room. False only if there is no memory for a magazine. */
-static bool slot_load_empty(struct il_cache *cache, struct il_slot *slot)
-{
-	struct il_magazine *magazine = slot->pair[slot_spare(slot)];
-
-	if (magazine && !magazine->count && magazine->capacity >= slot->rounds) {
-		slot_swap(slot);
-		return true;
-	}
-	if (!slot->rounds || (magazine && magazine->count))
-		slot_missed(cache, slot);
-
-	il_cache_lock(cache);
-	magazine = slot_deposit_spare(cache, slot);
-	if (!magazine)
-		magazine = il_depot_get_empty(cache);
-	if (magazine && !magazine->count && magazine->capacity >= slot->rounds) {
-		slot_load(cache, slot, magazine);
-		il_cache_unlock(cache);
-		return true;
-	}
-
-	const bool flooded = magazine && magazine->count && il_depot_note_spill(cache);
-
-	il_cache_unlock(cache);
-	if (magazine && magazine->count) {
-		il_slabs_put(cache, magazine->count, magazine->cells, false);
-		magazine->count = 0;
-		if (flooded)
-			il_depot_drain(cache, IL_DRAIN_ALL);
-		slot = il_own_slot(cache);
-	}
-	magazine = magazine_enlarge(magazine, slot->rounds);
-	if (!magazine)
+	if (top < base || (top - base) / sizeof(*cells) < n)
 		return false;
 
-	/* A destructor may have come back to this cache and filled the place. */
-	if (slot->pair[slot_spare(slot)]) {
-		free(magazine);
-		return true;
+	const uintptr_t lower = top - n * sizeof(*cells);
+
+	il_park("pop-begun");
+	__atomic_store_n(&stack->top, lower, __ATOMIC_RELEASE);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	il_park("pop-stored");
+	if (lower < il_read(stack->base)) {
+		il_park("pop-failed");
+		__atomic_store_n(&stack->top, top, __ATOMIC_RELEASE);
+		return false;
 	}
-	il_cache_lock(cache);
-	slot_load(cache, slot, magazine);
-	il_cache_unlock(cache);
+	il_park("pop-checked");
+	il_copy_popped(cells, (void *const *)lower, n);
 	return true;
 }
 
-void il_magazines_put(struct il_cache *cache, size_t n, void *const *cells)
+bool il_magazine_try_push(struct il_magazine *magazine, size_t n, void *const *cells)
 {
-	while (n) {
-		struct il_slot *const slot = il_own_slot(cache);
-		void **const top = slot->loaded.top;
+	struct il_cache_slot_v2_ *const stack = magazine->stack;
+	const uintptr_t top = stack->top;
+	const uintptr_t end = il_read(stack->end);
 
-		if (top != slot->loaded.end) {
-			const size_t some = il_size_min_(n, (size_t)(slot->loaded.end - top));
+	if (top > end || (end - top) / sizeof(*cells) < n)
+		return false;
+	il_park("push-checked");
+	memcpy((void **)top, cells, n * sizeof(*cells));
+	__atomic_store_n(&stack->top, top + n * sizeof(*cells), __ATOMIC_RELEASE);
+	return true;
+}
 
-			memcpy(top, cells, some * sizeof(*cells));
-			il_slot_set_top(slot, top + some);
-			cells += some;
-			n -= some;
-		} else if (!slot_load_empty(cache, slot)) {
-			slot_tally_locked(cache, -(ptrdiff_t)n);
-			il_slabs_put(cache, n, cells, false);
-			return;
-		}
+/*
+ * The index of the top, as another thread sees it. A pop that is about to fail has the top too low
+ * for a moment, perhaps outside the array. The load pairs with the owner's release stores.
+ */
+static size_t magazine_top(const struct il_magazine *magazine)
+{
+	const uintptr_t top = __atomic_load_n(&magazine->stack->top, __ATOMIC_SEQ_CST);
+	const size_t index = (top - (uintptr_t)magazine->cells) / sizeof(void *);
+
+	return index > magazine->floor && index <= magazine->capacity ? index : magazine->floor;
+}
+
+size_t il_magazine_count(const struct il_magazine *magazine)
+{
+	il_assert_locked(&magazine->cache->lock);
+	return magazine_top(magazine) - magazine->first;
+}
+
+void *const *il_magazine_steal(struct il_magazine *magazine, size_t n)
+{
+	il_assert_locked(&magazine->cache->lock);
+	magazine->first += n;
+	magazine->idle = il_less(magazine->idle, n);
+	return magazine->cells + magazine->first - n;
+}
+
+/* Fills the hole from the top, so that the work is no more than the cells that were taken. */
+void il_magazine_compact(struct il_magazine *magazine)
+{
+	const size_t count = il_magazine_sealed(magazine);
+	const size_t moved = il_size_min_(count, magazine->first);
+
+	il_transfer_begin(magazine->cache, magazine, true);
+	memcpy(magazine->cells, magazine->cells + magazine->floor - moved, moved * sizeof(void *));
+	magazine->first = 0;
+	il_magazine_set_count(magazine, count);
+	il_transfer_end(magazine->cache);
+}
+
+void **il_magazine_replace_array(struct il_magazine *magazine, void **cells, size_t capacity)
+{
+	void **const old = magazine->cells;
+
+	/* While the capacity is 0, a child takes the magazine for empty wherever its top points. */
+	magazine->capacity = 0;
+	il_fork_order();
+	magazine->cells = cells;
+	il_park("new-array");
+	il_magazine_set_count(magazine, 0);
+	il_fork_order();
+	magazine->capacity = capacity;
+	magazine->rounds = il_size_min_(magazine->rounds, capacity);
+	return old;
+}
+
+static void magazine_close(struct il_magazine *magazine)
+{
+	__atomic_store_n(&magazine->stack->end, 0, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&magazine->stack->base, UINTPTR_MAX, __ATOMIC_SEQ_CST);
+	magazine->open = false;
+	magazine->cache->ticket = il_barrier_ticket();
+}
+
+void il_magazines_close(struct il_cache *cache)
+{
+	struct il_magazine *magazine;
+
+	il_assert_locked(&cache->lock);
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link) {
+		if (magazine->open)
+			magazine_close(magazine);
 	}
+	il_park("closed");
 }
 
-/* Copies up to @n cells from below @top in the order of popping. Returns how many. */
-static size_t magazine_copy(void **cells, size_t n, void *const *base, void *const *top)
+/* Could its owner be in the middle of a pop? */
+static bool magazine_may_be_in_use(const struct il_magazine *magazine)
 {
-	n = il_size_min_(n, (size_t)(top - base));
-	for (size_t i = 0; i < n; i++)
-		cells[i] = *--top;
-	return n;
+	return magazine->thread && magazine->thread != il_self && !il_read(magazine->thread->gone);
 }
 
-/* Gets a batch from the slabs: up to *@n for the caller, and the rest for the magazines. */
-static int magazines_refill(struct il_cache *cache, size_t *n, void **cells)
+/*
+ * A pop stores top and then loads base, with no fence between. After a barrier, either we see its
+ * store and leave its cell alone, or it sees that the magazine is closed and takes nothing.
+ */
+struct il_sealing il_magazines_seal(struct il_cache *cache)
 {
-	void *batch[MAGAZINE_MAX_ROUNDS];
-	size_t count = il_size_min_(il_size_max_(il_own_slot(cache)->rounds, *n), cache->max_batch);
-	const int err = il_slabs_get(cache, &count, batch);
+	struct il_sealing result = { .sealed = 0 };
+	struct il_magazine *magazine;
 
-	if (err)
-		return err;
-	slot_tally_locked(cache, (ptrdiff_t)count);
-	*n = magazine_copy(cells, *n, batch, batch + count);
-	il_magazines_put(cache, count - *n, batch);
-	il_park("refilled");
-	return 0;
-}
+	il_assert_locked(&cache->lock);
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link) {
+		if (!magazine->open && magazine_top(magazine) > magazine->floor) {
+			bool safe = !magazine_may_be_in_use(magazine) ||
+				    il_barrier_has_passed(cache->ticket);
 
-int il_magazines_get(struct il_cache *cache, size_t n, void **cells)
-{
-	for (size_t done = 0; done < n;) {
-		struct il_slot *const slot = il_own_slot(cache);
-		void **const top = slot->loaded.top;
-		size_t some = n - done;
-
-		if (top != slot->loaded.base) {
-			some = magazine_copy(cells + done, some, slot->loaded.base, top);
-			il_slot_set_top(slot, top - some);
-			done += some;
-		} else if (!slot_load_full(cache, slot)) {
-			const int err = magazines_refill(cache, &some, cells + done);
-
-			if (err) {
-				il_magazines_put(cache, done, cells);
-				return err;
-			}
-			done += some;
+			if (!safe && il_barrier_run())
+				safe = result.costly = true;
+			if (safe)
+				magazine->floor = magazine_top(magazine);
+			else
+				result.stranded += magazine_top(magazine) - magazine->floor;
 		}
+		result.sealed += il_magazine_sealed(magazine);
 	}
-	return 0;
+	il_park("sealed");
+	return result;
+}
+
+void il_magazines_mend(struct il_cache *cache)
+{
+	struct il_transfer *const before = &cache->transfer;
+	struct il_magazine *magazine;
+
+	il_assert_locked(&cache->lock);
+	if (before->active) {
+		cache->held = before->held;
+		cache->depot.count = before->depot_count;
+		if (before->magazine)
+			before->magazine->first = before->first;
+		if (before->top)
+			before->magazine->stack->top = before->top;
+		before->active = false;
+	}
+	il_chain_mend(&cache->magazines);
+	cache->cursor = NULL;
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link) {
+		magazine_close(magazine);
+		magazine->floor = magazine->first;
+		magazine->idle = 0;
+	}
 }

@@ -2,17 +2,9 @@
 #include "slabs.h"
 
 #include "../../checker.h"
-#include "../debug/guard.h"
-#include "../debug/misuse.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* An object of which a slab would hold only one gets a mapping of its own instead. */
-static bool slabs_are_huge(const struct il_cache *cache)
-{
-	return cache->stride > IL_SPAN_MAX / 2;
-}
 
 void il_slabs_plan(struct il_cache *cache)
 {
@@ -21,7 +13,7 @@ void il_slabs_plan(struct il_cache *cache)
 	size_t bytes = il_size_max_(IL_UNIT, page);
 
 	cache->grain = page;
-	if (slabs_are_huge(cache)) {
+	if (il_slabs_are_huge(cache)) {
 		bytes = il_round_up(stride, bytes);
 		cache->grain = il_round_up(stride, page);
 	} else {
@@ -44,26 +36,42 @@ void il_slabs_plan(struct il_cache *cache)
 		cache->stride_inverse *= 2 - cache->stride_inverse * odd;
 }
 
+static size_t slabs_bitmap_words(const struct il_cache *cache)
+{
+	return (cache->slab_cells + IL_WORD_BITS - 1) / IL_WORD_BITS;
+}
+
+static size_t slab_count_resident(const struct il_slab *slab)
+{
+	const size_t grains = slab->span.bytes / slab->cache->grain;
+	size_t resident = 0;
+
+	for (size_t i = 0; i < (il_slabs_are_huge(slab->cache) ? 1 : grains); i++)
+		resident += slab->span.resident[i];
+	return resident * slab->cache->grain;
+}
+
+/* With no lock held. */
 static struct il_slab *slab_create(struct il_cache *cache)
 {
 	const size_t cells = cache->slab_cells;
-	const size_t words = (cells + IL_WORD_BITS - 1) / IL_WORD_BITS;
+	const size_t words = slabs_bitmap_words(cache);
 	const size_t bytes = sizeof(struct il_slab) + words * sizeof(unsigned long);
-	struct il_slab *slab = calloc(1, bytes + cells * cache->side_bytes);
+	struct il_slab *const slab = calloc(1, bytes + cells * cache->side_bytes);
 
 	if (!slab)
 		return NULL;
 	slab->cache = cache;
 	slab->side = (char *)&slab->bitmap[words];
-	slab->free_cells = (uint32_t)cells;
 	memset(slab->bitmap, 0xff, words * sizeof(unsigned long));
 	slab->bitmap[words - 1] >>= words * IL_WORD_BITS - cells;
 
-	if (slabs_are_huge(cache) ? il_pages_map(&slab->span, cache->slab_bytes, cache->align) :
-				    il_pages_carve(&slab->span, cache->slab_bytes))
+	if (il_slabs_are_huge(cache) ?
+		    il_pages_map(&slab->span, cache->slab_bytes, cache->align) :
+		    il_pages_carve(&slab->span, cache->slab_bytes, &cache->share))
 		goto fail;
 	if (il_map_insert(&slab->span, slab)) {
-		il_pages_put(&slab->span, 0);
+		il_pages_put(&slab->span, slab_count_resident(slab), &cache->share, false);
 		goto fail;
 	}
 	il_checker_mark(slab->span.base, slab->span.bytes, IL_MARK_NO_ACCESS);
@@ -71,18 +79,6 @@ static struct il_slab *slab_create(struct il_cache *cache)
 fail:
 	free(slab);
 	return NULL;
-}
-
-size_t il_slab_destroy(struct il_slab *slab, size_t resident)
-{
-	/* ASan's poison would outlive the mapping. */
-	il_checker_mark(slab->span.base, slab->span.bytes, IL_MARK_DEFINED);
-	il_map_erase(&slab->span);
-
-	const size_t released = il_pages_put(&slab->span, resident);
-
-	free(slab);
-	return released;
 }
 
 static struct il_list *slab_bin(struct il_cache *cache, size_t free_cells)
@@ -98,10 +94,12 @@ static void slab_set_free_cells(struct il_cache *cache, struct il_slab *slab, si
 {
 	struct il_list *const bin = slab_bin(cache, free_cells);
 
+	il_assert_locked(&cache->lock);
 	if (bin != slab_bin(cache, slab->free_cells)) {
 		cache->slabs.nr_empty += free_cells == cache->slab_cells;
 		cache->slabs.nr_empty -= slab->free_cells == cache->slab_cells;
 		il_list_del(&slab->bin_link);
+		il_park("slab-refile");
 		if (bin)
 			il_list_add(&slab->bin_link, bin);
 	}
@@ -109,27 +107,78 @@ static void slab_set_free_cells(struct il_cache *cache, struct il_slab *slab, si
 	slab->free_cells = (uint32_t)free_cells;
 }
 
-static void slabs_adopt(struct il_cache *cache, struct il_slab *slab)
+static void slab_add_resident(struct il_cache *cache, struct il_slab *slab, size_t bytes)
 {
-	il_list_add(&slab->link, &cache->slabs.all);
-	il_list_add(&slab->bin_link, &cache->slabs.bins[IL_EMPTY_BIN]);
+	struct il_slabs *const slabs = &cache->slabs;
+
+	slab->resident_bytes += bytes;
+	slabs->bytes += bytes;
+	slabs->peak_bytes =
+		il_size_max_(slabs->peak_bytes, slabs->bytes + il_read(cache->share.bytes));
+}
+
+/* Enters a slab, with @free_cells, in the cache's bins and counts. */
+static void slabs_count_in(struct il_cache *cache, struct il_slab *slab, size_t free_cells)
+{
+	il_list_node_init(&slab->bin_link);
+	slab->free_cells = 0;
+	slab->first_word = 0;
+	slab->resident_prefix = 0;
+	slab->resident_bytes = 0;
 	cache->slabs.count++;
-	cache->slabs.nr_empty++;
-	cache->slabs.free_cells += cache->slab_cells;
+	slab_set_free_cells(cache, slab, free_cells);
+	slab_add_resident(cache, slab, slab_count_resident(slab));
+}
+
+void il_slab_retire(struct il_slab *slab, struct il_yield *yield)
+{
+	struct il_cache *const cache = slab->cache;
+
+	slab_set_free_cells(cache, slab, 0);
+	il_chain_del(&slab->link);
+	cache->slabs.count--;
+	cache->slabs.bytes -= slab->resident_bytes;
+	il_unlock(&cache->lock);
+
+	/* ASan's poison would outlive the mapping. */
+	il_checker_mark(slab->span.base, slab->span.bytes, IL_MARK_DEFINED);
+	il_map_erase(&slab->span);
+	yield->released += il_pages_put(&slab->span, slab->resident_bytes, &cache->share,
+					yield->idle && !slab->active);
+	free(slab);
+	il_lock(&cache->lock);
+}
+
+void il_slabs_mend(struct il_cache *cache)
+{
+	struct il_slabs *const slabs = &cache->slabs;
+	struct il_slab *slab;
+
+	il_assert_locked(&cache->lock);
+	*slabs = (struct il_slabs){ .all = slabs->all, .peak_bytes = slabs->peak_bytes };
+	il_chain_mend(&slabs->all);
+	il_hlist_for_each_entry(slab, &slabs->all, link) {
+		size_t free_cells = 0;
+
+		for (size_t i = 0; i < slabs_bitmap_words(cache); i++)
+			free_cells += (size_t)__builtin_popcountl(slab->bitmap[i]);
+		slabs_count_in(cache, slab, free_cells);
+	}
 }
 
 /* Cells leave lowest first, so all that lies below the last one to leave is in use. */
 static void slab_mark_resident(struct il_cache *cache, struct il_slab *slab, size_t end)
 {
-	if (slab->resident_prefix >= end)
+	size_t added = 0;
+
+	if (slab->resident_prefix >= end || slab->resident_bytes == cache->slab_bytes)
 		return;
 	for (size_t i = slab->resident_prefix / cache->grain; slab->resident_prefix < end; i++) {
-		if (!il_bit_test(slab->resident, i))
-			cache->slabs.bytes += cache->grain;
-		slab->resident[i / IL_WORD_BITS] |= 1UL << i % IL_WORD_BITS;
+		added += slab->span.resident[i] ? 0 : cache->grain;
+		slab->span.resident[i] = true;
 		slab->resident_prefix += cache->grain;
 	}
-	cache->slabs.peak_bytes = il_size_max_(cache->slabs.peak_bytes, cache->slabs.bytes);
+	slab_add_resident(cache, slab, added);
 }
 
 /* Takes the @n lowest free cells, of which there are enough, and stores the lowest last. */
@@ -156,7 +205,7 @@ static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, vo
 			break;
 	}
 	il_park("slab-take");
-	slab->first_word = (uint32_t)at;
+	slab->first_word = (uint16_t)at;
 	slab->active = true;
 	slab_mark_resident(cache, slab, (size_t)((char *)cells[0] - slab->span.base) + stride);
 	slab_set_free_cells(cache, slab, slab->free_cells - n);
@@ -172,19 +221,9 @@ static struct il_slab *slabs_fullest(struct il_cache *cache)
 	return il_list_first_entry(bin, struct il_slab, bin_link);
 }
 
-/* Returns how many it took: 0 only without memory. */
-static size_t slabs_take(struct il_cache *cache, size_t n, void **cells)
+size_t il_slabs_take(struct il_cache *cache, size_t n, void **cells)
 {
-	il_cache_lock(cache);
-	if (!cache->slabs.free_cells) {
-		il_cache_unlock(cache);
-
-		struct il_slab *const fresh = slab_create(cache);
-
-		il_cache_lock(cache);
-		if (fresh)
-			slabs_adopt(cache, fresh);
-	}
+	il_assert_locked(&cache->lock);
 	n = il_size_min_(n, cache->slabs.free_cells);
 	for (size_t left = n; left;) {
 		struct il_slab *const slab = slabs_fullest(cache);
@@ -193,8 +232,48 @@ static size_t slabs_take(struct il_cache *cache, size_t n, void **cells)
 		left -= some;
 		slab_take(cache, slab, some, cells + left);
 	}
-	il_cache_unlock(cache);
 	return n;
+}
+
+/* Drops the lock meanwhile. True if there are free cells now, whoever provided them. */
+static bool slabs_grow(struct il_cache *cache)
+{
+	il_unlock(&cache->lock);
+
+	struct il_slab *const slab = slab_create(cache);
+
+	il_lock(&cache->lock);
+	if (slab) {
+		il_chain_add(&slab->link, &cache->slabs.all);
+		slabs_count_in(cache, slab, cache->slab_cells);
+	}
+	return cache->slabs.free_cells;
+}
+
+static void slabs_reverse(void **cells, size_t n)
+{
+	for (size_t low = 0, high = n - 1; low < high; low++, high--) {
+		void *const cell = cells[low];
+
+		cells[low] = cells[high];
+		cells[high] = cell;
+	}
+}
+
+bool il_slabs_get(struct il_cache *cache, size_t n, void **cells)
+{
+	for (size_t done = 0; done < n;) {
+		if (!cache->slabs.free_cells && !slabs_grow(cache)) {
+			il_slabs_put(cache, done, cells, &(struct il_yield){ .idle = false });
+			return false;
+		}
+
+		const size_t some = il_slabs_take(cache, n - done, cells + done);
+
+		slabs_reverse(cells + done, some);
+		done += some;
+	}
+	return true;
 }
 
 /* How many of the @most cells follow each other in memory, from the first. */
@@ -240,54 +319,36 @@ static size_t slab_give(struct il_cache *cache, struct il_slab *slab, size_t n, 
 		first = il_size_min_(first, index / IL_WORD_BITS);
 		i += run;
 	}
-	slab->first_word = (uint32_t)first;
+	slab->first_word = (uint16_t)first;
 	slab->trimmed = false;
 	slab_set_free_cells(cache, slab, slab->free_cells + i);
 	return i;
 }
 
-static void slabs_give(struct il_cache *cache, size_t n, void *const *cells, bool idle)
+/* A slab with side records stays, since the checks need them to catch a late use of a cell. */
+static bool slab_should_retire(const struct il_cache *cache, const struct il_slab *slab)
 {
-	il_cache_lock(cache);
+	return slab->free_cells == cache->slab_cells && !slab->walkers && !cache->side_bytes;
+}
+
+void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct il_yield *yield)
+{
+	il_assert_locked(&cache->lock);
 	for (size_t i = 0; i < n;) {
 		struct il_slab *const slab = il_map_find(cells[i]);
-		size_t given = 0;
+		const size_t given =
+			slab && slab->cache == cache ? slab_give(cache, slab, n - i, cells + i) : 0;
 
-		if (slab && slab->cache == cache) {
-			given = slab_give(cache, slab, n - i, cells + i);
-			slab->active |= !idle;
+		if (il_unlikely_(!given)) {
+			yield->rejected++;
+			il_unlock(&cache->lock);
+			cache->ops->reject(cache, cells[i++]);
+			il_lock(&cache->lock);
+			continue;
 		}
 		i += given;
-		if (il_unlikely_(!given)) {
-			/* That free should not have been counted. */
-			il_add(cache->live, 1);
-			il_cache_unlock(cache);
-			il_misuse_free(cache, (char *)cells[i++] + cache->margin);
-			il_cache_lock(cache);
-		}
+		slab->active |= !yield->idle;
+		if (slab_should_retire(cache, slab))
+			il_slab_retire(slab, yield);
 	}
-	il_cache_unlock(cache);
-}
-
-int il_slabs_get(struct il_cache *cache, size_t *n, void **cells)
-{
-	const size_t taken = slabs_take(cache, *n, cells);
-	size_t raw = cache->ctor ? taken : 0;
-	int err = taken ? 0 : -ENOMEM;
-
-	while (raw && !(err = il_guard_construct(cache, cells[raw - 1])))
-		raw--;
-	*n = taken - raw;
-	if (raw) {
-		slabs_give(cache, raw, cells, false);
-		memmove(cells, cells + raw, *n * sizeof(*cells));
-	}
-	return *n ? 0 : err;
-}
-
-void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, bool idle)
-{
-	for (size_t i = 0; cache->dtor && i < n; i++)
-		il_guard_destruct(cache, cells[i]);
-	slabs_give(cache, n, cells, idle);
 }

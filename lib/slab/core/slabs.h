@@ -1,26 +1,29 @@
 /* SPDX-License-Identifier: MIT */
-/* Layer 3: slabs of cells. Every function takes the locks that it needs. */
+/*
+ * Slabs: runs of raw cells, each with a bitmap of the free ones. Nothing here runs a callback or
+ * changes cache->held. Functions need the cache's lock unless they say otherwise.
+ */
 #ifndef IL_LIB_SLAB_SLABS_H_
 #define IL_LIB_SLAB_SLABS_H_
 
+#include "../internal.h"
 #include "../os/map.h"
 
 #define IL_WORD_BITS (sizeof(unsigned long) * 8)
 
-/* The most grains in a slab: no page is under 4 KiB. */
-#define IL_SLAB_GRAINS (IL_SPAN_MAX / 4096)
-
+/* What a free touches comes last, next to the bitmap. */
 struct il_slab {
-	struct il_list_node link;			       /* in slabs.all */
-	struct il_list_node bin_link;			       /* unlinked while no cell is free */
-	unsigned long resident[IL_SLAB_GRAINS / IL_WORD_BITS]; /* a bit for each grain */
-	size_t resident_prefix; /* so many bytes from the start are known to be marked there */
-	char *side;		/* cache->side_bytes for each cell, zeroed at first */
+	struct il_hlist_node link;    /* in slabs.all */
+	struct il_list_node bin_link; /* unlinked while no cell is free */
+	size_t resident_prefix;	      /* so many bytes from the start are known to be resident */
+	size_t resident_bytes;
+	char *side;	  /* cache->side_bytes for each cell, zeroed at first */
+	uint32_t trims;	  /* how often it has released pages */
+	uint32_t walkers; /* in il_slabs_for_each(), which may be without the lock */
 	struct il_span span;
 	struct il_cache *cache;
 	uint32_t free_cells;
-	uint32_t first_word;	/* no bit is set below this word */
-	uint32_t trims;		/* how often it has released pages */
+	uint16_t first_word;	/* no bit is set below this word */
 	bool active;		/* used since the last reap */
 	bool trimmed;		/* no cell has come back since its free pages were released */
 	unsigned long bitmap[]; /* a set bit is a free cell */
@@ -49,31 +52,38 @@ static inline bool il_bit_test(const unsigned long *bits, size_t bit)
 	return bits[bit / IL_WORD_BITS] >> bit % IL_WORD_BITS & 1;
 }
 
-/* Chooses the shape of the slabs from the cache's stride. */
+/* An object of which a slab would hold only one gets a mapping of its own instead. No lock. */
+static inline bool il_slabs_are_huge(const struct il_cache *cache)
+{
+	return cache->stride > IL_SPAN_MAX / 2;
+}
+
+/* Chooses the shape of a new cache's slabs from its stride. */
 void il_slabs_plan(struct il_cache *cache);
 
-/* Gets 1 to *@n constructed cells, the lowest address last, and sets *@n. 0 or a failure. */
-int il_slabs_get(struct il_cache *cache, size_t *n, void **cells);
+/* Takes up to @n of the free cells that there are, the lowest address last. Returns how many. */
+size_t il_slabs_take(struct il_cache *cache, size_t n, void **cells);
 
-/* Destructs and frees cells. If they are @idle, that is not a use of their slabs. */
-void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, bool idle);
+/*
+ * Gets @n cells, the lowest address first, or returns false with none for want of memory. Drops
+ * the lock to make slabs.
+ */
+bool il_slabs_get(struct il_cache *cache, size_t n, void **cells);
 
-/* Frees a slab that is on no list. Returns the bytes released. */
-size_t il_slab_destroy(struct il_slab *slab, size_t resident);
-
-/* sweep.c */
-
-enum il_sweep {
-	IL_SWEEP_IDLE, /* the free pages of slabs that were not used since the last such sweep */
-	IL_SWEEP_FREE, /* all free pages */
-	IL_SWEEP_ALL,  /* every slab: the cache is being destroyed */
+/* What has come of giving cells back. The functions that take one add to it. */
+struct il_yield {
+	bool idle;	 /* set by the caller if the cells have not been used since the last reap */
+	size_t released; /* the bytes that the system took */
+	size_t rejected; /* the cells that were not in use, and have been reported */
 };
 
-/* Returns the bytes released. */
-size_t il_slabs_sweep(struct il_cache *cache, enum il_sweep what);
+/* Frees cells. Drops the lock to hand an empty slab to the page layer, or to report a bad cell. */
+void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct il_yield *yield);
 
-/* Calls @visit on each slab, under the cache's lock. */
-void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *slab, void *arg),
-		       void *arg);
+/* Hands a slab to the page layer, whatever is in it. Drops the lock meanwhile. */
+void il_slab_retire(struct il_slab *slab, struct il_yield *yield);
+
+/* In a child that found the cache's lock held: rebuilds the bins and counts from the bitmaps. */
+void il_slabs_mend(struct il_cache *cache);
 
 #endif

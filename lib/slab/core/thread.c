@@ -2,30 +2,21 @@
 #include "thread.h"
 
 #include "registry.h"
+#include "spill.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/*
- * On the heap, and the only way by which others reach the table: a thread whose first call comes
- * in the last round of key destructors is never seen out, and its thread-local memory vanishes.
- */
-struct il_thread {
-	struct il_list_node link;
-	struct il_slot *slots; /* by cache id */
-	size_t nr_slots;
-	uint64_t epoch; /* it is a straggler of the caches that became counted later */
-	bool asked;	/* so is one of its slots, or the epoch has moved on */
-	bool gone;
-};
+/* The threads share this much evenly, but each gets from a quarter of IL_THREAD_MAX_BYTES to all. */
+#define THREAD_SHARED_BYTES ((size_t)32 << 20)
 
-static IL_CACHE_TLS_ struct il_thread *thread_self;
-static IL_CACHE_TLS_ bool thread_exited;
+/* Each time that its bound has denied growth this often, a thread empties one of its magazines. */
+#define THREAD_DENIALS_PER_EVICTION 32U
 
+/* A larger table is mapped, so that only the pages with slots in use are resident. */
+#define THREAD_MAX_MALLOC_SLOTS 128U
+
+static __thread bool thread_exited;
 static pthread_key_t thread_key;
-
-/* How many live caches have been made counted. Under the registry's lock. */
-static uint64_t thread_epoch;
 
 static struct il_thread *thread_create(void)
 {
@@ -35,170 +26,289 @@ static struct il_thread *thread_create(void)
 		free(thread);
 		return NULL;
 	}
-	il_registry_lock();
-	thread->epoch = thread_epoch;
-	il_list_add(&thread->link, &il_registry.threads);
-	il_registry_unlock();
+	il_lock(&il_registry.lock);
+	thread->generation = il_generation;
+	il_chain_add(&thread->link, &il_registry.threads);
+	il_add(il_registry.nr_threads, 1);
+	il_unlock(&il_registry.lock);
 	return thread;
 }
 
-static bool thread_make_slot(size_t id)
+static void thread_free_table(struct il_slot *slots, const struct il_mapping *mapping)
 {
-	if (!thread_self && !thread_exited)
-		thread_self = thread_create();
-	if (!thread_self)
-		return false;
+	if (!mapping->start)
+		free(slots);
+	else if (!il_mapping_destroy(mapping))
+		il_mapping_release(mapping->start, mapping->bytes);
+}
 
-	struct il_thread *const thread = thread_self;
-	struct il_slot *const old = thread->slots;
+/* Other threads reach a slot through its magazine, under that cache's lock. */
+static void thread_move_slot(struct il_magazine *magazine, struct il_slot *slots)
+{
+	struct il_cache *const cache = magazine->cache;
+
+	il_lock(&cache->lock);
+	slots[cache->id] = (struct il_slot){ *magazine->stack, magazine };
+	il_fork_order();
+	magazine->stack = &slots[cache->id].stack;
+	il_unlock(&cache->lock);
+}
+
+static bool thread_grow_table(struct il_thread *thread, size_t id)
+{
 	const size_t nr_slots = il_size_max_(il_size_max_(2 * thread->nr_slots, 8), id + 1);
-	struct il_slot *const slots = calloc(nr_slots, sizeof(*slots));
+	struct il_mapping mapping = { NULL, 0 };
+	struct il_slot *const old_slots = thread->slots;
+	struct il_slot *const slots =
+		nr_slots <= THREAD_MAX_MALLOC_SLOTS ?
+			calloc(nr_slots, sizeof(*slots)) :
+			il_mapping_create(&mapping,
+					  il_round_up(nr_slots * sizeof(*slots), il_page_size()),
+					  1);
+	struct il_magazine *magazine;
 
 	if (!slots)
 		return false;
-	il_registry_lock();
-	if (old)
-		memcpy(slots, old, thread->nr_slots * sizeof(*slots));
+	il_lock(&il_registry.lock);
+	il_hlist_for_each_entry(magazine, &thread->magazines, thread_link)
+		thread_move_slot(magazine, slots);
 	thread->slots = slots;
 	thread->nr_slots = nr_slots;
-	il_registry_unlock();
-	il_cache_table_v1_ = (struct il_cache_table_){ (char *)slots, nr_slots * sizeof(*slots) };
-	free(old);
+	il_unlock(&il_registry.lock);
+	il_magazines_publish(thread);
+	thread_free_table(old_slots, &thread->mapping);
+	thread->mapping = mapping;
 	return true;
 }
 
-static struct il_slot *thread_find_slot(const struct il_thread *thread,
-					const struct il_cache *cache)
+struct il_magazine *il_thread_add_magazine(struct il_cache *cache)
 {
-	return cache->id < thread->nr_slots ? &thread->slots[cache->id] : NULL;
+	if (!il_self && !thread_exited)
+		il_self = thread_create();
+
+	struct il_thread *const thread = il_self;
+
+	if (!thread || (cache->id >= thread->nr_slots && !thread_grow_table(thread, cache->id)))
+		return NULL;
+
+	struct il_slot *const slot = &thread->slots[cache->id];
+	struct il_magazine *const magazine = malloc(sizeof(*magazine));
+
+	if (!magazine)
+		return NULL;
+	*magazine = (struct il_magazine){ .stack = &slot->stack, .cache = cache, .thread = thread };
+
+	il_lock(&il_registry.lock);
+	il_lock(&cache->lock);
+	il_chain_add(&magazine->cache_link, &cache->magazines);
+	il_hlist_add(&magazine->thread_link, &thread->magazines);
+	slot->magazine = magazine;
+	il_unlock(&cache->lock);
+	il_unlock(&il_registry.lock);
+	return magazine;
 }
 
-/* Under the registry's lock. True if that leaves the depot over its bound. */
-static bool thread_hand_in(struct il_thread *thread, size_t id)
+/* Takes a magazine from its owner, who is not using it, and leaves it with the cache. */
+static void thread_orphan(struct il_magazine *magazine)
 {
-	struct il_slot *const slot = &thread->slots[id];
+	struct il_thread *const thread = magazine->thread;
+	struct il_cache_slot_v2_ *const stack = magazine->stack;
 
-	slot->asked = false;
-	if (!slot->rounds)
-		return false;
-
-	struct il_cache *const cache = il_registry.caches[id];
-
-	il_cache_lock(cache);
-	il_slot_hand_in(cache, slot);
-
-	const bool overflows = il_depot_overflows(cache);
-
-	il_cache_unlock(cache);
-	return overflows;
+	il_assert_locked(&il_registry.lock);
+	il_assert_locked(&magazine->cache->lock);
+	if (thread->victim == magazine)
+		thread->victim = NULL;
+	il_hlist_del(&magazine->thread_link);
+	il_add(thread->bytes, -(magazine->capacity * magazine->cache->stride));
+	magazine->orphaned_stack = *stack;
+	il_fork_order();
+	magazine->thread = NULL;
+	il_fork_order();
+	magazine->stack = &magazine->orphaned_stack;
+	il_fork_order();
+	*il_container_of(stack, struct il_slot, stack) = (struct il_slot){ .magazine = NULL };
 }
 
-/* The caller's own slot, under the registry's lock. */
-static void thread_catch_up(struct il_thread *thread, size_t id)
+void il_threads_orphan_all(struct il_cache *cache)
 {
-	struct il_slot *const slot = &thread->slots[id];
+	struct il_magazine *magazine;
 
-	if (!slot->rounds || il_registry.caches[id]->epoch <= thread->epoch)
-		return;
-
-	struct il_cache *const cache = il_registry.caches[id];
-
-	il_cache_lock(cache);
-	il_slot_settle(cache, slot, 0);
-	il_cache_raise_peak(cache);
-	il_cache_unlock(cache);
-}
-
-/*
- * Only as far as the depot, even past its bound: a call on one cache must not run another's
- * destructor. Whoever asked will be back to drain it.
- */
-static void thread_answer(struct il_thread *thread)
-{
-	il_registry_lock();
-	il_write(thread->asked, false);
-	for (size_t id = 0; id < thread->nr_slots; id++) {
-		thread_catch_up(thread, id);
-		if (thread->slots[id].asked)
-			thread_hand_in(thread, id);
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link) {
+		if (magazine->thread)
+			thread_orphan(magazine);
 	}
-	thread->epoch = thread_epoch;
-	il_registry_unlock();
 }
 
-struct il_slot *il_thread_ready_slot(const struct il_cache *cache)
+static void thread_free_magazines(struct il_hlist *magazines)
 {
-	return thread_self && !il_read(thread_self->asked) ? thread_find_slot(thread_self, cache) :
-							     NULL;
+	struct il_magazine *magazine;
+
+	while ((magazine = il_hlist_pop_entry(magazines, struct il_magazine, cache_link))) {
+		free(magazine->cells);
+		free(magazine);
+	}
 }
 
-struct il_slot *il_thread_slot(const struct il_cache *cache)
+void il_threads_free_orphans(struct il_cache *cache)
 {
-	if (thread_self && il_read(thread_self->asked))
-		thread_answer(thread_self);
-	if (!cache->max_rounds)
-		return NULL;
-	if ((!thread_self || cache->id >= thread_self->nr_slots) && !thread_make_slot(cache->id))
-		return NULL;
-	return il_own_slot(cache);
+	struct il_hlist orphans = IL_HLIST_INIT;
+	struct il_magazine *magazine;
+
+	il_lock(&cache->lock);
+	while ((magazine =
+			il_hlist_first_entry(&cache->magazines, struct il_magazine, cache_link))) {
+		il_chain_del(&magazine->cache_link);
+		il_hlist_add(&magazine->cache_link, &orphans);
+	}
+	il_unlock(&cache->lock);
+	thread_free_magazines(&orphans);
 }
 
-static int thread_drain_excess(struct il_cache *cache, void *unused)
+/* Empties the caller's magazine and gives it @cells. Returns the array that is left over. */
+static void **thread_swap_array(struct il_magazine *magazine, void **cells, size_t capacity,
+				bool may_destruct)
 {
-	(void)unused;
-	il_depot_drain(cache, IL_DRAIN_EXCESS);
+	struct il_cache *const cache = magazine->cache;
+
+	il_spill_hand_in(cache, magazine, may_destruct);
+	il_magazine_enter(magazine);
+	if (magazine->floor)
+		return cells;
+	il_add(magazine->thread->bytes, (capacity - magazine->capacity) * cache->stride);
+	return il_magazine_replace_array(magazine, cells, capacity);
+}
+
+static void thread_empty(struct il_magazine *magazine, bool may_destruct)
+{
+	il_lock(&magazine->cache->lock);
+
+	void **const cells = thread_swap_array(magazine, NULL, 0, may_destruct);
+
+	il_unlock(&magazine->cache->lock);
+	free(cells);
+}
+
+static int thread_flush_visit(struct il_cache *cache, void *magazine)
+{
+	(void)cache;
+	thread_empty(magazine, true);
 	return 0;
 }
 
-/* Under the registry's lock, which it drops to run destructors. */
+/* A call on one cache must not run the destructor of another. */
+static int thread_evict_visit(struct il_cache *cache, void *magazine)
+{
+	(void)cache;
+	thread_empty(magazine, false);
+	return 0;
+}
+
+/* Magazines lose their memory in turn. Those in use soon earn it back, and the others do not. */
+static void thread_evict(struct il_thread *thread, const struct il_magazine *spared)
+{
+	il_lock(&il_registry.lock);
+
+	struct il_magazine *victim = thread->victim;
+
+	if (!victim)
+		victim = il_hlist_first_entry(&thread->magazines, struct il_magazine, thread_link);
+	while (victim && (victim == spared || !victim->capacity))
+		victim = il_hlist_next_entry(victim, thread_link);
+	thread->victim = victim ? il_hlist_next_entry(victim, thread_link) : NULL;
+	if (victim)
+		il_registry_visit(victim->cache, thread_evict_visit, victim);
+	il_unlock(&il_registry.lock);
+}
+
+static size_t thread_bound(void)
+{
+	return il_clamp(THREAD_SHARED_BYTES / il_size_max_(il_read(il_registry.nr_threads), 1),
+			IL_THREAD_MAX_BYTES / 4, IL_THREAD_MAX_BYTES);
+}
+
+void il_thread_resize(struct il_magazine *magazine, size_t capacity)
+{
+	struct il_cache *const cache = magazine->cache;
+	struct il_thread *const thread = magazine->thread;
+	const size_t more = il_less(capacity, magazine->capacity) * cache->stride;
+	void **cells = NULL;
+
+	il_assert_locked(&cache->lock);
+	if (!more || il_read(thread->bytes) + more <= thread_bound()) {
+		il_unlock(&cache->lock);
+		cells = malloc(capacity * sizeof(*cells));
+		il_lock(&cache->lock);
+		if (cells)
+			cells = thread_swap_array(magazine, cells, capacity, true);
+		il_unlock(&cache->lock);
+		free(cells);
+		il_lock(&cache->lock);
+	} else if (++thread->denials % THREAD_DENIALS_PER_EVICTION == 0) {
+		il_unlock(&cache->lock);
+		thread_evict(thread, magazine);
+		il_lock(&cache->lock);
+	}
+	il_magazine_enter(magazine);
+}
+
+/* A pinned cache keeps its magazines, so the walk can go on from one after the visit. */
 static void thread_flush(struct il_thread *thread)
 {
-	for (size_t id = 0; id < thread->nr_slots; id++) {
-		if (thread_hand_in(thread, id))
-			il_registry_visit(il_registry.caches[id], thread_drain_excess, NULL);
+	struct il_magazine *magazine;
+
+	il_hlist_for_each_entry(magazine, &thread->magazines, thread_link) {
+		if (magazine->capacity)
+			il_registry_visit(magazine->cache, thread_flush_visit, magazine);
 	}
 }
 
 void il_cache_flush_thread(void)
 {
-	if (!thread_self)
+	if (!il_self)
 		return;
-	il_registry_lock();
-	thread_flush(thread_self);
-	il_registry_unlock();
+	il_lock(&il_registry.lock);
+	thread_flush(il_self);
+	il_unlock(&il_registry.lock);
 }
 
-/* Under the cache's lock. */
-static void thread_retire_slot(struct il_cache *cache, struct il_slot *slot)
+/* One that could not be emptied, since its cache is dying, stays for il_cache_destroy(). */
+static void thread_retire_magazine(struct il_magazine *magazine, struct il_hlist *retired)
 {
-	il_slot_hand_in(cache, slot);
-	il_slot_settle(cache, slot, 0);
-	*slot = (struct il_slot){ .rounds = 0 };
+	struct il_cache *const cache = magazine->cache;
+
+	il_lock(&cache->lock);
+	thread_orphan(magazine);
+	if (!il_magazine_count(magazine)) {
+		if (cache->cursor == magazine)
+			cache->cursor = il_hlist_next_entry(magazine, cache_link);
+		il_chain_del(&magazine->cache_link);
+		il_hlist_add(&magazine->cache_link, retired);
+	}
+	il_unlock(&cache->lock);
 }
 
 static void thread_exit(void *record)
 {
 	struct il_thread *const thread = record;
+	struct il_hlist retired = IL_HLIST_INIT;
+	struct il_magazine *magazine, *next;
 
-	/* From here on this thread's calls, those of destructors too, go straight to the slabs. */
-	il_cache_table_v1_ = (struct il_cache_table_){ NULL, 0 };
-	thread_self = NULL;
+	/* From here on this thread's calls, those of destructors too, use no magazine. */
+	il_magazines_publish(NULL);
+	il_self = NULL;
 	thread_exited = true;
 
-	il_registry_lock();
+	il_lock(&il_registry.lock);
 	thread_flush(thread);
-	for (size_t id = 0; id < thread->nr_slots; id++) {
-		if (thread->slots[id].rounds) {
-			struct il_cache *const cache = il_registry.caches[id];
+	il_hlist_for_each_entry_safe(magazine, next, &thread->magazines, thread_link)
+		thread_retire_magazine(magazine, &retired);
+	il_chain_del(&thread->link);
+	if (!thread->gone)
+		il_add(il_registry.nr_threads, SIZE_MAX);
+	il_unlock(&il_registry.lock);
 
-			il_cache_lock(cache);
-			thread_retire_slot(cache, &thread->slots[id]);
-			il_cache_unlock(cache);
-		}
-	}
-	il_list_del(&thread->link);
-	il_registry_unlock();
-	free(thread->slots);
+	thread_free_magazines(&retired);
+	thread_free_table(thread->slots, &thread->mapping);
 	free(thread);
 }
 
@@ -207,109 +317,40 @@ int il_threads_init(void)
 	return pthread_key_create(&thread_key, thread_exit);
 }
 
-void il_threads_recall(struct il_cache *cache)
+void il_threads_mend(void)
 {
+	struct il_magazine *magazine;
 	struct il_thread *thread;
 
-	il_registry_lock();
-	il_list_for_each_entry(thread, &il_registry.threads, link) {
-		struct il_slot *const slot = thread_find_slot(thread, cache);
-
-		if (!slot || cache->dying)
+	il_assert_locked(&il_registry.lock);
+	il_chain_mend(&il_registry.threads);
+	il_hlist_for_each_entry(thread, &il_registry.threads, link) {
+		il_hlist_init(&thread->magazines);
+		thread->victim = NULL;
+	}
+	for (size_t id = 0; id < il_registry.capacity; id++) {
+		if (!il_registry.caches[id])
 			continue;
-		if (thread == thread_self || thread->gone) {
-			thread_hand_in(thread, cache->id);
-		} else {
-			slot->asked = true;
-			il_write(thread->asked, true);
+		il_hlist_for_each_entry(magazine, &il_registry.caches[id]->magazines, cache_link) {
+			il_hlist_node_init(&magazine->thread_link);
+			if (magazine->thread)
+				il_hlist_add(&magazine->thread_link, &magazine->thread->magazines);
 		}
 	}
-	il_registry_unlock();
 }
 
-/* Under the registry's lock and the cache's. */
-static void thread_settle_stragglers(struct il_cache *cache)
-{
-	struct il_thread *thread;
-	ptrdiff_t stragglers = 0;
-
-	il_list_for_each_entry(thread, &il_registry.threads, link) {
-		struct il_slot *const slot = thread_find_slot(thread, cache);
-
-		if (!slot || thread->epoch >= cache->epoch)
-			continue;
-		il_slot_settle(cache, slot, 0);
-
-		/* An inline call needs a magazine, and a thread to make it. */
-		if ((slot->pair[0] || slot->pair[1]) && thread != thread_self && !thread->gone)
-			stragglers++;
-	}
-	il_cache_raise_peak(cache);
-	__atomic_store_n(&cache->stragglers, stragglers, __ATOMIC_RELEASE);
-}
-
-void il_threads_settle_stragglers(struct il_cache *cache)
-{
-	if (!__atomic_load_n(&cache->stragglers, __ATOMIC_ACQUIRE))
-		return;
-	il_registry_lock();
-	il_cache_lock(cache);
-	thread_settle_stragglers(cache);
-	il_cache_unlock(cache);
-	il_registry_unlock();
-}
-
-/* Whoever sees `counted` also sees that it is asked, and so stops being a straggler first. */
-void il_threads_start_counting(struct il_cache *cache)
-{
-	struct il_thread *thread;
-
-	il_registry_lock();
-	il_cache_lock(cache);
-	if (!cache->counted) {
-		__atomic_store_n(&cache->head.slot, SIZE_MAX, __ATOMIC_SEQ_CST);
-		cache->epoch = ++thread_epoch;
-		il_list_for_each_entry(thread, &il_registry.threads, link)
-			il_write(thread->asked, true);
-		thread_settle_stragglers(cache);
-		il_write(cache->tallies, 0);
-		__atomic_store_n(&cache->counted, true, __ATOMIC_RELEASE);
-	}
-	il_cache_unlock(cache);
-	il_registry_unlock();
-}
-
-ptrdiff_t il_threads_count_live(const struct il_cache *cache)
-{
-	ptrdiff_t live = il_read(cache->live);
-	const struct il_thread *thread;
-
-	il_list_for_each_entry(thread, &il_registry.threads, link) {
-		const struct il_slot *const slot = thread_find_slot(thread, cache);
-
-		if (slot)
-			live += slot->tally - il_slot_cells(slot);
-	}
-	return live;
-}
-
-void il_threads_clear(struct il_cache *cache)
-{
-	struct il_thread *thread;
-
-	il_list_for_each_entry(thread, &il_registry.threads, link) {
-		struct il_slot *const slot = thread_find_slot(thread, cache);
-
-		if (slot)
-			thread_retire_slot(cache, slot);
-	}
-}
-
-/* Their tables are left as they are, so that a child that only calls exec copies no page. */
+/* Their magazines are left as they are, so that a child that only calls exec copies few pages. */
 void il_threads_mark_others_gone(void)
 {
 	struct il_thread *thread;
+	size_t survivors = 0;
 
-	il_list_for_each_entry(thread, &il_registry.threads, link)
-		thread->gone = thread != thread_self;
+	il_assert_locked(&il_registry.lock);
+	il_hlist_for_each_entry(thread, &il_registry.threads, link) {
+		if (thread == il_self || thread->generation == il_generation)
+			survivors++;
+		else
+			il_write(thread->gone, true);
+	}
+	il_write(il_registry.nr_threads, survivors);
 }

@@ -1,40 +1,47 @@
 /* SPDX-License-Identifier: MIT */
-/* Each thread's table of slots, from its first call to its exit. */
+/* A thread's table and magazines, from its first call to its exit, and the bound on their bytes. */
 #ifndef IL_LIB_SLAB_THREAD_H_
 #define IL_LIB_SLAB_THREAD_H_
 
 #include "magazine.h"
 
-/* Creates the key whose destructor sees threads out. 0 or an errno. */
+/* Creates the key whose destructor sees threads out. Returns 0 or an errno. */
 int il_threads_init(void);
 
+struct il_magazine *il_thread_add_magazine(struct il_cache *cache);
+
 /*
- * The calling thread's slot, after answering any request to hand magazines in. NULL if the cache
- * has no magazines, the thread is past its exit, or there is no memory for the table.
+ * The calling thread's magazine, made on first use. NULL if the cache has no magazines, the thread
+ * is past its exit, or there is no memory. No lock may be held.
  */
-struct il_slot *il_thread_slot(const struct il_cache *cache);
+static inline struct il_magazine *il_thread_magazine(struct il_cache *cache)
+{
+	const struct il_thread *const thread = il_self;
 
-/* The same if it is there already and no request is waiting, or else NULL. */
-struct il_slot *il_thread_ready_slot(const struct il_cache *cache);
+	if (il_likely_(thread && cache->id < thread->nr_slots && thread->slots[cache->id].magazine))
+		return thread->slots[cache->id].magazine;
+	return cache->base_rounds ? il_thread_add_magazine(cache) : NULL;
+}
 
-/* Hands in the caller's magazines, and asks every other thread to. Takes the locks. */
-void il_threads_recall(struct il_cache *cache);
+/*
+ * Changes the capacity of the caller's magazine, which it has entered, and enters it again. Any
+ * cells go to the depot first. Does nothing if the thread's bound or the lack of memory forbids it.
+ * Needs the cache's lock, and drops it meanwhile.
+ */
+void il_thread_resize(struct il_magazine *magazine, size_t capacity);
 
-/* Makes @cache counted, if it is not yet, while other threads use it. Takes the locks. */
-void il_threads_start_counting(struct il_cache *cache);
+/* For a dying cache, under the registry's lock and its own: takes each magazine from its thread. */
+void il_threads_orphan_all(struct il_cache *cache);
 
-/* Counts what calls that overlapped that may have left uncounted. Takes the locks. */
-void il_threads_settle_stragglers(struct il_cache *cache);
+/* Frees the orphans of a cache that nobody else can reach any more. No lock may be held. */
+void il_threads_free_orphans(struct il_cache *cache);
 
-/* These need the registry's lock and the cache's. */
+/* These need the registry's lock. */
 
-/* The objects that are live. Exact unless a call on the cache is in progress. */
-ptrdiff_t il_threads_count_live(const struct il_cache *cache);
+/* In a child that found that lock held: lists each thread's magazines anew, from the caches'. */
+void il_threads_mend(void);
 
-/* Takes every thread's magazines and clears its slot. No call on the cache may be in progress. */
-void il_threads_clear(struct il_cache *cache);
-
-/* In the child of a fork: no other thread will answer a request, or use its magazines. */
+/* In a child, on the thread that forked: the parent's other threads will never pop again. */
 void il_threads_mark_others_gone(void);
 
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "debug.h"
-
+/* Red zones, poison and quarantine: a debug cache's way to and from the slabs. */
 #include "../../checker.h"
 #include "guard.h"
 #include "misuse.h"
+#include "modes.h"
 #include "stack.h"
+#include "uncached.h"
 
 #include <string.h>
 
@@ -79,14 +80,24 @@ static const struct il_stack *debug_stack(const struct il_cache *cache, const vo
 	return cache->checks & IL_CACHE_TRACK ? il_stack_capture(caller) : NULL;
 }
 
-int il_debug_get(struct il_cache *cache, void **out, const void *caller)
+static void debug_free_cell(struct il_cache *cache, void *cell, bool idle)
 {
-	size_t one = 1;
-	void *cell;
-	int err = il_slabs_get(cache, &one, &cell);
+	il_lock(&cache->lock);
+	il_slabs_put(cache, 1, &cell, &(struct il_yield){ .idle = idle });
+	il_unlock(&cache->lock);
+}
 
-	if (err)
-		return err;
+static int debug_get_one(struct il_cache *cache, void **out, const void *caller)
+{
+	void *cell;
+
+	il_lock(&cache->lock);
+
+	const bool found = il_slabs_get(cache, 1, &cell);
+
+	il_unlock(&cache->lock);
+	if (!found)
+		return -ENOMEM;
 
 	unsigned char *const object = (unsigned char *)cell + cache->margin;
 	struct il_record *const record = il_guard_record(cell);
@@ -98,10 +109,12 @@ int il_debug_get(struct il_cache *cache, void **out, const void *caller)
 	debug_fill(cache, object, DEBUG_NEW_BYTE);
 
 	il_checker_mark(object, cache->size, IL_MARK_ALLOCATED);
-	err = il_cache_construct(cache, object);
+
+	const int err = il_cache_construct(cache, object);
+
 	if (err) {
 		il_checker_mark(object, cache->size, IL_MARK_FREED);
-		il_slabs_put(cache, 1, &cell, false);
+		debug_free_cell(cache, cell, false);
 		return err;
 	}
 	__atomic_store_n(&record->allocated, debug_stack(cache, caller), __ATOMIC_RELEASE);
@@ -116,9 +129,9 @@ static bool debug_evict(struct il_cache *cache, size_t keep, bool idle, const ch
 {
 	struct il_quarantine *const quarantine = &cache->quarantine;
 
-	il_cache_lock(cache);
+	il_lock(&cache->lock);
 	if (quarantine->count <= keep) {
-		il_cache_unlock(cache);
+		il_unlock(&cache->lock);
 		return false;
 	}
 
@@ -128,10 +141,10 @@ static bool debug_evict(struct il_cache *cache, size_t keep, bool idle, const ch
 	quarantine->first = record->next;
 	quarantine->count--;
 	record->trims = il_map_find(cell)->trims;
-	il_cache_unlock(cache);
+	il_unlock(&cache->lock);
 
 	record->poisoned = debug_verify(cache, (unsigned char *)cell + cache->margin, true, where);
-	il_slabs_put(cache, 1, &cell, idle);
+	debug_free_cell(cache, cell, idle);
 	return true;
 }
 
@@ -139,20 +152,20 @@ static void debug_quarantine(struct il_cache *cache, void *cell, struct il_recor
 {
 	struct il_quarantine *const quarantine = &cache->quarantine;
 
-	il_cache_lock(cache);
+	il_lock(&cache->lock);
 	if (quarantine->count++)
 		quarantine->last->next = cell;
 	else
 		quarantine->first = cell;
 	quarantine->last = record;
-	il_cache_unlock(cache);
+	il_unlock(&cache->lock);
 
 	debug_evict(cache,
 		    il_clamp(DEBUG_QUARANTINE_BYTES / cache->stride, 1, DEBUG_QUARANTINE_OBJECTS),
 		    false, "il_cache_free");
 }
 
-bool il_debug_put(struct il_cache *cache, void *object, const void *caller)
+static bool debug_put_one(struct il_cache *cache, void *object, const void *caller)
 {
 	struct il_record *const record = il_guard_claim(cache, object);
 	void *const cell = il_object_cell(cache, object);
@@ -171,14 +184,41 @@ bool il_debug_put(struct il_cache *cache, void *object, const void *caller)
 		debug_fill(cache, object, DEBUG_FREED_BYTE);
 		debug_quarantine(cache, cell, record);
 	} else {
-		il_slabs_put(cache, 1, &cell, false);
+		debug_free_cell(cache, cell, false);
 	}
 	return true;
 }
 
-void il_debug_drain(struct il_cache *cache, bool idle, const char *where)
+static void debug_drain(struct il_cache *cache, bool idle, const char *where)
 {
 	/* Bounded, since other threads may be filling it. */
 	for (size_t n = 0; n < DEBUG_QUARANTINE_OBJECTS && debug_evict(cache, 0, idle, where); n++)
 		continue;
 }
+
+/* The cells in quarantine are not counted as live, so forgetting them loses only their memory. */
+static void debug_mend(struct il_cache *cache)
+{
+	cache->quarantine.count = 0;
+}
+
+static const struct il_uncached debug_uncached = { debug_get_one, debug_put_one };
+
+static int debug_get(struct il_cache *cache, size_t n, void **objects, const void *caller)
+{
+	return il_uncached_get(&debug_uncached, cache, n, objects, caller);
+}
+
+static void debug_put(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
+{
+	il_uncached_put(&debug_uncached, cache, n, objects, caller);
+}
+
+const struct il_cache_ops il_debug_ops = {
+	.name = "debug",
+	.get = debug_get,
+	.put = debug_put,
+	.reject = il_misuse_cell,
+	.drain = debug_drain,
+	.mend = debug_mend,
+};

@@ -353,6 +353,31 @@ static bool env_read_annotate(void)
 	return annotate;
 }
 
+static bool env_take_any(struct env_text *text, const char *const *words)
+{
+	while (*words && !env_take(text, *words))
+		words++;
+	return *words != NULL;
+}
+
+/* Whoever sets this variable means to keep a call from killing the process, so a slip means off. */
+static bool env_read_no_membarrier(void)
+{
+	static const char *const on[] = { "on", "1", "yes", "true", "enable", "enabled", NULL };
+	static const char *const off[] = { "off", "0", "no", "false", "disable", "disabled", NULL };
+	static struct env_variable variable = { "INLAY_MEMBARRIER", "on, off", 0 };
+	struct env_parser parser;
+	const struct env_text value = env_open(&variable, &parser);
+	struct env_text rest = value;
+	const bool wanted = rest.at == rest.end || env_take_any(&rest, on);
+
+	if (!wanted)
+		env_take_any(&rest, off);
+	if (rest.at < rest.end)
+		env_complain(&parser, "taking as off the unknown value", value);
+	return !wanted || rest.at < rest.end;
+}
+
 struct il_env il_env_read(const char *cache_name)
 {
 	static struct env_variable variable = { "INLAY_DEBUG", ENV_DEBUG_HELP, 0 };
@@ -367,5 +392,6 @@ struct il_env il_env_read(const char *cache_name)
 			env_read_rule(&parser, rule, cache_name, &env);
 	}
 	env.annotate = env_read_annotate();
+	env.no_membarrier = env_read_no_membarrier();
 	return env;
 }

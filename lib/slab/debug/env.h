@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What INLAY_CHECKER and INLAY_DEBUG ask of a new cache. */
+/* What INLAY_CHECKER, INLAY_DEBUG and INLAY_MEMBARRIER ask of a new cache. */
 #ifndef IL_LIB_SLAB_ENV_H_
 #define IL_LIB_SLAB_ENV_H_
 
@@ -7,6 +7,7 @@
 
 struct il_env {
 	bool annotate;
+	bool no_membarrier;
 	unsigned checks;
 	struct il_faults faults;
 };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "faults.h"
 
-#include "../core/thread.h"
-
 #include <inlay/hash.h>
 
 /* Depends on the seed and the call's number alone, so that a run repeats on any machine. */
@@ -24,7 +22,7 @@ bool il_faults_strike(struct il_cache *cache)
 void il_cache_fail_every(struct il_cache *cache, size_t n)
 {
 	if (n)
-		il_threads_start_counting(cache);
+		il_cache_stop_inlining(cache);
 	il_write(cache->faults.calls, 0);
 	il_write(cache->faults.every, n);
 }
@@ -34,7 +32,7 @@ int il_cache_fail_randomly(struct il_cache *cache, double probability, uint32_t 
 	if (!(probability >= 0 && probability <= 1))
 		return -EINVAL;
 	if (probability > 0)
-		il_threads_start_counting(cache);
+		il_cache_stop_inlining(cache);
 	il_write(cache->faults.calls, 0);
 	il_write(cache->faults.seed, seed);
 	il_write(cache->faults.chance, il_faults_chance(probability));

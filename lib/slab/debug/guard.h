@@ -37,19 +37,11 @@ static inline void *il_object_cell(const struct il_cache *cache, const void *obj
 }
 
 /* Adds records, and margins if anyone would watch them, to a cache's layout. */
-void il_guard_plan(struct il_cache *cache);
+void il_guard_plan(struct il_cache *cache, bool keep_copy);
 
 struct il_record *il_guard_record(const void *cell);
 
 /* Ends the life of @object; of two racing calls one does. NULL, and a report, if it had none. */
 struct il_record *il_guard_claim(const struct il_cache *cache, void *object);
-
-/* Run the callbacks that are due as a cell of any cache leaves or enters the slabs. */
-int il_guard_construct(const struct il_cache *cache, void *cell);
-void il_guard_destruct(const struct il_cache *cache, void *cell);
-
-/* Annotated caches only. From a cell to its object, and back: NULL if that was reported. */
-void *il_guard_open(const struct il_cache *cache, void *cell);
-void *il_guard_close(const struct il_cache *cache, void *object);
 
 #endif

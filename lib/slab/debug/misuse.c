@@ -105,3 +105,8 @@ void il_misuse_free(const struct il_cache *cache, const void *object)
 	}
 	misuse_report(&(struct misuse){ cache, what, "il_cache_free", object, slab, NULL });
 }
+
+void il_misuse_cell(const struct il_cache *cache, const void *cell)
+{
+	il_misuse_free(cache, (const char *)cell + cache->margin);
+}

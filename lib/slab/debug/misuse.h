@@ -20,6 +20,9 @@ IL_COLD_ void il_misuse(const struct il_cache *cache, const char *what, const ch
 /* For the free of what is not a live object of @cache: says what it is instead. */
 IL_COLD_ void il_misuse_free(const struct il_cache *cache, const void *object);
 
+/* The same for the cell of such an object. */
+IL_COLD_ void il_misuse_cell(const struct il_cache *cache, const void *cell);
+
 IL_COLD_ void il_misuse_damage(const struct il_cache *cache, const char *what, const void *object,
 			       const struct il_damage *damage);
 

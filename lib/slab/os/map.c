@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "map.h"
 
-#include <sys/mman.h>
-
 void *il_map_root[IL_MAP_FANOUT];
 
 /* The node that @link points to, made if need be. Mapped, so that it is resident only in part. */
@@ -13,16 +11,15 @@ static void **map_child(void **link)
 	if (child)
 		return child;
 
-	void *fresh = mmap(NULL, sizeof(il_map_root), PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct il_mapping mapping;
+	void *const fresh = il_mapping_create(&mapping, sizeof(il_map_root), 1);
 
-	if (fresh == MAP_FAILED)
+	if (!fresh)
 		return NULL;
-	il_pages_keep_small(fresh, sizeof(il_map_root));
 	if (__atomic_compare_exchange_n(link, &child, fresh, false, __ATOMIC_ACQ_REL,
 					__ATOMIC_ACQUIRE))
 		return fresh;
-	munmap(fresh, sizeof(il_map_root));
+	il_mapping_destroy(&mapping);
 	return child;
 }
 

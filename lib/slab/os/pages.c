@@ -1,302 +1,408 @@
 // SPDX-License-Identifier: MIT
 /*
- * Chunks of address space, and the spans carved from them.
+ * Which chunk serves the next span, and which spare pages go back to the system.
  *
- * Free pages go back by madvise(), which splits no mapping. Only a chunk that is wholly free is
+ * Pages go back by madvise(), which splits no mapping. Only a chunk that is wholly free is
  * unmapped, so the process has at most one mapping a chunk however fragmented the caches are.
  */
 #include "pages.h"
 
-#include "../../checker.h"
+#include "chunk.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <string.h>
 
-#define CHUNK_UNITS 64U
-#define CHUNK_BYTES (CHUNK_UNITS * IL_UNIT)
+#define PAGES_ORDERS (IL_SPAN_MAX_ORDER + 1)
 
-/* The masks have a bit for each unit. They are all zero in a span's own mapping. */
-struct il_chunk {
-	struct il_list_node link;
-	struct il_list_node stuck_link;
-	char *base;
-	char *mapping; /* base, unless trimming to the alignment failed */
-	size_t mapping_bytes;
-	uint64_t units;
-	uint64_t free;
-	uint64_t stuck; /* free, but the system would not take the pages */
-	size_t owed; /* at least so many bytes of those, or of a refused munmap(), are resident */
-};
+static struct il_lock pages_lock = IL_LOCK_INIT;
 
-pthread_mutex_t il_pages_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Chains: the chunks that spans are carved from, and unused ones that munmap() has refused. */
+static struct il_hlist pages_chunks;
+static struct il_hlist pages_to_unmap;
 
-/* Chunks that have room, by the order of the largest span that they can give. */
-static struct il_list chunks_by_order[IL_SPAN_MAX_ORDER + 1];
+/* A child rebuilds these from pages_chunks. */
+static struct {
+	/* The chunks with free units, by the order of the largest span that they can give. */
+	struct il_list free[PAGES_ORDERS];
 
-/* Unused chunks that munmap() refused, as it may at the limit of mappings. */
-static struct il_list chunks_to_unmap;
+	/* The same for spans that include spare units. Each tree is in order of address. */
+	struct il_rbtree spare[PAGES_ORDERS];
 
-/* Chunks in use that have stuck units. */
-static struct il_list chunks_stuck;
+	struct il_list idle;   /* the chunks with idle units */
+	struct il_list shares; /* the one that was last added to comes last */
+} pages_index;
 
-size_t il_page_size(void)
+/* The spare bytes that the system would not take. Every shrink and reap offers them again. */
+static struct il_share pages_refused;
+
+static void share_add(struct il_share *share, size_t bytes)
 {
-	return (size_t)sysconf(_SC_PAGESIZE);
+	il_assert_locked(&pages_lock);
+	if (!bytes)
+		return;
+	il_write(share->bytes, share->bytes + bytes);
+	il_list_move_tail(&share->link, &pages_index.shares);
 }
 
-bool il_pages_release(void *start, size_t bytes)
+/* Returns the part of @bytes that is more than @share had. */
+static size_t share_subtract(struct il_share *share, size_t bytes)
 {
-	return madvise(start, bytes, MADV_DONTNEED) == 0;
+	const size_t part = il_size_min_(bytes, share->bytes);
+
+	il_assert_locked(&pages_lock);
+	il_write(share->bytes, share->bytes - part);
+	if (!share->bytes)
+		il_list_del(&share->link);
+	return bytes - part;
 }
 
-/* A kernel without huge pages refuses, and that is fine. */
-void il_pages_keep_small(void *start, size_t bytes)
+/* @bytes are spare no longer. They come off @share, if there is one, and then off the oldest. */
+static void shares_charge(struct il_share *share, size_t bytes)
 {
-	madvise(start, bytes, MADV_NOHUGEPAGE);
+	if (share)
+		bytes = share_subtract(share, bytes);
+	while (bytes && (share = il_list_first_entry(&pages_index.shares, struct il_share, link)))
+		bytes = share_subtract(share, bytes);
 }
 
-static uint64_t chunk_mask(size_t first_unit, size_t bytes)
+static bool pages_is_lower(const struct il_rb_node *a, const struct il_rb_node *b)
 {
-	return UINT64_MAX >> (CHUNK_UNITS - bytes / IL_UNIT) << first_unit;
+	return (uintptr_t)il_rbtree_entry(a, struct il_chunk, spare_link)->base <
+	       (uintptr_t)il_rbtree_entry(b, struct il_chunk, spare_link)->base;
 }
 
-/* The units at which an aligned free span of this order starts. */
-static uint64_t chunk_starts(const struct il_chunk *chunk, unsigned order)
+/* The order of the largest free span that includes any of @wanted. There must be one. */
+static unsigned pages_largest_order(const struct il_chunk *chunk, uint64_t wanted)
 {
-	const uint64_t aligned = UINT64_MAX / chunk_mask(0, IL_UNIT << order);
-	uint64_t starts = chunk->free;
+	unsigned order = IL_SPAN_MAX_ORDER;
 
-	for (unsigned i = 0; i < order; i++)
-		starts &= starts >> (1U << i);
-	return starts & aligned;
+	while (order && !il_chunk_spans(chunk, order, wanted))
+		order--;
+	return order;
 }
 
-static void chunk_file(struct il_chunk *chunk)
+/* Brings pages_index up to date after a change to chunk->free, or an addition to the others. */
+static void pages_file(struct il_chunk *chunk)
 {
-	il_list_del(&chunk->link);
-	for (unsigned order = IL_SPAN_MAX_ORDER + 1; order--;) {
-		if (chunk_starts(chunk, order)) {
-			il_list_add(&chunk->link, &chunks_by_order[order]);
-			return;
-		}
-	}
-}
+	il_assert_locked(&pages_lock);
+	chunk->spare &= chunk->free;
+	chunk->idle &= chunk->spare;
 
-static struct il_chunk *chunk_map(size_t bytes, size_t align)
-{
-	const size_t page = il_page_size();
-	const size_t slack = il_size_max_(align, page) - page;
-	struct il_chunk *chunk = calloc(1, sizeof(*chunk));
+	il_list_del(&chunk->free_link);
+	il_park("pages-file");
+	if (chunk->free)
+		il_list_add(&chunk->free_link,
+			    &pages_index.free[pages_largest_order(chunk, UINT64_MAX)]);
 
-	if (!chunk)
-		return NULL;
+	il_list_del(&chunk->idle_link);
+	if (chunk->idle)
+		il_list_add(&chunk->idle_link, &pages_index.idle);
 
-	char *start = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			   -1, 0);
+	const unsigned order = pages_largest_order(chunk, chunk->spare);
 
-	if (start == MAP_FAILED) {
-		free(chunk);
-		return NULL;
-	}
-
-	const size_t before = -(uintptr_t)start & (align - 1);
-	const size_t after = slack - before;
-
-	chunk->base = start + before;
-	chunk->mapping = start;
-	chunk->mapping_bytes = bytes + slack;
-	if (after && munmap(chunk->base + bytes, after) == 0)
-		chunk->mapping_bytes -= after;
-	if (before && munmap(start, before) == 0) {
-		chunk->mapping += before;
-		chunk->mapping_bytes -= before;
-	}
-
-	il_pages_keep_small(chunk->mapping, chunk->mapping_bytes);
-
-	/* Or a malloc() block that only a slab object points to would look leaked. */
-	il_checker_mark(chunk->mapping, chunk->mapping_bytes, IL_MARK_ROOT);
-	return chunk;
+	if (il_rbtree_linked(&chunk->spare_link) && (!chunk->spare || order != chunk->spare_order))
+		il_rbtree_erase(&chunk->spare_link, &pages_index.spare[chunk->spare_order]);
+	if (chunk->spare && !il_rbtree_linked(&chunk->spare_link))
+		il_rbtree_add(&chunk->spare_link, &pages_index.spare[order], pages_is_lower);
+	chunk->spare_order = order;
 }
 
 /*
- * @chunk is on no list. Adds what the system took to *@released, and keeps the chunk for another
- * try if it cannot be unmapped now.
+ * Unmaps a chunk that is on no chain, and adds what the system took to *@released. If the system
+ * refuses, keeps the chunk for another try and returns false. Drops the lock meanwhile.
  */
-static bool chunk_unmap(struct il_chunk *chunk, size_t *released)
+static bool pages_unmap(struct il_chunk *chunk, size_t *released)
 {
-	if (munmap(chunk->mapping, chunk->mapping_bytes) == 0) {
-		il_checker_mark(chunk->mapping, chunk->mapping_bytes, IL_MARK_NOT_ROOT);
-		*released += chunk->owed;
-		free(chunk);
-		return true;
-	}
-	if (il_pages_release(chunk->mapping, chunk->mapping_bytes)) {
-		*released += chunk->owed;
+	const size_t owed = chunk->owed;
+
+	il_unlock(&pages_lock);
+
+	const bool unmapped = il_chunk_destroy(chunk);
+
+	if (unmapped) {
+		*released += owed;
+	} else if (il_mapping_release(chunk->mapping.start, chunk->mapping.bytes)) {
+		*released += owed;
 		chunk->owed = 0;
 	}
-	pthread_mutex_lock(&il_pages_lock);
-	il_list_add_tail(&chunk->link, &chunks_to_unmap);
-	pthread_mutex_unlock(&il_pages_lock);
-	return false;
+	il_lock(&pages_lock);
+	if (!unmapped)
+		il_chain_add(&chunk->link, &pages_to_unmap);
+	return unmapped;
 }
 
-static size_t chunk_retry_unmaps(void)
+/* Unmaps @chunk if no span is left in it, and none of its pages is worth keeping. */
+static void pages_unmap_if_unused(struct il_chunk *chunk, size_t *released)
+{
+	if (chunk->free != chunk->units || chunk->spare)
+		return;
+	chunk->owed = il_chunk_resident_bytes(chunk, chunk->units);
+	il_chain_del(&chunk->link);
+	chunk->free = 0;
+	pages_file(chunk);
+	pages_unmap(chunk, released);
+}
+
+/*
+ * Releases spare @units, charges them to @share or NULL, and adds their bytes to *@released.
+ * Returns false if the system refused any. Drops the lock meanwhile.
+ */
+static bool pages_release(struct il_chunk *chunk, uint64_t units, struct il_share *share,
+			  size_t *released)
+{
+	const size_t bytes = il_chunk_resident_bytes(chunk, units);
+	uint64_t refused = 0;
+
+	shares_charge(share, bytes);
+	chunk->spare &= ~units;
+
+	/* If the whole chunk is about to go, munmap() does the work. */
+	if (chunk->free != chunk->units || chunk->spare) {
+		chunk->free &= ~units;
+		pages_file(chunk);
+		il_unlock(&pages_lock);
+		refused = il_chunk_release(chunk, units);
+
+		const size_t kept = il_chunk_resident_bytes(chunk, refused);
+
+		*released += bytes - kept;
+		il_lock(&pages_lock);
+		share_add(&pages_refused, kept);
+		chunk->free |= units;
+		chunk->spare |= refused;
+		pages_file(chunk);
+	}
+	pages_unmap_if_unused(chunk, released);
+	return !refused;
+}
+
+/* Releases from the chunks that can give only small spans first, since they are of least use. */
+static struct il_chunk *pages_least_useful(void)
+{
+	struct il_chunk *chunk = NULL;
+
+	for (unsigned order = 0; !chunk && order < PAGES_ORDERS; order++)
+		chunk = il_rbtree_last_entry(&pages_index.spare[order], struct il_chunk,
+					     spare_link);
+	return chunk;
+}
+
+/* Releases about @bytes of spare pages. Stops at the system's first refusal. */
+static void pages_release_bytes(size_t bytes, struct il_share *share, size_t *released)
+{
+	struct il_chunk *chunk;
+
+	il_assert_locked(&pages_lock);
+	while (bytes && (chunk = pages_least_useful())) {
+		const uint64_t units = il_chunk_top_spare(chunk, bytes);
+
+		bytes -= il_size_min_(bytes, il_chunk_resident_bytes(chunk, units));
+		if (!pages_release(chunk, units, share, released))
+			break;
+	}
+}
+
+/* Offers again what the system has refused. A process that it always refuses pays two calls. */
+static void pages_retry(size_t *released)
+{
+	struct il_chunk *chunk;
+
+	while ((chunk = il_hlist_first_entry(&pages_to_unmap, struct il_chunk, link))) {
+		il_chain_del(&chunk->link);
+		if (!pages_unmap(chunk, released))
+			break;
+	}
+	pages_release_bytes(pages_refused.bytes, &pages_refused, released);
+}
+
+size_t il_pages_shrink(struct il_share *share)
+{
+	size_t released = 0;
+
+	il_lock(&pages_lock);
+	pages_retry(&released);
+	pages_release_bytes(share->bytes, share, &released);
+
+	/* Something is left only if the system refused it. */
+	share_add(&pages_refused, share->bytes);
+	share_subtract(share, share->bytes);
+	il_unlock(&pages_lock);
+	return released;
+}
+
+size_t il_pages_release_all(void)
+{
+	size_t released = 0;
+
+	il_lock(&pages_lock);
+	pages_retry(&released);
+	pages_release_bytes(SIZE_MAX, NULL, &released);
+	il_unlock(&pages_lock);
+	return released;
+}
+
+size_t il_pages_reap(void)
 {
 	struct il_chunk *chunk;
 	size_t released = 0;
 
-	do {
-		pthread_mutex_lock(&il_pages_lock);
-		chunk = il_list_first_entry(&chunks_to_unmap, struct il_chunk, link);
-		if (chunk)
-			il_list_del(&chunk->link);
-		pthread_mutex_unlock(&il_pages_lock);
-	} while (chunk && chunk_unmap(chunk, &released));
+	il_lock(&pages_lock);
+	pages_retry(&released);
+	while ((chunk = il_list_first_entry(&pages_index.idle, struct il_chunk, idle_link))) {
+		if (!pages_release(chunk, chunk->idle, NULL, &released))
+			break;
+	}
+	for (unsigned order = 0; order < PAGES_ORDERS; order++) {
+		il_rbtree_for_each_entry(chunk, &pages_index.spare[order], spare_link) {
+			chunk->idle = chunk->spare;
+			il_list_move(&chunk->idle_link, &pages_index.idle);
+		}
+	}
+	il_unlock(&pages_lock);
 	return released;
 }
 
-/* Takes @units off the stuck ones. Returns their share of what is owed, were they all full. */
-static size_t chunk_unstick(struct il_chunk *chunk, uint64_t units)
+/* The lowest chunk that can give a span of @order with spare pages in it, or NULL. */
+static struct il_chunk *pages_find_spare(unsigned order)
 {
-	const size_t bytes = (size_t)__builtin_popcountll(chunk->stuck & units) * IL_UNIT;
-	const size_t share = il_size_min_(bytes, chunk->owed);
+	struct il_rb_node *lowest = NULL;
 
-	chunk->owed -= share;
-	chunk->stuck &= ~units;
-	if (!chunk->stuck)
-		il_list_del(&chunk->stuck_link);
-	return share;
-}
+	for (; order < PAGES_ORDERS; order++) {
+		struct il_rb_node *const first = il_rbtree_first(&pages_index.spare[order]);
 
-/* Under the lock, or a span could be carved from pages that are about to go. */
-static bool chunk_retry_stuck(struct il_chunk *chunk, size_t *released)
-{
-	while (chunk->stuck) {
-		const size_t first = (size_t)__builtin_ctzll(chunk->stuck);
-		const uint64_t run = chunk->stuck & ~(chunk->stuck + ((uint64_t)1 << first));
-
-		if (!il_pages_release(chunk->base + first * IL_UNIT,
-				      (size_t)__builtin_popcountll(run) * IL_UNIT))
-			return false;
-		*released += chunk_unstick(chunk, run);
+		if (first && (!lowest || pages_is_lower(first, lowest)))
+			lowest = first;
 	}
-	return true;
+	return lowest ? il_rbtree_entry(lowest, struct il_chunk, spare_link) : NULL;
 }
 
-/* Stops at the first refusal, which is all that a process with locked memory pays. */
-size_t il_pages_retry(void)
+/* A chunk that can give a span of @order, mapped if need be, or NULL. Drops the lock meanwhile. */
+static struct il_chunk *pages_find_fresh(unsigned order)
 {
-	size_t released = chunk_retry_unmaps();
+	const size_t bytes = IL_UNIT << order;
+	struct il_chunk *chunk = NULL;
+	size_t released = 0;
 
-	for (bool more = true; more;) {
-		pthread_mutex_lock(&il_pages_lock);
+	/* Any spare pages lie too scattered for this span, so trade them for the new ones. */
+	pages_release_bytes(bytes, NULL, &released);
+	for (; !chunk && order < PAGES_ORDERS; order++)
+		chunk = il_list_first_entry(&pages_index.free[order], struct il_chunk, free_link);
+	if (chunk)
+		return chunk;
 
-		struct il_chunk *const chunk =
-			il_list_first_entry(&chunks_stuck, struct il_chunk, stuck_link);
-
-		more = chunk && chunk_retry_stuck(chunk, &released);
-		if (chunk && !more)
-			il_list_move_tail(&chunk->stuck_link, &chunks_stuck);
-		pthread_mutex_unlock(&il_pages_lock);
-	}
-	return released;
-}
-
-static struct il_chunk *chunk_create(size_t bytes, size_t align)
-{
-	struct il_chunk *chunk = chunk_map(bytes, align);
-
+	il_unlock(&pages_lock);
+	chunk = il_chunk_create(IL_CHUNK_BYTES, IL_SPAN_MAX, false);
+	/* Near a limit on address space or locked memory, less may still fit. */
 	if (!chunk)
-		return NULL;
-	chunk->units = chunk_mask(0, bytes);
-	chunk->free = chunk->units;
+		chunk = il_chunk_create(bytes, bytes, false);
+	il_lock(&pages_lock);
+	if (chunk)
+		il_chain_add(&chunk->link, &pages_chunks);
 	return chunk;
 }
 
-static void chunk_carve(struct il_chunk *chunk, struct il_span *span, unsigned order)
+static void pages_carve(struct il_chunk *chunk, struct il_span *span, unsigned order,
+			struct il_share *share)
 {
-	const size_t unit = (size_t)__builtin_ctzll(chunk_starts(chunk, order));
+	uint64_t starts = il_chunk_spans(chunk, order, chunk->spare);
 
-	span->base = chunk->base + unit * IL_UNIT;
-	span->bytes = IL_UNIT << order;
-	span->chunk = chunk;
-	chunk->free &= ~chunk_mask(unit, span->bytes);
-	chunk_unstick(chunk, ~chunk->free);
-	chunk_file(chunk);
+	if (!starts)
+		starts = il_chunk_spans(chunk, order, UINT64_MAX);
+
+	const size_t offset = (size_t)__builtin_ctzll(starts) * IL_UNIT;
+	const uint64_t units = il_chunk_mask(offset, IL_UNIT << order);
+
+	*span = (struct il_span){
+		.base = chunk->base + offset,
+		.bytes = IL_UNIT << order,
+		.chunk = chunk,
+		.resident = &chunk->resident[offset >> chunk->page_shift],
+	};
+	shares_charge(share, il_chunk_resident_bytes(chunk, units & chunk->spare));
+	chunk->free &= ~units;
+	pages_file(chunk);
 }
 
-int il_pages_carve(struct il_span *span, size_t bytes)
+int il_pages_carve(struct il_span *span, size_t bytes, struct il_share *share)
 {
 	const unsigned order = (unsigned)__builtin_ctzl(bytes / IL_UNIT);
-	struct il_chunk *chunk = NULL;
 
-	pthread_mutex_lock(&il_pages_lock);
-	for (unsigned i = order; !chunk && i <= IL_SPAN_MAX_ORDER; i++)
-		chunk = il_list_first_entry(&chunks_by_order[i], struct il_chunk, link);
-	if (!chunk) {
-		pthread_mutex_unlock(&il_pages_lock);
-		chunk = chunk_create(CHUNK_BYTES, IL_SPAN_MAX);
-		/* Near a limit on address space or locked memory, less may still fit. */
-		if (!chunk)
-			chunk = chunk_create(bytes, bytes);
-		if (!chunk)
-			return -ENOMEM;
-		pthread_mutex_lock(&il_pages_lock);
-	}
-	chunk_carve(chunk, span, order);
-	pthread_mutex_unlock(&il_pages_lock);
-	return 0;
+	il_lock(&pages_lock);
+
+	struct il_chunk *chunk = pages_find_spare(order);
+
+	if (!chunk)
+		chunk = pages_find_fresh(order);
+	if (chunk)
+		pages_carve(chunk, span, order, share);
+	il_unlock(&pages_lock);
+	return chunk ? 0 : -ENOMEM;
 }
 
 int il_pages_map(struct il_span *span, size_t bytes, size_t align)
 {
-	span->chunk = chunk_map(bytes, il_size_max_(align, IL_UNIT));
-	if (!span->chunk)
+	struct il_chunk *const chunk = il_chunk_create(bytes, il_size_max_(align, IL_UNIT), true);
+	size_t released = 0;
+
+	if (!chunk)
 		return -ENOMEM;
-	span->base = span->chunk->base;
-	span->bytes = bytes;
+	*span = (struct il_span){ chunk->base, bytes, chunk, chunk->resident };
+
+	/* It cannot use the spare pages, so it trades as many of them for its own. */
+	il_lock(&pages_lock);
+	pages_release_bytes(bytes, NULL, &released);
+	il_unlock(&pages_lock);
 	return 0;
 }
 
-static size_t chunk_put(struct il_chunk *chunk, const struct il_span *span, size_t resident)
+size_t il_pages_put(const struct il_span *span, size_t resident, struct il_share *share, bool idle)
 {
-	const uint64_t units =
-		chunk_mask((size_t)(span->base - chunk->base) / IL_UNIT, span->bytes);
-	const bool taken = il_pages_release(span->base, span->bytes);
-	size_t released = taken ? resident : 0;
+	struct il_chunk *const chunk = span->chunk;
+	size_t released = 0;
 
-	pthread_mutex_lock(&il_pages_lock);
-	chunk->free |= units;
-	if (!taken) {
-		chunk->stuck |= units;
-		chunk->owed += resident;
-		il_list_move_tail(&chunk->stuck_link, &chunks_stuck);
-	}
+	il_lock(&pages_lock);
+	if (chunk->units) {
+		const uint64_t units =
+			il_chunk_mask((size_t)(span->base - chunk->base), span->bytes);
 
-	const bool unused = chunk->free == chunk->units;
-
-	if (unused) {
-		il_list_del(&chunk->link);
-		il_list_del(&chunk->stuck_link);
+		chunk->free |= units;
+		chunk->spare |= il_chunk_resident_units(chunk, units);
+		chunk->idle |= idle ? units : 0;
+		share_add(share, resident);
+		pages_file(chunk);
+		pages_unmap_if_unused(chunk, &released);
 	} else {
-		chunk_file(chunk);
+		chunk->owed = resident;
+		pages_unmap(chunk, &released);
 	}
-	pthread_mutex_unlock(&il_pages_lock);
-
-	if (unused)
-		chunk_unmap(chunk, &released);
+	il_unlock(&pages_lock);
 	return released;
 }
 
-size_t il_pages_put(const struct il_span *span, size_t resident)
+void il_pages_mend_share(struct il_share *share)
 {
-	size_t released = chunk_retry_unmaps();
+	il_list_node_init(&share->link);
+	if (share->bytes)
+		il_list_add(&share->link, &pages_index.shares);
+}
 
-	if (span->chunk->units)
-		return released + chunk_put(span->chunk, span, resident);
-	span->chunk->owed = resident;
-	chunk_unmap(span->chunk, &released);
-	return released;
+bool il_pages_mend(void)
+{
+	const bool torn = il_lock_recover(&pages_lock);
+	struct il_chunk *chunk;
+
+	if (torn) {
+		il_chain_mend(&pages_chunks);
+		il_chain_mend(&pages_to_unmap);
+		memset(&pages_index, 0, sizeof(pages_index));
+		il_pages_mend_share(&pages_refused);
+		il_hlist_for_each_entry(chunk, &pages_chunks, link) {
+			il_list_node_init(&chunk->free_link);
+			il_list_node_init(&chunk->idle_link);
+			il_rbtree_node_init(&chunk->spare_link);
+			chunk->spare = il_chunk_resident_units(chunk, chunk->free);
+			pages_file(chunk);
+		}
+	}
+	il_unlock(&pages_lock);
+	return torn;
 }

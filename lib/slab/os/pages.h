@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Layer 4: address space for slabs. */
+/*
+ * The page layer: address space for slabs, and the resident pages that empty slabs leave behind.
+ * Every function takes pages_lock itself, and must be called with no lock held.
+ */
 #ifndef IL_LIB_SLAB_PAGES_H_
 #define IL_LIB_SLAB_PAGES_H_
 
-#include "../internal.h"
+#include "../core/lock.h"
+#include "mapping.h"
+
+#include <inlay/list.h>
 
 /* Every span is aligned to a unit and is a whole number of them. */
 #define IL_UNIT_SHIFT 16
@@ -17,28 +23,53 @@ struct il_span {
 	char *base;
 	size_t bytes;
 	struct il_chunk *chunk;
+
+	/*
+	 * A flag for each page, which the span's holder keeps up to date. A span from
+	 * il_pages_map() has one flag for all of its pages.
+	 */
+	bool *resident;
 };
 
-extern pthread_mutex_t il_pages_lock;
+/*
+ * How many of the spare bytes a cache answers for: its statistics count them, and shrinking it
+ * releases as many. Spare pages are all alike, so a share names no pages in particular.
+ */
+struct il_share {
+	struct il_list_node link; /* on a list while bytes is not 0 */
+	size_t bytes;		  /* may be read without the lock */
+};
 
-size_t il_page_size(void);
+/*
+ * Carves a span of @bytes, a power of two up to IL_SPAN_MAX, aligned to its size. Spare pages are
+ * used first, lowest address first, and come off @share before any other. Returns 0 or -ENOMEM.
+ */
+int il_pages_carve(struct il_span *span, size_t bytes, struct il_share *share);
 
-/* @bytes is a power of two up to IL_SPAN_MAX, and the span is aligned to it. 0 or -ENOMEM. */
-int il_pages_carve(struct il_span *span, size_t bytes);
-
-/* A span that is a mapping of its own. 0 or -ENOMEM. */
+/* Makes a span that is a mapping of its own. Returns 0 or -ENOMEM. */
 int il_pages_map(struct il_span *span, size_t bytes, size_t align);
 
-/* Ends a span of which @resident bytes were in use. Returns the bytes that the system took. */
-size_t il_pages_put(const struct il_span *span, size_t resident);
+/*
+ * Ends a span of which @resident bytes are resident. A carved span becomes spare and adds to
+ * @share; if it is @idle, the reap that is running releases it. A mapping of its own is unmapped.
+ * This and the next three return the bytes that the system took.
+ */
+size_t il_pages_put(const struct il_span *span, size_t resident, struct il_share *share, bool idle);
 
-/* Lets the system have some pages of a span. False if it would not take them. */
-bool il_pages_release(void *start, size_t bytes);
+/* Releases spare pages until @share is 0, and those that the system has refused before. */
+size_t il_pages_shrink(struct il_share *share);
 
-/* Offers again what the system would not take before. Returns the bytes that it took now. */
-size_t il_pages_retry(void);
+/* Releases the pages that have been spare since the last call. */
+size_t il_pages_reap(void);
 
-/* Opts a new mapping out of transparent huge pages: one object must not cost a whole one. */
-void il_pages_keep_small(void *start, size_t bytes);
+/* Releases every spare page. */
+size_t il_pages_release_all(void);
+
+/*
+ * Repairs the layer in the child of a fork(). If it returns true it has forgotten all shares, and
+ * each must be passed to il_pages_mend_share().
+ */
+bool il_pages_mend(void);
+void il_pages_mend_share(struct il_share *share);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A cache's live objects, grouped by the stack that allocated them. */
+#include "../core/sweep.h"
 #include "../debug/guard.h"
 #include "../debug/stack.h"
 #include "text.h"
@@ -59,7 +60,9 @@ int il_cache_print_live(struct il_cache *cache, FILE *out)
 		census.groups = calloc(census.nr_groups, sizeof(*census.groups));
 		if (!census.groups)
 			return -ENOMEM;
+		il_lock(&cache->lock);
 		il_slabs_for_each(cache, live_count_slab, &census);
+		il_unlock(&cache->lock);
 		qsort(census.groups, census.nr_groups, sizeof(*census.groups), live_most_first);
 	}
 	il_cache_stats(cache, &info);

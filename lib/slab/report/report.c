@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The statistics of all caches as text, for people and for monitoring. */
-#include "../os/pages.h"
+#include "../core/magazine.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -25,7 +25,7 @@ static int report_add_row(struct il_cache *cache, void *rows)
 	il_cache_stats(cache, &row->info);
 	row->info.name = memcpy(row->name, cache->name, name_bytes);
 	row->max_rounds = cache->max_rounds;
-	row->max_batch = cache->max_batch;
+	row->max_batch = il_size_min_(cache->base_rounds / 2, IL_BATCH);
 	il_list_add_tail(&row->link, rows);
 	return 0;
 }

@@ -1,26 +1,41 @@
 // SPDX-License-Identifier: MIT
-#include "../core/registry.h"
-#include "../core/thread.h"
+/* il_cache_stats(): a cache's counts, read under its lock. */
+#include "../core/count.h"
+#include "../debug/modes.h"
 
-/* A count taken while threads move can be out by what they had in hand. */
-static size_t stats_live(const struct il_cache *cache, size_t out)
+/* The empty slabs that a cache has given to the page layer count until they are used or released. */
+static void stats_read_memory(struct il_cache *cache, struct il_cache_info *info)
 {
-	const ptrdiff_t live = cache->counted ? il_read(cache->live) : il_threads_count_live(cache);
+	struct il_slabs *const slabs = &cache->slabs;
+	const size_t spare_bytes = il_read(cache->share.bytes);
+	const size_t spare_slabs = (spare_bytes + cache->slab_bytes - 1) / cache->slab_bytes;
+	const size_t out = slabs->count * cache->slab_cells - slabs->free_cells;
 
-	return il_size_min_(live < 0 ? 0 : (size_t)live, out);
+	/* An allocation counts in cache->held before it has its cells. */
+	info->live = il_size_min_(info->live, out);
+	info->cached = out - info->live;
+	info->bytes = slabs->bytes + spare_bytes;
+	slabs->peak_bytes = il_size_max_(slabs->peak_bytes, info->bytes);
+	info->peak_bytes = slabs->peak_bytes;
+	info->slabs = slabs->count + spare_slabs;
+	info->empty_slabs = slabs->nr_empty + spare_slabs;
 }
 
 void il_cache_stats(struct il_cache *cache, struct il_cache_info *info)
 {
-	const struct il_slabs *const slabs = &cache->slabs;
-	const ptrdiff_t limit = il_read(cache->limit);
+	const bool has_slabs = cache->ops != &il_passthrough_ops;
+
+	il_lock(&cache->lock);
+
+	const ptrdiff_t live = il_count_live(cache);
 
 	*info = (struct il_cache_info){
 		.name = cache->name,
 		.id = cache->id,
 		.size = cache->size,
 		.stride = cache->stride,
-		.limit = limit == PTRDIFF_MAX ? 0 : (size_t)limit,
+		.limit = cache->limit == IL_NO_LIMIT ? 0 : (size_t)cache->limit,
+		.live = live < 0 ? 0 : (size_t)live,
 		.slab_objects = cache->slab_cells,
 		.slab_bytes = cache->slab_bytes,
 		.limit_failures = il_read(cache->failures[IL_FAILURE_LIMIT]),
@@ -28,24 +43,12 @@ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info)
 		.ctor_failures = il_read(cache->failures[IL_FAILURE_CTOR]),
 		.injected_failures = il_read(cache->failures[IL_FAILURE_INJECTED]),
 	};
+	if (has_slabs)
+		stats_read_memory(cache, info);
+	info->peak = il_size_max_((size_t)cache->peak, info->live);
+	il_unlock(&cache->lock);
 
-	il_threads_settle_stragglers(cache);
-	il_registry_lock();
-	il_cache_lock(cache);
-
-	const size_t out = slabs->count * cache->slab_cells - slabs->free_cells;
-
-	info->live = stats_live(cache, cache->mode == IL_MODE_PASSTHROUGH ? SIZE_MAX : out);
-	info->cached = out - il_size_min_(info->live, out);
-	info->peak = il_size_max_((size_t)il_read(cache->peak), info->live);
-	info->bytes = slabs->bytes;
-	info->peak_bytes = slabs->peak_bytes;
-	info->slabs = slabs->count;
-	info->empty_slabs = slabs->nr_empty;
-	il_cache_unlock(cache);
-	il_registry_unlock();
-
-	if (cache->mode == IL_MODE_PASSTHROUGH) {
+	if (!has_slabs) {
 		info->bytes = info->live * cache->size;
 		info->peak_bytes = info->peak * cache->size;
 	}

@@ -176,8 +176,8 @@ static void check_second_chance(size_t size, bool by_reaping)
 	take(cache, size, objects, n);
 	for (size_t i = 1; i < n; i++)
 		memset(objects[i], 1, size);
-	il_cache_free_bulk(cache, n - 1, objects + 1);
 	fault_any_after(0, false);
+	il_cache_free_bulk(cache, n - 1, objects + 1);
 	cr_assert_eq(il_cache_shrink(cache), 0);
 	fault_clear();
 	cr_assert_gt(by_reaping ? il_cache_reap_all() : il_cache_shrink(cache), 10 * MIB);
@@ -189,7 +189,7 @@ static void check_second_chance(size_t size, bool by_reaping)
 }
 
 /* Returns false if the process may not lock that much. */
-static bool check_mlockall(void)
+static bool check_mlockall(bool kernel_can)
 {
 	static void *objects[2 * MIB / 256];
 	const size_t n = COUNT_OF(objects);
@@ -210,6 +210,7 @@ static bool check_mlockall(void)
 	const size_t full = resident_bytes(), released = il_cache_shrink(cache);
 
 	require(resident_bytes() + released <= full + 64 * KIB);
+	cr_assert_eq(resident_bytes() + n * 256 < full + 256 * KIB, kernel_can);
 	cycle(cache, 256, n - 1);
 	il_cache_shrink(cache);
 	require(!munlockall());
@@ -228,6 +229,8 @@ Test(slab, pages_that_are_refused_or_locked_go_back_later)
 		check_second_chance(256, by_reaping);
 		check_second_chance(MIB, by_reaping);
 	}
-	if (!check_mlockall())
+	if (!check_mlockall(kernel_releases_locked_pages()))
 		cr_skip_test("this process may not lock memory");
+	refuse_locked_pages();
+	check_mlockall(false);
 }

@@ -25,6 +25,43 @@ struct il_cache *plain_cache(size_t size)
 	return cache;
 }
 
+struct il_cache *limited_cache(size_t size, size_t limit)
+{
+	struct il_cache *cache =
+		il_cache_create("limited", size, 0, &(struct il_cache_options){ .limit = limit });
+
+	require(cache);
+	return cache;
+}
+
+struct il_cache_info stats_of(struct il_cache *cache)
+{
+	struct il_cache_info info;
+
+	memset(&info, 0xff, sizeof(info));
+	il_cache_stats(cache, &info);
+	return info;
+}
+
+size_t room_in(struct il_cache *cache, size_t most)
+{
+	void **objects = new_array(most);
+	size_t n = 0;
+
+	while (n < most && (objects[n] = il_cache_alloc(cache)))
+		n++;
+	require(n == most || errno == ENOSPC);
+	il_cache_free_bulk(cache, n, objects);
+	free(objects);
+	return n;
+}
+
+void need_slabs(void)
+{
+	if (passing_through())
+		cr_skip_test("needs real magazines and slabs");
+}
+
 void **new_array(size_t n)
 {
 	void **objects = malloc(n * sizeof(*objects));
@@ -154,6 +191,34 @@ void cycle_widgets(struct il_cache *cache, size_t n)
 		il_cache_free(cache, widget);
 	}
 	free(objects);
+}
+
+void take_lot(void *arg)
+{
+	const struct lot *lot = arg;
+
+	take(lot->cache, 8, lot->objects, lot->n);
+}
+
+void give_lot(void *arg)
+{
+	const struct lot *lot = arg;
+
+	give(lot->cache, 8, lot->objects, lot->n);
+}
+
+void cycle_lot(void *arg)
+{
+	const struct lot *lot = arg;
+
+	cycle(lot->cache, 8, lot->n);
+}
+
+void cycle_widget_lot(void *arg)
+{
+	const struct lot *lot = arg;
+
+	cycle_widgets(lot->cache, lot->n);
 }
 
 pthread_t spawn(void *(*body)(void *arg), void *arg)

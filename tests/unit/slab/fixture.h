@@ -26,6 +26,12 @@ size_t scaled(size_t native);
 bool passing_through(void);
 
 struct il_cache *plain_cache(size_t size);
+struct il_cache *limited_cache(size_t size, size_t limit);
+struct il_cache_info stats_of(struct il_cache *cache);
+/* How many more objects the cache will give, up to @most. */
+size_t room_in(struct il_cache *cache, size_t most);
+/* Skips the test in pass-through, where there are no magazines or slabs. */
+void need_slabs(void);
 void **new_array(size_t n);
 void shuffle(void **objects, size_t n, uint64_t *random);
 
@@ -57,6 +63,19 @@ long widgets_in_being(struct census *census);
 /* Allocates @n widgets, checks that they are constructed, and frees them. */
 void cycle_widgets(struct il_cache *cache, size_t n);
 
+/* The argument of jobs that work on so many stamped objects, of at least 8 bytes. */
+struct lot {
+	struct il_cache *cache;
+	size_t n;
+	void **objects;
+};
+
+void take_lot(void *lot);
+void give_lot(void *lot);
+/* These two need no array. */
+void cycle_lot(void *lot);
+void cycle_widget_lot(void *lot);
+
 /* A thread that runs one job at a time, and between them sleeps outside the library. */
 struct worker {
 	pthread_t thread;
@@ -80,12 +99,18 @@ void fault_any_after(long successes, bool once);
 
 /* What the tests and the library have asked of the system, on all threads. */
 struct ledger {
-	long blocks; /* allocated, less those freed */
-	long mapped; /* bytes, less those unmapped */
-	long system_calls;
+	long blocks;	   /* allocated, less those freed */
+	long mapped;	   /* bytes, less those unmapped */
+	long system_calls; /* for memory */
+	long barriers;
+	long locks; /* taken by this thread alone */
 };
 
 struct ledger ledger(void);
+/* From now on membarrier(), or MADV_DONTNEED_LOCKED, fails as on an old kernel. */
+void refuse_membarrier(void);
+void refuse_locked_pages(void);
+bool kernel_releases_locked_pages(void);
 size_t mapping_count(void);
 /* Whether the mapping around @address has opted out of transparent huge pages. */
 bool refuses_huge_pages(const void *address);

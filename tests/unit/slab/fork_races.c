@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A fork() at the moment when another thread is half way through changing a cache. */
+/* A fork() at every point that another thread passes, with whatever locks it then holds. */
 #include <sys/wait.h>
 
 #include "racer.h"
@@ -7,87 +7,159 @@
 #ifdef IL_PARK_POINTS
 
 enum {
-	SIZE = 64,
-	MANY = 3000
+	SIZE = 8192, /* so that few objects fill a magazine or a slab */
+	MANY = 100,
+	OWN = 5,
+	LIMIT = MANY + OWN
 };
 
-struct scene {
+static struct scene {
+	struct il_cache_options options;
+	struct census census;
 	struct il_cache *cache;
-	void *first;
-	int child_status;
-};
+	void *own[OWN];	    /* the forking thread's */
+	void *theirs[MANY]; /* the racer's */
+	size_t held;	    /* how many of those are live */
+	bool in_call;	    /* the racer is allocating or freeing one more */
+} scene;
 
-static void set_scene(struct scene *scene)
+static void *checked_alloc(void)
 {
-	if (passing_through())
-		cr_skip_test("needs real slabs");
-	*scene = (struct scene){ .cache = plain_cache(SIZE), .child_status = -1 };
-	take(scene->cache, SIZE, &scene->first, 1);
+	struct widget *widget = il_cache_alloc(scene.cache);
+
+	require(widget && (!scene.options.ctor || widget->self == widget));
+	stamp(widget->payload, sizeof(widget->payload), 0);
+	return widget;
 }
 
-static void use_cache(void *arg)
+static void checked_free(struct widget *widget)
 {
-	cycle(((struct scene *)arg)->cache, SIZE, 1);
+	require(has_stamp(widget->payload, sizeof(widget->payload), 0));
+	memset(widget->payload, 0, sizeof(widget->payload));
+	il_cache_free(scene.cache, widget);
 }
 
-/* The child uses up several slabs, which overruns one whose count disagrees with its bitmap. */
-static void fork_and_use_cache(void *arg)
+static void rise_and_fall(size_t n)
 {
-	struct scene *scene = arg;
-	const pid_t child = fork();
-
-	require(child >= 0);
-	if (!child) {
-		alarm(20);
-		cycle(scene->cache, SIZE, MANY);
-		give(scene->cache, SIZE, &scene->first, 1);
-		_exit(0);
+	scene.in_call = true;
+	while (scene.held < n) {
+		scene.theirs[scene.held] = checked_alloc();
+		scene.held++;
 	}
-	require(waitpid(child, &scene->child_status, 0) == child);
+	while (scene.held)
+		checked_free(scene.theirs[--scene.held]);
+	scene.in_call = false;
 }
 
-static void end_scene(struct scene *scene)
+static void *use_many_caches(void *unused)
 {
-	cr_assert_eq(scene->child_status, 0);
-	give(scene->cache, SIZE, &scene->first, 1);
-	cr_assert_eq(il_cache_destroy(scene->cache), 0);
+	struct il_cache *caches[9];
+
+	for (size_t i = 0; i < COUNT_OF(caches); i++)
+		caches[i] = plain_cache(8);
+	cycle(caches[COUNT_OF(caches) - 1], 8, 1);
+	for (size_t i = 0; i < COUNT_OF(caches); i++)
+		require(!il_cache_destroy(caches[i]));
+	return unused;
 }
 
-Test(slab, fork_while_a_thread_holds_a_caches_lock_gives_the_child_a_whole_cache)
+static void do_everything(void *unused)
 {
-	struct racer user, forker;
-	struct scene scene;
-
-	set_scene(&scene);
-	expect_stop(racer_start(&user, use_cache, &scene, "slab-take"), "slab-take");
-	expect_stop(racer_start(&forker, fork_and_use_cache, &scene, "fork-freeze"), "fork-freeze");
-	racer_release(&forker, "");
-	racer_finish(&user);
-	expect_stop(racer_await(&forker), "end");
-	racer_finish(&forker);
-	end_scene(&scene);
+	rise_and_fall(MANY);
+	il_cache_reap_all();
+	rise_and_fall(MANY / 2);
+	use_many_caches(unused);
+	il_cache_reap_all();
+	il_cache_flush_thread();
+	rise_and_fall(3);
+	il_cache_shrink(scene.cache);
 }
 
-static void use_cache_twice(void *arg)
+static int by_address(const void *a, const void *b)
 {
-	use_cache(arg);
-	cycle(((struct scene *)arg)->cache, SIZE, 100);
+	const uintptr_t left = *(const uintptr_t *)a, right = *(const uintptr_t *)b;
+
+	return (left > right) - (left < right);
 }
 
-Test(slab, thread_that_wants_a_caches_lock_during_a_fork_leaves_the_child_a_whole_cache)
+/* The count is exact but for the one call in progress, and no cell has two owners. */
+static void be_the_child(void)
 {
-	struct racer user, forker;
-	struct scene scene;
+	const size_t known = scene.held + OWN, live = stats_of(scene.cache).live;
+	void *all[LIMIT];
+	size_t n = known;
 
-	/* The user has its magazines by the time of the fork, so it needs only the cache's lock. */
-	set_scene(&scene);
-	expect_stop(racer_start(&user, use_cache_twice, &scene, "refilled"), "refilled");
-	expect_stop(racer_start(&forker, fork_and_use_cache, &scene, "fork-prepared"),
-		    "fork-prepared");
-	racer_run_to(&user, "slab-take fork-wait");
-	racer_finish(&forker);
-	racer_finish(&user);
-	end_scene(&scene);
+	require(live == known || (scene.in_call && live == known + 1), "%zu, not %zu", live, known);
+	memcpy(all, scene.own, sizeof(scene.own));
+	memcpy(all + OWN, scene.theirs, scene.held * sizeof(void *));
+	while (n + scene.in_call < LIMIT)
+		all[n++] = checked_alloc();
+	if (scene.options.limit && !scene.in_call)
+		require(!il_cache_alloc(scene.cache) && errno == ENOSPC);
+	qsort(all, n, sizeof(*all), by_address);
+	for (size_t i = 0; i < n; i++) {
+		require(!i || all[i - 1] != all[i]);
+		checked_free(all[i]);
+	}
+	use_many_caches(NULL);
+	il_cache_reap_all();
+	il_cache_shrink(scene.cache);
+
+	const int err = il_cache_destroy(scene.cache);
+
+	require(!err || (scene.in_call && err == -EBUSY));
+}
+
+static void fork_at_every_point(struct il_cache_options options)
+{
+	struct racer racer;
+	size_t forks = 0;
+
+	if (test_under_checker())
+		cr_skip_test("needs thousands of processes");
+	scene.options = options;
+	scene.cache = il_cache_create("forked", SIZE, 0, &options);
+	for (size_t i = 0; i < OWN; i++)
+		scene.own[i] = checked_alloc();
+
+	/* Leave cells in this thread's magazine, for the racer to take. */
+	rise_and_fall(10);
+	for (const char *at = racer_start(&racer, do_everything, NULL, "*"); strcmp(at, "end") != 0;
+	     at = racer_run_to(&racer, "*")) {
+		const pid_t child = fork();
+		int status;
+
+		require(child >= 0);
+		if (!child) {
+			alarm(20);
+			be_the_child();
+			_exit(0);
+		}
+		require(waitpid(child, &status, 0) == child);
+		require(!status, "status %#x at point %zu, %s", (unsigned)status, forks, at);
+		forks++;
+	}
+	racer_finish(&racer);
+	cr_assert_gt(forks, 200);
+	for (size_t i = 0; i < OWN; i++)
+		checked_free(scene.own[i]);
+	cr_assert_eq(il_cache_destroy(scene.cache), 0);
+}
+
+Test(slab, child_has_a_whole_plain_cache_wherever_another_thread_was)
+{
+	fork_at_every_point((struct il_cache_options){ .limit = 0 });
+}
+
+Test(slab, child_has_a_whole_limited_cache_wherever_another_thread_was)
+{
+	fork_at_every_point((struct il_cache_options){
+		.limit = LIMIT, .ctor = widget_ctor, .dtor = widget_dtor, .arg = &scene.census });
+}
+
+Test(slab, child_has_a_whole_debug_cache_wherever_another_thread_was)
+{
+	fork_at_every_point((struct il_cache_options){ .flags = IL_CACHE_POISON });
 }
 
 #endif

@@ -72,3 +72,66 @@ Test(slab, refused_requests_never_crowd_out_others)
 	fill_to_the_limit(&quota);
 	cr_assert_eq(il_cache_destroy(quota.cache), 0);
 }
+
+Test(slab, limited_cache_runs_inline_right_up_to_its_limit)
+{
+	struct lot lot = { limited_cache(64, 1000), 1000, NULL };
+
+	if (test_under_checker())
+		cr_skip_test("a checked cache is never inline");
+	for (int round = 0; round < 3; round++)
+		cycle_lot(&lot);
+
+	const long locks = ledger().locks;
+
+	cycle_lot(&lot);
+	cr_assert_eq(ledger().locks, locks);
+	cr_assert_eq(room_in(lot.cache, 2000), 1000);
+	cr_assert_eq(ledger().barriers, 0);
+	cr_assert_eq(il_cache_destroy(lot.cache), 0);
+}
+
+Test(slab, threads_that_take_turns_keep_the_peak_exact_and_construct_no_more)
+{
+	struct census census = { 0 };
+	struct lot lot = { widget_cache(&census, 1000), 0, NULL };
+	uint64_t random = test_seed();
+	struct worker workers[3];
+	size_t peak = 0;
+
+	need_slabs();
+	for (size_t i = 0; i < COUNT_OF(workers); i++)
+		worker_start(&workers[i]);
+	for (size_t round = 1; round <= scaled(200); round++) {
+		lot.n = 1 + (size_t)test_below(&random, 5 * round);
+		peak = lot.n > peak ? lot.n : peak;
+		worker_run(&workers[test_below(&random, COUNT_OF(workers))], cycle_widget_lot,
+			   &lot);
+		require(stats_of(lot.cache).peak == peak &&
+			widgets_in_being(&census) <= (long)peak);
+	}
+	for (size_t i = 0; i < COUNT_OF(workers); i++)
+		worker_stop(&workers[i]);
+	cr_assert_eq(il_cache_destroy(lot.cache), 0);
+}
+
+Test(slab, evicting_at_the_limit_costs_few_barriers)
+{
+	void *objects[10];
+	struct lot lot = { limited_cache(64, COUNT_OF(objects)), COUNT_OF(objects), objects };
+	const size_t steps = scaled(4000);
+	struct worker evicter;
+
+	take_lot(&lot);
+	lot.n = 1;
+	worker_start(&evicter);
+	for (size_t i = 0; i < steps; i++) {
+		require(!il_cache_alloc(lot.cache) && errno == ENOSPC);
+		worker_run(&evicter, give_lot, &lot);
+		take_lot(&lot);
+	}
+	worker_stop(&evicter);
+	cr_assert_leq(ledger().barriers, (long)steps / 100 + 1);
+	il_cache_free_bulk(lot.cache, COUNT_OF(objects), objects);
+	cr_assert_eq(il_cache_destroy(lot.cache), 0);
+}

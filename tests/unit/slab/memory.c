@@ -106,16 +106,19 @@ Test(slab, shrink_releases_pages_between_live_objects_at_any_page_size)
 	}
 }
 
-Test(slab, locked_pages_are_neither_counted_nor_taken_for_zeros)
+Test(slab, locked_pages_are_released_where_the_kernel_can_and_otherwise_not_counted)
 {
 	static const char zeros[512];
 	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
 	void *objects[96];
-	size_t released[2];
+	size_t released[3];
 
 	if (test_under_checker())
 		cr_skip_test("the checkers ignore mlock() or use malloc()");
-	for (int locked = 0; locked < 2; locked++) {
+	for (int locked = 0; locked < 3; locked++) {
+		if (locked == 2)
+			refuse_locked_pages();
+
 		struct il_cache *cache = plain_cache(sizeof(zeros));
 
 		take(cache, sizeof(zeros), objects, COUNT_OF(objects));
@@ -131,7 +134,9 @@ Test(slab, locked_pages_are_neither_counted_nor_taken_for_zeros)
 		il_cache_free_bulk(cache, COUNT_OF(objects), objects);
 		cr_assert_eq(il_cache_destroy(cache), 0);
 	}
-	cr_assert_geq(released[0] + 2 * page, released[1] + sizeof(zeros) * COUNT_OF(objects));
+	cr_assert_geq(released[0] + 2 * page, sizeof(zeros) * COUNT_OF(objects));
+	cr_assert_eq(released[1], kernel_releases_locked_pages() ? released[0] : released[2]);
+	cr_assert_leq(released[2], page);
 }
 
 /* A cache's life on a new thread, with memory running out after so many requests. */

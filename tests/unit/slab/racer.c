@@ -24,15 +24,15 @@ static void stop_at(const char *point)
 	require(!sem_post(&self->stopped) && !sem_wait(&self->go));
 }
 
-static void stop_if_listed(const char *point)
+void racer_pass(const char *point)
 {
-	if (self && is_listed(point, self->points))
+	if (self && (self->points[0] == '*' || is_listed(point, self->points)))
 		stop_at(point);
 }
 
 __attribute__((constructor)) static void install_hook(void)
 {
-	il_park_hook = stop_if_listed;
+	il_park_hook = racer_pass;
 }
 
 static void *racer_body(void *racer)

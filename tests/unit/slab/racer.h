@@ -21,7 +21,7 @@ struct racer {
 
 /*
  * Both let the thread run until it reaches one of @points, which are separated by spaces, and
- * return that point's name. They return "end" if the job ends first.
+ * return that point's name. "*" means any point. They return "end" if the job ends first.
  */
 const char *racer_start(struct racer *racer, void (*job)(void *arg), void *arg, const char *points);
 const char *racer_run_to(struct racer *racer, const char *points);
@@ -29,6 +29,9 @@ const char *racer_run_to(struct racer *racer, const char *points);
 /* racer_run_to() in two halves, for a thread that will block until the test moves another. */
 void racer_release(struct racer *racer, const char *points);
 const char *racer_await(struct racer *racer);
+
+/* For a job or a callback that wants a point of its own. */
+void racer_pass(const char *point);
 
 /* Runs the job to its end, and lets the thread exit. */
 void racer_finish(struct racer *racer);

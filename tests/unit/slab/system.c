@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* The system as the library sees it. slab.mk routes these calls here with the linker's --wrap. */
+#include <linux/membarrier.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "fixture.h"
+
+#ifndef MADV_DONTNEED_LOCKED
+#define MADV_DONTNEED_LOCKED 24
+#endif
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 #define WRAP(type, name, ...)            \
@@ -13,7 +19,9 @@
 static _Thread_local long successes_left = -1;
 static _Thread_local long refusals;
 static _Thread_local bool any_call, only_once;
-static atomic_long blocks, mapped, system_calls;
+static atomic_long blocks, mapped, system_calls, barriers;
+static _Thread_local long locks;
+static atomic_bool no_membarrier, no_locked_release;
 static size_t fake_page;
 
 void fault_after(long successes)
@@ -51,7 +59,7 @@ static bool refused(void)
 
 struct ledger ledger(void)
 {
-	return (struct ledger){ blocks, mapped, system_calls };
+	return (struct ledger){ blocks, mapped, system_calls, barriers, locks };
 }
 
 static void *counted(void *block)
@@ -99,6 +107,28 @@ WRAP(int, pthread_setspecific, pthread_key_t key, const void *value)
 	return any_call && refused() ? ENOMEM : __real_pthread_setspecific(key, value);
 }
 
+WRAP(int, pthread_mutex_lock, pthread_mutex_t *mutex)
+{
+	locks++;
+	return __real_pthread_mutex_lock(mutex);
+}
+
+void refuse_membarrier(void)
+{
+	no_membarrier = true;
+}
+
+WRAP(long, syscall, long number, int command, int flags, int cpu)
+{
+	require(number == SYS_membarrier);
+	if (no_membarrier) {
+		errno = ENOSYS;
+		return -1;
+	}
+	barriers += command == MEMBARRIER_CMD_PRIVATE_EXPEDITED;
+	return __real_syscall(number, command, flags, cpu);
+}
+
 WRAP(long, sysconf, int name)
 {
 	return name == _SC_PAGESIZE && fake_page ? (long)fake_page : __real_sysconf(name);
@@ -114,11 +144,26 @@ WRAP(int, munmap, void *start, size_t length)
 	return 0;
 }
 
+void refuse_locked_pages(void)
+{
+	no_locked_release = true;
+}
+
 WRAP(int, madvise, void *start, size_t length, int advice)
 {
 	require(whole_pages(start, length));
 	system_calls++;
+	if (advice == MADV_DONTNEED_LOCKED && no_locked_release) {
+		errno = EINVAL;
+		return -1;
+	}
 	return any_call && refused() ? -1 : __real_madvise(start, length, advice);
+}
+
+/* An empty range is enough for the kernel to check the advice. */
+bool kernel_releases_locked_pages(void)
+{
+	return !__real_madvise(NULL, 0, MADV_DONTNEED_LOCKED);
 }
 
 WRAP(void *, mmap, void *hint, size_t length, int prot, int flags, int fd, off_t offset)

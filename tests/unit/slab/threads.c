@@ -82,32 +82,6 @@ Test(slab, another_threads_objects_come_back_by_flush_or_exit)
 	cr_assert_eq(il_cache_destroy(cache), 0);
 }
 
-/* A new cache has no magazine yet, so its first use is a slow path. */
-static void take_a_slow_path(void *unused)
-{
-	struct il_cache *cache = plain_cache(8);
-
-	(void)unused;
-	cycle(cache, 8, 1);
-	require(!il_cache_destroy(cache));
-}
-
-Test(slab, shrink_asks_other_threads_to_flush_on_their_next_slow_path)
-{
-	struct census census = { 0 };
-	struct il_cache *cache = widget_cache(&census, 0);
-	struct worker other;
-
-	worker_start(&other);
-	worker_run(&other, use_widgets, cache);
-	il_cache_shrink(cache);
-	worker_run(&other, take_a_slow_path, NULL);
-	il_cache_shrink(cache);
-	cr_assert_eq(widgets_in_being(&census), 0);
-	worker_stop(&other);
-	cr_assert_eq(il_cache_destroy(cache), 0);
-}
-
 static pthread_key_t late_key;
 static _Thread_local int late_rounds;
 

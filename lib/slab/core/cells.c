@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: MIT
+#include "cells.h"
+
+#include "count.h"
+#include "depot.h"
+#include "spill.h"
+#include "thread.h"
+
+void il_cells_plan(struct il_cache *cache)
+{
+	il_magazines_plan(cache);
+	il_depot_plan(cache);
+}
+
+/*
+ * The size for a magazine that has missed again. With a limit it grows slowly, since what one
+ * thread hoards another may have to take back.
+ */
+static size_t cells_next_rounds(const struct il_cache *cache, const struct il_magazine *magazine)
+{
+	const size_t rounds = magazine->rounds;
+	const size_t next = cache->limit == IL_NO_LIMIT ? 2 * rounds : rounds + 1;
+
+	return il_size_max_(rounds, il_clamp(next, IL_MIN_ROUNDS, cache->base_rounds));
+}
+
+/* Resizes the array only if it is too small or far too large, and leaves it some slack. */
+static void cells_set_rounds(struct il_cache *cache, struct il_magazine *magazine, size_t rounds)
+{
+	if (rounds > magazine->capacity)
+		il_thread_resize(
+			magazine,
+			rounds <= cache->base_rounds ?
+				il_clamp(2 * magazine->capacity, rounds, cache->base_rounds) :
+				il_size_min_(rounds + rounds / 8, cache->max_rounds));
+	else if (magazine->capacity > 2 * cache->base_rounds && rounds < magazine->capacity / 4)
+		il_thread_resize(magazine, il_size_max_(rounds, cache->base_rounds));
+	if (rounds <= magazine->capacity || rounds <= cache->base_rounds)
+		magazine->rounds = il_size_min_(rounds, magazine->capacity);
+}
+
+/* A thread that runs empty after it has spilled gets room for all of such a burst, if it fits. */
+static void cells_note_empty(struct il_cache *cache, struct il_magazine *magazine)
+{
+	const size_t burst = magazine->rounds + magazine->spilled;
+	const size_t next = cells_next_rounds(cache, magazine);
+
+	magazine->spilled = 0;
+	if (burst > next && burst <= cache->max_rounds)
+		cells_set_rounds(cache, magazine, burst);
+	if (next > magazine->rounds)
+		cells_set_rounds(cache, magazine, next);
+}
+
+/* Makes room in a full magazine, or returns false if it has no array. Enters it again. */
+static bool cells_make_room(struct il_cache *cache, struct il_magazine *magazine)
+{
+	if (magazine->rounds < cache->base_rounds &&
+	    (!magazine->rounds || !il_spill_is_flood(cache, magazine))) {
+		const size_t before = magazine->floor;
+
+		cells_set_rounds(cache, magazine, cells_next_rounds(cache, magazine));
+		magazine->spilled += il_less(before, magazine->floor);
+	}
+	if (magazine->floor && magazine->floor >= magazine->rounds) {
+		il_spill_step(cache, magazine);
+		il_magazine_enter(magazine);
+	}
+	return magazine->rounds;
+}
+
+/* @magazine, if not NULL, has been entered, and is so again afterwards. */
+static void cells_put_locked(struct il_cache *cache, struct il_magazine *magazine, size_t n,
+			     void *const *cells)
+{
+	il_assert_locked(&cache->lock);
+	while (n && magazine && !il_count_is_over_limit(cache)) {
+		const size_t some = il_size_min_(n, il_less(magazine->rounds, magazine->floor));
+
+		if (some)
+			il_magazine_push(magazine, some, cells);
+		else if (!cells_make_room(cache, magazine))
+			break;
+		cells += some;
+		n -= some;
+	}
+	if (n) {
+		il_spill_cells(cache, n, cells);
+		if (magazine)
+			il_magazine_enter(magazine);
+	}
+}
+
+void il_cells_put(struct il_cache *cache, size_t n, void *const *cells)
+{
+	struct il_magazine *const magazine = il_thread_magazine(cache);
+
+	if (magazine && il_magazine_try_push(magazine, n, cells))
+		return;
+	il_lock(&cache->lock);
+	if (magazine)
+		il_magazine_enter(magazine);
+	cells_put_locked(cache, magazine, n, cells);
+	il_count_end_call(cache, magazine);
+	il_unlock(&cache->lock);
+}
+
+/* Near a limit, cells go one by one to the threads that need them, and the losers hoard less. */
+static size_t cells_steal(struct il_cache *cache, size_t n, void **cells)
+{
+	struct il_magazine *victim;
+	size_t done = 0;
+
+	il_hlist_for_each_entry(victim, &cache->magazines, cache_link) {
+		const size_t some = il_size_min_(n - done, il_magazine_sealed(victim));
+
+		if (!some)
+			continue;
+		il_copy_popped(cells + done, il_magazine_steal(victim, some), some);
+		victim->rounds -= il_size_min_(some, il_less(victim->rounds, IL_MIN_ROUNDS));
+		done += some;
+	}
+	return done;
+}
+
+/* Takes up to @n cells that are constructed already, from the nearest layer first. */
+static size_t cells_gather(struct il_cache *cache, struct il_magazine *magazine, size_t n,
+			   void **cells, bool may_steal)
+{
+	size_t done = magazine ? il_size_min_(n, magazine->floor) : 0;
+
+	if (done)
+		il_copy_popped(cells, il_magazine_pop(magazine, done), done);
+
+	const size_t some = il_size_min_(n - done, cache->depot.count);
+
+	if (some)
+		il_copy_popped(cells + done, il_depot_pop(cache, some), some);
+	done += some;
+	return done < n && may_steal ? done + cells_steal(cache, n - done, cells + done) : done;
+}
+
+/*
+ * Fetches and constructs cells until *@done reaches @n. Returns 0 or a failure. They count as held
+ * from the start, so that the limit holds while the lock is dropped.
+ */
+static int cells_make(struct il_cache *cache, size_t n, void **cells, size_t *done)
+{
+	int err = 0;
+
+	cache->held += (ptrdiff_t)(n - *done);
+	if (!il_slabs_get(cache, n - *done, cells + *done)) {
+		err = -ENOMEM;
+	} else if (!cache->ctor) {
+		*done = n;
+	} else {
+		il_count_await_destructors(cache);
+		il_unlock(&cache->lock);
+		while (*done < n && !(err = cache->ops->construct(cache, cells[*done])))
+			++*done;
+		il_lock(&cache->lock);
+		il_slabs_put(cache, n - *done, cells + *done, &(struct il_yield){ .idle = false });
+	}
+	cache->held -= (ptrdiff_t)(n - *done);
+	return err;
+}
+
+/*
+ * Half fills an empty magazine. The caller's own cell makes the number even, so that threads seldom
+ * share a cache line. Returns how many came from the slabs, which only raw cells may do.
+ */
+static size_t cells_stock(struct il_cache *cache, struct il_magazine *magazine)
+{
+	const size_t headroom = il_count_headroom(cache);
+	size_t n = il_less(il_size_min_(magazine->rounds / 2, IL_BATCH), 1);
+	size_t fetched = 0;
+
+	/* Near a limit, leave half for the other threads. */
+	if (headroom < 2 * n)
+		n = il_size_min_(n, (headroom + cache->depot.count + 1) / 2);
+
+	il_transfer_begin(cache, magazine, true);
+	if (n && cache->depot.count) {
+		n = il_size_min_(n, cache->depot.count);
+		il_magazine_push(magazine, n, il_depot_pop(cache, n));
+	} else if (!cache->ctor && !cache->dtor) {
+		fetched = il_slabs_take(cache, il_size_min_(n, headroom), magazine->cells);
+		cache->held += (ptrdiff_t)fetched;
+		il_magazine_set_count(magazine, fetched);
+	}
+	il_transfer_end(cache);
+	return fetched;
+}
+
+/* After a failure the magazine stays closed, so that the caller's next free takes the lock. */
+static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine, size_t n,
+			    void **cells)
+{
+	il_assert_locked(&cache->lock);
+	cache->depot.overflow = 0;
+	if (magazine) {
+		il_magazine_enter(magazine);
+		if (magazine->floor < n)
+			cells_note_empty(cache, magazine);
+	}
+
+	const ptrdiff_t admitted =
+		il_count_admit(cache, n, cache->depot.count + (magazine ? magazine->floor : 0));
+
+	if (admitted < 0)
+		return (int)admitted;
+
+	size_t done = cells_gather(cache, magazine, n, cells, admitted > 0);
+	size_t fetched = n - done;
+
+	if (fetched) {
+		const int err = cells_make(cache, n, cells, &done);
+
+		if (magazine)
+			il_magazine_enter(magazine);
+		if (err) {
+			cells_put_locked(cache, magazine, done, cells);
+			return err;
+		}
+	}
+	if (magazine && !magazine->floor && il_count_allows_inline(cache))
+		fetched += cells_stock(cache, magazine);
+	if (magazine)
+		magazine->idle = il_size_min_(magazine->idle, il_less(magazine->floor, IL_BATCH));
+	il_count_raise_peak(cache, admitted);
+	il_count_end_call(cache, magazine);
+	il_depot_note_miss(cache, fetched);
+	return 0;
+}
+
+int il_cells_get(struct il_cache *cache, size_t n, void **cells)
+{
+	struct il_magazine *const magazine = il_thread_magazine(cache);
+
+	if (magazine && il_magazine_try_pop(magazine, n, cells))
+		return 0;
+	il_lock(&cache->lock);
+
+	const int err = cells_get_locked(cache, magazine, n, cells);
+
+	il_unlock(&cache->lock);
+	return err;
+}

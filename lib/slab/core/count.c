@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include "count.h"
+
+/* A barrier costs about as much as this many calls under the lock, so no more than that is lost. */
+#define COUNT_CLOSED_CALLS 256U
+
+/* A destructor may want a lock that the caller holds, so the wait for one has to end. */
+#define COUNT_DESTRUCTOR_SECONDS 1
+
+ptrdiff_t il_count_live(const struct il_cache *cache)
+{
+	const struct il_magazine *magazine;
+	size_t cached = cache->depot.count;
+
+	il_assert_locked(&cache->lock);
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link)
+		cached += il_magazine_count(magazine);
+	return cache->held - (ptrdiff_t)cached;
+}
+
+/*
+ * No pop succeeds on a closed magazine, so each count can only rise while we read the others, and
+ * a refusal was right at the moment when they were closed. A cell that is pushed after its
+ * magazine was sealed counts as live: that free has then overlapped this call.
+ */
+ptrdiff_t il_count_exactly(struct il_cache *cache, size_t n)
+{
+	il_magazines_close(cache);
+
+	const struct il_sealing found = il_magazines_seal(cache);
+	const size_t cached = cache->depot.count + found.sealed + found.stranded;
+	const ptrdiff_t live = (ptrdiff_t)(il_less((size_t)cache->held, cached) + n);
+
+	if (found.costly)
+		cache->closed_calls = COUNT_CLOSED_CALLS;
+	return live <= cache->limit ? live : -ENOSPC;
+}
+
+static bool count_waits_for_destructors(const struct il_cache *cache)
+{
+	return cache->destructing && cache->held + (ptrdiff_t)cache->destructing > cache->limit;
+}
+
+void il_count_await_destructors(struct il_cache *cache)
+{
+	struct timespec deadline;
+
+	il_assert_locked(&cache->lock);
+	if (!count_waits_for_destructors(cache))
+		return;
+	clock_gettime(CLOCK_MONOTONIC, &deadline);
+	deadline.tv_sec += COUNT_DESTRUCTOR_SECONDS;
+	while (count_waits_for_destructors(cache) &&
+	       il_lock_wait(&cache->lock, &cache->destructed, &deadline))
+		continue;
+}
+
+void il_count_set_limit(struct il_cache *cache, size_t limit)
+{
+	il_assert_locked(&cache->lock);
+	cache->limit = limit && limit < IL_NO_LIMIT ? (ptrdiff_t)limit : IL_NO_LIMIT;
+	cache->exact_peak = cache->limit != IL_NO_LIMIT &&
+			    (cache->exact_peak || (!cache->peak && !cache->held));
+	if (!il_count_allows_inline(cache))
+		il_magazines_close(cache);
+}

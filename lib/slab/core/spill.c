@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: MIT
+#include "spill.h"
+
+#include "count.h"
+#include "depot.h"
+
+/* Each scattered cell costs a cache miss or two, and each destructor a call. One free pays them. */
+#define SPILL_SMALL_STEP 16U
+
+/* @cells have been taken out of cache->held, and are not in a magazine's or the depot's array. */
+static void spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
+			   struct il_yield *yield)
+{
+	const size_t rejected = yield->rejected;
+
+	if (cache->dtor) {
+		cache->destructing += n;
+		il_unlock(&cache->lock);
+		for (size_t i = 0; i < n; i++)
+			cache->ops->destruct(cache, cells[i]);
+		il_lock(&cache->lock);
+
+		/* If a destructor has forked, this is a child, in which the count began anew. */
+		cache->destructing = il_less(cache->destructing, n);
+		pthread_cond_broadcast(&cache->destructed);
+	}
+	il_slabs_put(cache, n, cells, yield);
+
+	/* Those frees should not have been counted. */
+	cache->held += (ptrdiff_t)(yield->rejected - rejected);
+}
+
+/* Ends a transfer that has taken @cells, at most IL_BATCH, from a magazine or the depot. */
+static void spill_batch(struct il_cache *cache, size_t n, void *const *cells,
+			struct il_yield *yield)
+{
+	void *batch[IL_BATCH];
+
+	memcpy(batch, cells, n * sizeof(*cells));
+	cache->held -= (ptrdiff_t)n;
+	il_transfer_end(cache);
+	spill_to_slabs(cache, n, batch, yield);
+}
+
+static void spill_note_overflow(struct il_cache *cache, size_t n)
+{
+	cache->depot.overflow += n;
+	cache->depot.regret += n;
+}
+
+static bool spill_are_near(const void *a, const void *b, size_t bytes)
+{
+	return (uintptr_t)a - (uintptr_t)b + bytes <= 2 * bytes;
+}
+
+/* How many of the @most cells below @top to give the slabs at once. Neighbours are cheap. */
+static size_t spill_step_size(const struct il_cache *cache, void *const *top, size_t most)
+{
+	void *const *const oldest = top - most;
+	const size_t reach = 2 * most * cache->stride;
+
+	if (most <= SPILL_SMALL_STEP)
+		return most;
+	if (cache->dtor || !spill_are_near(top[-1], top[-2], 2 * cache->stride))
+		return SPILL_SMALL_STEP;
+	return spill_are_near(top[-1], oldest[0], reach) ? most : SPILL_SMALL_STEP;
+}
+
+/* In a flood, cached cells would only pin their slabs, and scatter the objects of the next rise. */
+static void spill_flooded_depot(struct il_cache *cache, size_t n)
+{
+	struct il_depot *const depot = &cache->depot;
+
+	n = il_size_min_(n, depot->count);
+	if (!n)
+		return;
+	il_transfer_begin(cache, NULL, false);
+	depot->room = depot->count - n;
+	spill_note_overflow(cache, n);
+	spill_batch(cache, n, il_depot_pop(cache, n), &(struct il_yield){ .idle = false });
+}
+
+void il_spill_step(struct il_cache *cache, struct il_magazine *magazine)
+{
+	const bool flood = il_spill_is_flood(cache, magazine);
+	const size_t vacancies = flood ? 0 : il_depot_vacancies(cache);
+	size_t n = il_clamp(magazine->rounds / 2, 1, il_size_min_(magazine->floor, IL_BATCH));
+
+	n = vacancies ? il_size_min_(n, vacancies) :
+			spill_step_size(cache, magazine->cells + magazine->floor, n);
+	magazine->spilled += n;
+	il_transfer_begin(cache, magazine, true);
+
+	void *const *const cells = il_magazine_pop(magazine, n);
+
+	if (vacancies) {
+		il_depot_push(cache, n, cells);
+		il_transfer_end(cache);
+		return;
+	}
+	if (flood && magazine->rounds > 2 * IL_MIN_ROUNDS)
+		magazine->rounds -= n / 2;
+	spill_note_overflow(cache, n);
+	spill_batch(cache, n, cells, &(struct il_yield){ .idle = false });
+	if (flood)
+		spill_flooded_depot(cache, n / 2);
+}
+
+void il_spill_cells(struct il_cache *cache, size_t n, void *const *cells)
+{
+	const size_t kept =
+		il_count_is_over_limit(cache) ? 0 : il_size_min_(n, il_depot_vacancies(cache));
+
+	il_assert_locked(&cache->lock);
+	if (kept)
+		il_depot_push(cache, kept, cells);
+	if (kept == n)
+		return;
+	cache->held -= (ptrdiff_t)(n - kept);
+	spill_note_overflow(cache, n - kept);
+	spill_to_slabs(cache, n - kept, cells + kept, &(struct il_yield){ .idle = false });
+}
+
+void il_spill_hand_in(struct il_cache *cache, struct il_magazine *magazine, bool may_destruct)
+{
+	il_depot_widen(cache, cache->depot.count + il_magazine_count(magazine));
+
+	/* Bounded, since a destructor may put cells back. */
+	for (size_t left = il_magazine_count(magazine); left;) {
+		il_magazine_enter(magazine);
+
+		const size_t vacancies = il_depot_vacancies(cache);
+		const size_t n = il_size_min_(il_size_min_(left, magazine->floor),
+					      vacancies ? vacancies : IL_BATCH);
+
+		if (!n || (!vacancies && cache->dtor && !may_destruct))
+			return;
+		left -= n;
+		il_transfer_begin(cache, magazine, true);
+		if (vacancies) {
+			il_depot_push(cache, n, il_magazine_pop(magazine, n));
+			il_transfer_end(cache);
+		} else {
+			spill_batch(cache, n, il_magazine_pop(magazine, n),
+				    &(struct il_yield){ .idle = false });
+		}
+	}
+}
+
+/* Marks every cached cell as idle, and sends each owner to the lock to say otherwise. */
+static void spill_mark_idle(struct il_cache *cache)
+{
+	struct il_magazine *magazine;
+
+	il_magazines_close(cache);
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link)
+		magazine->idle = il_magazine_count(magazine);
+	cache->depot.idle = cache->depot.count;
+}
+
+/* The owner will not read the array below first again, and may never come to free the array. */
+static void spill_release_taken(const struct il_magazine *magazine)
+{
+	const size_t page = il_page_size();
+	const size_t skip = -(uintptr_t)magazine->cells & (page - 1);
+	const size_t bytes = il_less(magazine->first * sizeof(void *), skip) & ~(page - 1);
+
+	if (bytes)
+		il_mapping_release((char *)magazine->cells + skip, bytes);
+}
+
+/* The cursor is the cache's, so that it outlasts the lock. Drains that overlap share the work. */
+static size_t spill_idle_magazines(struct il_cache *cache, struct il_yield *yield)
+{
+	struct il_magazine *magazine;
+	size_t total = 0;
+
+	cache->cursor = il_hlist_first_entry(&cache->magazines, struct il_magazine, cache_link);
+	while ((magazine = cache->cursor)) {
+		const size_t idle = il_size_min_(magazine->idle, il_magazine_sealed(magazine));
+		const size_t n = il_size_min_(idle, IL_BATCH);
+
+		if (!n) {
+			cache->cursor = il_hlist_next_entry(magazine, cache_link);
+			if (total)
+				spill_release_taken(magazine);
+			continue;
+		}
+		total += n;
+		magazine->rounds = il_less(magazine->rounds, n);
+		magazine->spilled = 0;
+		il_transfer_begin(cache, magazine, false);
+		spill_batch(cache, n, il_magazine_steal(magazine, n), yield);
+	}
+	return total;
+}
+
+static size_t spill_idle_depot(struct il_cache *cache, struct il_yield *yield)
+{
+	struct il_depot *const depot = &cache->depot;
+	size_t total = 0;
+
+	for (size_t n; (n = il_clamp(depot->idle, 0, il_size_min_(depot->count, IL_BATCH)));) {
+		total += n;
+		depot->idle -= n;
+		depot->room = n < depot->count ? il_less(depot->room, n) : 0;
+		il_transfer_begin(cache, NULL, false);
+		spill_batch(cache, n, il_depot_pop(cache, n), yield);
+	}
+	return total;
+}
+
+size_t il_spill_drain(struct il_cache *cache, struct il_yield *yield)
+{
+	il_assert_locked(&cache->lock);
+	if (!yield->idle) {
+		spill_mark_idle(cache);
+		cache->depot.room = 0;
+		cache->depot.regret = 0;
+	}
+	il_magazines_seal(cache);
+
+	const size_t total = spill_idle_magazines(cache, yield) + spill_idle_depot(cache, yield);
+
+	if (yield->idle)
+		spill_mark_idle(cache);
+	il_depot_trim(cache);
+	return total;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* For the modes without magazines or a depot: an object at a time, counted against the limit. */
+#ifndef IL_LIB_SLAB_UNCACHED_H_
+#define IL_LIB_SLAB_UNCACHED_H_
+
+#include "../internal.h"
+
+struct il_uncached {
+	/* Returns 0 or a failure. */
+	int (*get)(struct il_cache *cache, void **object, const void *caller);
+
+	/* Returns false if @object is not live or is damaged, which it has then reported. */
+	bool (*put)(struct il_cache *cache, void *object, const void *caller);
+};
+
+/* As the members of struct il_cache_ops. */
+int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size_t n,
+		    void **objects, const void *caller);
+void il_uncached_put(const struct il_uncached *mode, struct il_cache *cache, size_t n,
+		     void *const *objects, const void *caller);
+
+#endif

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A chunk is one mapping, divided into units. This is the arithmetic on its masks of units, and
+ * its creation. pages.c keeps the chunks and does the locking.
+ */
+#ifndef IL_LIB_SLAB_CHUNK_H_
+#define IL_LIB_SLAB_CHUNK_H_
+
+#include "pages.h"
+
+#include <inlay/rbtree.h>
+
+#define IL_CHUNK_UNITS 64U
+#define IL_CHUNK_BYTES (IL_CHUNK_UNITS * IL_UNIT)
+
+/* The masks have a bit for each unit. They are all zero in a span's own mapping. */
+struct il_chunk {
+	struct il_hlist_node link;
+	struct il_list_node free_link;
+	struct il_list_node idle_link;
+	struct il_rb_node spare_link;
+	unsigned spare_order; /* of the tree that spare_link is in */
+	unsigned page_shift;
+	char *base;
+	struct il_mapping mapping;
+	uint64_t units;	 /* all that there are */
+	uint64_t free;	 /* in no span */
+	uint64_t spare;	 /* free, with resident pages */
+	uint64_t idle;	 /* spare, and to be released by the next reap */
+	size_t owed;	 /* the resident bytes of a chunk that is waiting to be unmapped */
+	bool resident[]; /* for each page */
+};
+
+/* The units of @bytes that start @offset bytes into a chunk. */
+static inline uint64_t il_chunk_mask(size_t offset, size_t bytes)
+{
+	return UINT64_MAX >> (IL_CHUNK_UNITS - bytes / IL_UNIT) << offset / IL_UNIT;
+}
+
+/* A chunk with all of its units free, or, if @whole, one that is to be a single span. */
+struct il_chunk *il_chunk_create(size_t bytes, size_t align, bool whole);
+
+/* Unmaps and frees it. False if the system refuses. */
+bool il_chunk_destroy(struct il_chunk *chunk);
+
+/* The first units of the aligned spans of @order that are free, and include any of @wanted. */
+uint64_t il_chunk_spans(const struct il_chunk *chunk, unsigned order, uint64_t wanted);
+
+/* Those of @units that have resident pages. */
+uint64_t il_chunk_resident_units(const struct il_chunk *chunk, uint64_t units);
+
+size_t il_chunk_resident_bytes(const struct il_chunk *chunk, uint64_t units);
+
+/* The highest spare units, as many as it takes to make @bytes, or all of them. */
+uint64_t il_chunk_top_spare(const struct il_chunk *chunk, size_t bytes);
+
+/* Gives the system the pages of @units, which nobody else is using. Returns those it refused. */
+uint64_t il_chunk_release(struct il_chunk *chunk, uint64_t units);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* The system calls for memory: mmap(), munmap() and madvise(). */
+#ifndef IL_LIB_SLAB_MAPPING_H_
+#define IL_LIB_SLAB_MAPPING_H_
+
+#include <inlay/compiler.h>
+
+struct il_mapping {
+	char *start;
+	size_t bytes;
+};
+
+size_t il_page_size(void);
+
+/*
+ * Maps @bytes at a multiple of @align, and returns that address or NULL. If @align is above the
+ * page size, @bytes must be whole pages.
+ * @mapping receives what must be unmapped later, which is more if the system would not trim it.
+ */
+void *il_mapping_create(struct il_mapping *mapping, size_t bytes, size_t align);
+
+/* False if the system refuses, as it may at its limit of mappings. */
+bool il_mapping_destroy(const struct il_mapping *mapping);
+
+/* Lets the system have whole pages, and keeps their addresses. False if it would not take them. */
+bool il_mapping_release(void *start, size_t bytes);
+
+#endif
