@@ -3,14 +3,13 @@
  * A cache of objects of one size, for Linux programs with POSIX threads.
  *
  * Operation              Cost
- * alloc, free            inline: a pop or a push on this thread's magazine, with no lock, no
- *                        atomic read-modify-write and no touch of the object. One call in a few
- *                        hundred takes the cache's mutex.
- * the same, with a limit a function call and one atomic operation more
- * bulk calls             O(n), a magazine at a time
+ * alloc, free            inline, with a limit too: a pop or a push on this thread's magazine, with
+ *                        no lock, no atomic read-modify-write and no touch of the object. A call
+ *                        that finds the magazine empty or full takes the cache's mutex.
+ * bulk calls             O(n)
  * create                 O(1), and maps nothing
  * shrink, destroy        O(threads + cached objects + slabs)
- * statistics             O(threads)
+ * statistics             O(threads that have used the cache)
  * debug checks           out of line, under the cache's mutex; nothing at all when they are off
  *
  * Any call may run concurrently with any other, and any thread may free any object, except that
@@ -68,11 +67,12 @@ struct il_cache;
  * struct il_cache_options - How a cache behaves. All-zero means the defaults.
  * @flags: Any of the IL_CACHE_* flags.
  * @limit: The most objects that may be live at once, exactly. 0 for no limit.
- * @ctor: Prepares an object before it is first handed out. Returns 0 or a negative errno. It runs
- *        in small batches, ahead of need, and not again while the object stays cached: free
- *        objects in their constructed state. It may use and create other caches.
+ * @ctor: Prepares an object before it is first handed out. Returns 0 or a negative errno. It does
+ *        not run again while the object stays cached: free objects in their constructed state. It
+ *        may use and create other caches.
  * @dtor: Undoes @ctor before the object's memory is reused or released, on whichever thread does
- *        that. It may use other caches.
+ *        that: in a free, a shrink, a reap, a thread's exit, or an allocation from any cache that
+ *        finds no memory. It may use other caches.
  * @arg: Passed to @ctor and @dtor.
  * @reserved_: Must be zero.
  */
@@ -147,7 +147,7 @@ IL_CACHE_FAST_ IL_MUST_CHECK_ void *il_cache_alloc(struct il_cache *cache);
  * @cache: The cache that it came from.
  * @object: The object, or NULL.
  *
- * Never fails, and leaves errno alone.
+ * Never fails, and leaves errno alone. It may run the destructor, on this object or on others.
  */
 IL_CACHE_FAST_ void il_cache_free(struct il_cache *cache, void *object);
 
@@ -181,12 +181,11 @@ IL_API_ void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects
  * il_cache_shrink() - Give the system all the memory that a cache can spare now.
  * @cache: The cache.
  *
- * Reaches the depot, the caller's magazines and every free page, also inside slabs that are partly
- * in use. Other threads are asked to hand in their magazines, and do so on their next slow path:
- * a later shrink or reap gets those.
+ * Reaches the magazines of every thread, asleep or not, the depot, and every free page, also inside
+ * slabs that are partly in use. But see il_cache_disable_membarrier().
  *
- * Return: The bytes released. Pages that the system will not take, as when they are locked, are
- * offered again by each shrink or reap, of any cache, and counted when they go.
+ * Return: The bytes released. Pages that the system will not take, as locked ones before Linux
+ * 5.18, are offered again by each shrink or reap, of any cache, and counted when they go.
  */
 IL_API_ size_t il_cache_shrink(struct il_cache *cache);
 
@@ -203,8 +202,8 @@ IL_API_ size_t il_cache_reap_all(void);
 /**
  * il_cache_flush_thread() - Hand in the calling thread's magazines, of every cache.
  *
- * Call it before a long sleep, so that other threads and the reaper can reach those objects.
- * A thread that exits does this by itself.
+ * Needed only where membarrier(2) is refused or switched off: call it before a long sleep, so that
+ * shrink and reap can reach those objects. A thread that exits does this by itself.
  */
 IL_API_ void il_cache_flush_thread(void);
 
@@ -225,8 +224,8 @@ IL_API_ void il_cache_disable_membarrier(void);
  * @cache: The cache, which other threads may be using.
  * @limit: 0 for no limit. Below the number now live, allocation fails until enough are freed.
  *
- * A cache that has once had a limit counts every call from then on, out of line. An allocation that
- * overlaps this call may go by the old limit; its objects count against the new one.
+ * An allocation that overlaps this call may go by the old limit; its objects count against the new
+ * one. No more objects are constructed than the limit allows.
  */
 IL_API_ void il_cache_set_limit(struct il_cache *cache, size_t limit);
 
@@ -258,7 +257,8 @@ IL_API_ int il_cache_fail_randomly(struct il_cache *cache, double probability, u
  * @cached: Free objects in magazines, the depot or quarantine.
  * @peak: The most that were ever live. Exact if the cache has always had a limit; otherwise it
  *        may be too high by what the threads had in their magazines, and is never too low.
- * @bytes: Memory held for objects: the pages that have been used and not released.
+ * @bytes: Memory held for objects: the pages that have been used and not released. Those of an
+ *         empty slab count until another cache takes them.
  * @peak_bytes: The most that @bytes has been.
  * @slabs: The slabs held.
  * @empty_slabs: Those with no live or cached object.

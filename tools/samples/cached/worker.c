@@ -12,7 +12,6 @@
 
 #define MAX_EVENTS 64
 #define MAX_SENDS 16 /* for one connection, before the others have a turn */
-#define DOZE_MS 500  /* the longest that a thread keeps its magazines to itself */
 
 struct conn {
 	int socket;
@@ -135,15 +134,10 @@ static void *worker_run(void *arg)
 {
 	struct worker *const worker = arg;
 	struct epoll_event events[MAX_EVENTS];
-	uint64_t next_flush = 0;
 	struct conn *conn;
 
-	for (bool running = true, busy = false; running;) {
-		int timeout = il_timer_wheel_timeout(&worker->stalls, store_now(), 1000);
-
-		if (busy && (timeout < 0 || timeout > DOZE_MS))
-			timeout = DOZE_MS;
-
+	for (bool running = true; running;) {
+		const int timeout = il_timer_wheel_timeout(&worker->stalls, store_now(), 1000);
 		const int count = epoll_wait(worker->epoll, events, MAX_EVENTS, timeout);
 		const uint64_t now = store_now();
 
@@ -151,13 +145,6 @@ static void *worker_run(void *arg)
 			running &= worker_handle(worker, (il_handle){ events[i].data.u64 }, now);
 		il_timer_wheel_for_each_expired_entry(conn, &worker->stalls, now, stall)
 			il_pool_remove(worker->conns, conn->handle);
-		busy = count > 0;
-
-		/* The reaper cannot reach them while we sleep, or serve nothing but reads. */
-		if (!busy || now >= next_flush) {
-			il_cache_flush_thread();
-			next_flush = now + DOZE_MS;
-		}
 	}
 	return NULL;
 }
