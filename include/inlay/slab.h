@@ -383,9 +383,20 @@ static IL_INLINE_ size_t il_cache_slot_offset_(const struct il_cache *cache)
 			       __ATOMIC_RELAXED);
 }
 
-static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(size_t offset)
+static IL_INLINE_ const struct il_cache_thread_v2_ *il_cache_own_table_(void)
 {
-	return (struct il_cache_slot_v2_ *)(void *)(il_cache_table_v2_.slots + offset);
+	const struct il_cache_thread_v2_ *table = &il_cache_table_v2_;
+
+	/* In a shared object the address costs a call, which clang would make for each use. */
+#if defined(__PIC__) && !defined(__PIE__)
+	__asm__("" : "+r"(table));
+#endif
+	return table;
+}
+
+static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(char *slots, size_t offset)
+{
+	return (struct il_cache_slot_v2_ *)(void *)(slots + offset);
 }
 
 /*
@@ -394,10 +405,11 @@ static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(size_t offset)
  */
 static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
 {
+	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
 	const size_t offset = il_cache_slot_offset_(cache);
 
-	if (il_likely_(offset < il_cache_table_v2_.size)) {
-		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(offset);
+	if (il_likely_(offset < table->size)) {
+		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(table->slots, offset);
 		const uintptr_t top = slot->top;
 
 		__atomic_store_n(&slot->top, top - sizeof(void *), __ATOMIC_RELEASE);
@@ -419,10 +431,11 @@ static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
 	if (il_unlikely_(!object))
 		return;
 
+	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
 	const size_t offset = il_cache_slot_offset_(cache);
 
-	if (il_likely_(offset < il_cache_table_v2_.size)) {
-		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(offset);
+	if (il_likely_(offset < table->size)) {
+		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(table->slots, offset);
 		const uintptr_t top = slot->top;
 
 		if (il_likely_(top < __atomic_load_n(&slot->end, __ATOMIC_RELAXED))) {

@@ -105,6 +105,10 @@ static void slab_set_free_cells(struct il_cache *cache, struct il_slab *slab, si
 	}
 	cache->slabs.free_cells += free_cells - slab->free_cells;
 	slab->free_cells = (uint32_t)free_cells;
+
+	const size_t next_bin = ((free_cells >> cache->bin_shift) + 1) << cache->bin_shift;
+
+	slab->refile_at = free_cells ? (uint32_t)il_size_min_(next_bin, cache->slab_cells) : 1;
 }
 
 static void slab_add_resident(struct il_cache *cache, struct il_slab *slab, size_t bytes)
@@ -276,79 +280,108 @@ bool il_slabs_get(struct il_cache *cache, size_t n, void **cells)
 	return true;
 }
 
-/* How many of the @most cells follow each other in memory, from the first. */
-static size_t slab_count_run(size_t stride, size_t most, void *const *cells)
-{
-	uintptr_t next = (uintptr_t)cells[0] + stride;
-	size_t run = 1;
+/* Cells that lie end to end in one slab, as they do if they die in the order of their birth. */
+struct slab_run {
+	size_t first; /* the lowest index */
+	size_t count;
+};
 
-	for (; run < most && (uintptr_t)cells[run] == next; run++)
-		next += stride;
-	return run;
+/* The run, upward or downward, that the first of the @n cells begins. That one has @index. */
+static struct slab_run slab_find_run(const struct il_cache *cache, size_t index, size_t n,
+				     void *const *cells)
+{
+	const uintptr_t step = (uintptr_t)cells[1] - (uintptr_t)cells[0];
+	const bool up = step == cache->stride;
+	const size_t most = il_size_min_(n, up ? cache->slab_cells - index : index + 1);
+	uintptr_t next = (uintptr_t)cells[0];
+	size_t count = 0;
+
+#pragma GCC unroll 4
+	for (; count < most; count++, next += step) {
+		if ((uintptr_t)cells[count] != next)
+			break;
+	}
+	return (struct slab_run){ up ? index : index + 1 - count, count };
 }
 
-/*
- * Frees cells for as long as they are cells of @slab that are in use. Returns how many. Objects
- * often die in the order of their birth, so it takes a run of neighbours in one step.
- */
-static size_t slab_give(struct il_cache *cache, struct il_slab *slab, size_t n, void *const *cells)
+/* The bits of @run in the bitmap's word @at, which it must reach. */
+static unsigned long slab_run_mask(struct slab_run run, size_t at)
 {
-	const uintptr_t base = (uintptr_t)slab->span.base;
-	size_t first = slab->first_word;
-	size_t i = 0;
+	const size_t skip = il_less(run.first, at * IL_WORD_BITS);
+	const size_t spare = il_less((at + 1) * IL_WORD_BITS, run.first + run.count);
 
-	while (i < n) {
-		const size_t index = il_cell_index(cache, (uintptr_t)cells[i] - base);
+	return ~0UL << skip & ~0UL >> spare;
+}
 
-		if (index >= cache->slab_cells || il_bit_test(slab->bitmap, index))
+/* Marks a run as free, and returns its length. If any of it is free already, marks just @index. */
+__attribute__((__noinline__)) static size_t slab_give_run(struct il_slab *slab, size_t index,
+							  size_t n, void *const *cells)
+{
+	struct slab_run run = slab_find_run(slab->cache, index, n, cells);
+
+	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count; at++) {
+		if (slab->bitmap[at] & slab_run_mask(run, at)) {
+			run = (struct slab_run){ index, 1 };
 			break;
-
-		unsigned long *const word = &slab->bitmap[index / IL_WORD_BITS];
-		const size_t bit = index % IL_WORD_BITS;
-
-		/* A run stops before the first cell that is free already, or is not there. */
-		const size_t in_use = (size_t)__builtin_ctzl(*word >> bit >> 1 |
-							     1UL << (IL_WORD_BITS - 1 - bit)) +
-				      1;
-		const size_t run = slab_count_run(
-			cache->stride,
-			il_size_min_(il_size_min_(n - i, in_use), cache->slab_cells - index),
-			cells + i);
-
-		*word |= ~0UL >> (IL_WORD_BITS - run) << bit;
-		first = il_size_min_(first, index / IL_WORD_BITS);
-		i += run;
+		}
 	}
-	slab->first_word = (uint16_t)first;
-	slab->trimmed = false;
-	slab_set_free_cells(cache, slab, slab->free_cells + i);
-	return i;
+	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count; at++)
+		slab->bitmap[at] |= slab_run_mask(run, at);
+	return run.count;
 }
 
 /* A slab with side records stays, since the checks need them to catch a late use of a cell. */
-static bool slab_should_retire(const struct il_cache *cache, const struct il_slab *slab)
+__attribute__((__noinline__)) static void slab_refile(struct il_slab *slab, size_t free_cells,
+						      struct il_yield *yield)
 {
-	return slab->free_cells == cache->slab_cells && !slab->walkers && !cache->side_bytes;
+	struct il_cache *const cache = slab->cache;
+
+	slab_set_free_cells(cache, slab, free_cells);
+	if (free_cells == cache->slab_cells && !slab->walkers && !cache->side_bytes)
+		il_slab_retire(slab, yield);
 }
 
+IL_COLD_ static void slabs_reject(struct il_cache *cache, const void *cell, struct il_yield *yield)
+{
+	yield->rejected++;
+	il_unlock(&cache->lock);
+	cache->ops->reject(cache, cell);
+	il_lock(&cache->lock);
+}
+
+/* After a flood this loop runs once for each object, so all that is rare is out of line. */
 void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct il_yield *yield)
 {
-	il_assert_locked(&cache->lock);
-	for (size_t i = 0; i < n;) {
-		struct il_slab *const slab = il_map_find(cells[i]);
-		const size_t given =
-			slab && slab->cache == cache ? slab_give(cache, slab, n - i, cells + i) : 0;
+	const uintptr_t stride = cache->stride;
+	const bool active = !yield->idle;
 
-		if (il_unlikely_(!given)) {
-			yield->rejected++;
-			il_unlock(&cache->lock);
-			cache->ops->reject(cache, cells[i++]);
-			il_lock(&cache->lock);
+	il_assert_locked(&cache->lock);
+	for (void *const *const end = cells + n; cells < end;) {
+		struct il_slab *const slab = il_map_find(*cells);
+		size_t index, given = 1;
+
+		if (il_unlikely_(!slab || slab->cache != cache ||
+				 (index = il_slab_index(slab, *cells)) >= cache->slab_cells ||
+				 il_bit_test(slab->bitmap, index))) {
+			slabs_reject(cache, *cells++, yield);
 			continue;
 		}
-		i += given;
-		slab->active |= !yield->idle;
-		if (slab_should_retire(cache, slab))
-			il_slab_retire(slab, yield);
+		if (cells + 1 < end && il_are_adjacent(cells[0], cells[1], stride))
+			given = slab_give_run(slab, index, (size_t)(end - cells), cells);
+		else
+			slab->bitmap[index / IL_WORD_BITS] |= 1UL << index % IL_WORD_BITS;
+		cells += given;
+		slab->first_word = 0;
+		slab->trimmed = false;
+		slab->active |= active;
+
+		const size_t free_cells = slab->free_cells + given;
+
+		if (il_unlikely_(free_cells >= slab->refile_at)) {
+			slab_refile(slab, free_cells, yield);
+		} else {
+			slab->free_cells = (uint32_t)free_cells;
+			cache->slabs.free_cells += given;
+		}
 	}
 }

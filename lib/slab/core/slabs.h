@@ -23,6 +23,7 @@ struct il_slab {
 	struct il_span span;
 	struct il_cache *cache;
 	uint32_t free_cells;
+	uint32_t refile_at;	/* with so many free cells it belongs in another bin */
 	uint16_t first_word;	/* no bit is set below this word */
 	bool active;		/* used since the last reap */
 	bool trimmed;		/* no cell has come back since its free pages were released */
@@ -45,6 +46,14 @@ static inline size_t il_cell_index(const struct il_cache *cache, uintptr_t offse
 static inline size_t il_slab_index(const struct il_slab *slab, const void *cell)
 {
 	return il_cell_index(slab->cache, (uintptr_t)cell - (uintptr_t)slab->span.base);
+}
+
+/* Do two cells lie end to end, in either order? */
+static inline bool il_are_adjacent(const void *a, const void *b, uintptr_t stride)
+{
+	const uintptr_t step = (uintptr_t)b - (uintptr_t)a;
+
+	return step == stride || step == -stride;
 }
 
 static inline bool il_bit_test(const unsigned long *bits, size_t bit)

@@ -48,22 +48,15 @@ static void spill_note_overflow(struct il_cache *cache, size_t n)
 	cache->depot.regret += n;
 }
 
-static bool spill_are_near(const void *a, const void *b, size_t bytes)
+/* Do the @n cells below @top seem to be neighbours? The slabs take those back a run at a time. */
+static bool spill_is_orderly(const struct il_cache *cache, void *const *top, size_t n)
 {
-	return (uintptr_t)a - (uintptr_t)b + bytes <= 2 * bytes;
-}
+	void *const *const middle = top - n / 2;
+	void *const *const oldest = top - n;
 
-/* How many of the @most cells below @top to give the slabs at once. Neighbours are cheap. */
-static size_t spill_step_size(const struct il_cache *cache, void *const *top, size_t most)
-{
-	void *const *const oldest = top - most;
-	const size_t reach = 2 * most * cache->stride;
-
-	if (most <= SPILL_SMALL_STEP)
-		return most;
-	if (cache->dtor || !spill_are_near(top[-1], top[-2], 2 * cache->stride))
-		return SPILL_SMALL_STEP;
-	return spill_are_near(top[-1], oldest[0], reach) ? most : SPILL_SMALL_STEP;
+	return n >= 4 && il_are_adjacent(top[-1], top[-2], cache->stride) &&
+	       il_are_adjacent(middle[0], middle[1], cache->stride) &&
+	       il_are_adjacent(oldest[0], oldest[1], cache->stride);
 }
 
 /* In a flood, cached cells would only pin their slabs, and scatter the objects of the next rise. */
@@ -80,30 +73,43 @@ static void spill_flooded_depot(struct il_cache *cache, size_t n)
 	spill_batch(cache, n, il_depot_pop(cache, n), &(struct il_yield){ .idle = false });
 }
 
+static void spill_step_to_depot(struct il_cache *cache, struct il_magazine *magazine, size_t n)
+{
+	magazine->spilled += n;
+	il_transfer_begin(cache, magazine, true);
+	il_depot_push(cache, n, il_magazine_pop(magazine, n));
+	il_transfer_end(cache);
+}
+
+static void spill_step_to_slabs(struct il_cache *cache, struct il_magazine *magazine, size_t n,
+				bool flood)
+{
+	size_t least_rounds = cache->base_rounds;
+
+	if (cache->dtor || !spill_is_orderly(cache, magazine->cells + magazine->floor, n)) {
+		n = il_size_min_(n, SPILL_SMALL_STEP);
+		least_rounds = 2 * SPILL_SMALL_STEP;
+	}
+	if (flood)
+		magazine->rounds -= il_size_min_(n / 2, il_less(magazine->rounds, least_rounds));
+	magazine->spilled += n;
+	spill_note_overflow(cache, n);
+	il_transfer_begin(cache, magazine, true);
+	spill_batch(cache, n, il_magazine_pop(magazine, n), &(struct il_yield){ .idle = false });
+	if (flood)
+		spill_flooded_depot(cache, n / 2);
+}
+
 void il_spill_step(struct il_cache *cache, struct il_magazine *magazine)
 {
 	const bool flood = il_spill_is_flood(cache, magazine);
 	const size_t vacancies = flood ? 0 : il_depot_vacancies(cache);
-	size_t n = il_clamp(magazine->rounds / 2, 1, il_size_min_(magazine->floor, IL_BATCH));
+	const size_t n = il_clamp(magazine->rounds / 2, 1, il_size_min_(magazine->floor, IL_BATCH));
 
-	n = vacancies ? il_size_min_(n, vacancies) :
-			spill_step_size(cache, magazine->cells + magazine->floor, n);
-	magazine->spilled += n;
-	il_transfer_begin(cache, magazine, true);
-
-	void *const *const cells = il_magazine_pop(magazine, n);
-
-	if (vacancies) {
-		il_depot_push(cache, n, cells);
-		il_transfer_end(cache);
-		return;
-	}
-	if (flood && magazine->rounds > 2 * IL_MIN_ROUNDS)
-		magazine->rounds -= n / 2;
-	spill_note_overflow(cache, n);
-	spill_batch(cache, n, cells, &(struct il_yield){ .idle = false });
-	if (flood)
-		spill_flooded_depot(cache, n / 2);
+	if (vacancies)
+		spill_step_to_depot(cache, magazine, il_size_min_(n, vacancies));
+	else
+		spill_step_to_slabs(cache, magazine, n, flood);
 }
 
 void il_spill_cells(struct il_cache *cache, size_t n, void *const *cells)

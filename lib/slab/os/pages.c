@@ -345,7 +345,7 @@ int il_pages_map(struct il_span *span, size_t bytes, size_t align)
 
 	if (!chunk)
 		return -ENOMEM;
-	*span = (struct il_span){ chunk->base, bytes, chunk, chunk->resident };
+	*span = (struct il_span){ chunk, chunk->resident, bytes, chunk->base };
 
 	/* It cannot use the spare pages, so it trades as many of them for its own. */
 	il_lock(&pages_lock);

@@ -20,8 +20,6 @@
 #define IL_SPAN_MAX (IL_UNIT << IL_SPAN_MAX_ORDER)
 
 struct il_span {
-	char *base;
-	size_t bytes;
 	struct il_chunk *chunk;
 
 	/*
@@ -29,6 +27,8 @@ struct il_span {
 	 * il_pages_map() has one flag for all of its pages.
 	 */
 	bool *resident;
+	size_t bytes;
+	char *base;
 };
 
 /*

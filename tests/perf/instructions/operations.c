@@ -14,8 +14,10 @@
 
 #define CALLS 4096
 #define OBJECT_BYTES 64
-#define DEPOT_BURST 4096 /* more than a thread's magazines hold */
-#define SLAB_BURST 65536 /* four times what the depot holds */
+#define MAGAZINE_BURST 4096
+#define DEPOT_BURST 70000 /* more than a magazine holds, and so mostly for the depot */
+#define SLAB_BURST 524288 /* eight times what the depot holds */
+#define SCATTER 40503	  /* odd, so that its multiples visit every object of a burst */
 
 #define LABEL(name, calls) name " " #calls
 #define COUNT(name, calls, statement)                        \
@@ -36,14 +38,22 @@ struct item {
 
 static struct item items[CALLS];
 
+static void *objects[SLAB_BURST];
+
 static void burst(struct il_cache *cache, size_t n)
 {
-	static void *objects[SLAB_BURST];
-
 	for (size_t i = 0; i < n; i++)
 		objects[i] = il_cache_alloc(cache);
 	for (size_t i = 0; i < n; i++)
 		il_cache_free(cache, objects[i]);
+}
+
+static void scattered_burst(struct il_cache *cache)
+{
+	for (size_t i = 0; i < SLAB_BURST; i++)
+		objects[i] = il_cache_alloc(cache);
+	for (size_t i = 0; i < SLAB_BURST; i++)
+		il_cache_free(cache, objects[i * SCATTER % SLAB_BURST]);
 }
 
 /* A cache whose magazines have grown to suit bursts of @n. */
@@ -69,15 +79,20 @@ static void close_cache(struct il_cache *cache)
 
 GROUP count_slab(void)
 {
-	struct il_cache *cache = warm_cache(0, DEPOT_BURST);
+	struct il_cache *cache = warm_cache(0, MAGAZINE_BURST);
 
 	COUNT("slab-pair", CALLS, pairs(cache, CALLS));
 	COUNT("slab-pair-pic", CALLS, plugin_pairs(cache, CALLS));
+	COUNT("slab-burst-magazine", MAGAZINE_BURST, burst(cache, MAGAZINE_BURST));
+	close_cache(cache);
+
+	cache = warm_cache(0, DEPOT_BURST);
 	COUNT("slab-burst-depot", DEPOT_BURST, burst(cache, DEPOT_BURST));
 	close_cache(cache);
 
 	cache = warm_cache(0, SLAB_BURST);
 	COUNT("slab-burst-slabs", SLAB_BURST, burst(cache, SLAB_BURST));
+	COUNT("slab-burst-scattered", SLAB_BURST, scattered_burst(cache));
 	close_cache(cache);
 
 	cache = warm_cache(CALLS, 1);
