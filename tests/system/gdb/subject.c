@@ -20,9 +20,10 @@ struct conn {
 	} inner;
 };
 
-struct il_cache *plain;
+struct il_cache *plain, *large;
 struct il_list empty, good, nested, looping, cut, wild, crossed;
-char *live, *in_slab, *in_depot, *in_own_magazine, *in_other_magazine, *in_spare, *freed_twice;
+char *live, *in_slab, *in_depot, *in_own_magazine, *in_other_magazine, *freed_twice;
+char *sealed, *taken_back, *in_spare_pages, *in_released_pages;
 char *tracked, *quarantined, *evicted, *huge, *huge_freed, *huge_quarantined, *foreign;
 
 static pthread_barrier_t barrier;
@@ -81,20 +82,14 @@ static void fill_plain_caches(void)
 	for (int i = 0; i < MANY - 7; i++)
 		give(busy, many[i]);
 
-	/* Free until the magazine that took the first is no longer the loaded one. */
-	struct il_cache *const swapped = create("swapped", 32, 0, 0);
-	int i = 0;
+	struct il_cache *const twice = create("twice", 32, 0, 0);
 
-	for (int j = 0; j < MANY; j++)
-		many[j] = take(swapped);
-	if (il_cache_slot_offset_(swapped) != SIZE_MAX) {
-		const struct il_cache_slot_ *slot =
-			il_cache_slot_at_(il_cache_slot_offset_(swapped));
+	if (il_cache_slot_offset_(twice) != SIZE_MAX) {
+		char *const between = take(twice);
 
-		in_spare = give(swapped, many[i++]);
-		for (void **const base = slot->base; slot->base == base;)
-			give(swapped, many[i++]);
-		freed_twice = give(swapped, give(swapped, many[i]));
+		freed_twice = give(twice, take(twice));
+		give(twice, between);
+		give(twice, freed_twice);
 	}
 
 	plain = create("plain", 40, 0, 0);
@@ -106,7 +101,6 @@ static void fill_plain_caches(void)
 static void fill_debug_and_huge_caches(void)
 {
 	struct il_cache *const debug = create("debug", 40, IL_CACHE_DEBUG, 0);
-	struct il_cache *const large = create("huge", HUGE_SIZE, 0, 0);
 	struct il_cache *const both = create("huge-debug", HUGE_SIZE, IL_CACHE_POISON, 0);
 
 	tracked = take(debug);
@@ -118,9 +112,48 @@ static void fill_debug_and_huge_caches(void)
 	for (int i = 0; i < 2000; i++)
 		quarantined = give(debug, many[i]);
 
+	large = create("huge", HUGE_SIZE, 0, 0);
 	huge = take(large);
-	huge_freed = give(large, take(large));
+	huge_freed = take(large);
 	huge_quarantined = give(both, take(both));
+}
+
+static void *take_one_back(void *cache)
+{
+	taken_back = take(cache);
+	return NULL;
+}
+
+/* At the limit another thread seals this one's magazine, and takes the cell at the bottom. */
+static void fill_robbed_cache(void)
+{
+	struct il_cache *const robbed = create("robbed", 48, 0, 4);
+	pthread_t thread;
+
+	for (int i = 0; i < 4; i++)
+		many[i] = take(robbed);
+	for (int i = 0; i < 4; i++)
+		sealed = give(robbed, many[i]);
+	require(!pthread_create(&thread, NULL, take_one_back, robbed));
+	require(!pthread_join(thread, NULL));
+}
+
+/* Comes last, or the next new slab would use the pages that these empty slabs leave behind. */
+static void empty_some_slabs(void)
+{
+	/* Objects of this size have no magazines, so their slabs empty at once. */
+	const size_t size = 130 << 10;
+	struct il_cache *const released = create("released", 24, 0, 0);
+	struct il_cache *const emptied = create("emptied", size, 0, 0);
+
+	in_released_pages = take(released);
+	for (int i = 0; i < 200; i++)
+		many[i] = take(emptied);
+	give(released, in_released_pages);
+	il_cache_shrink(released);
+	for (int i = 0; i < 200; i++)
+		in_spare_pages = give(emptied, many[i]);
+	give(large, huge_freed);
 }
 
 static struct conn *fill_list(struct il_list *list)
@@ -159,6 +192,7 @@ int main(int argc, char **argv)
 		return 2;
 	fill_plain_caches();
 	fill_debug_and_huge_caches();
+	fill_robbed_cache();
 	fill_lists();
 	foreign = not_null(malloc(40));
 
@@ -168,6 +202,7 @@ int main(int argc, char **argv)
 					i == 1 ? &in_other_magazine : &unused));
 		pthread_barrier_wait(&barrier);
 	}
+	empty_some_slabs();
 	require(!il_cache_print_slabinfo(not_null(fopen(argv[1], "w"))));
 	ready();
 	_exit(0);

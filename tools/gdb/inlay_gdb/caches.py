@@ -2,26 +2,26 @@
 """The caches and threads of the program. Layouts and sizes all come from the debug info."""
 
 import re
-from typing import Iterator, List, NamedTuple
+from typing import Iterator, NamedTuple, Optional
 
 import gdb
 
 from . import lists
 
 
-class Magazine(NamedTuple):
+class Stack(NamedTuple):
+    """The free cells of a magazine or the depot: those at @indexes in the array @cells."""
+
     cells: gdb.Value
-    rounds: int
+    indexes: range
 
     def occurrences(self, cell: int) -> int:
-        return sum(int(self.cells[i]) == cell for i in range(self.rounds))
+        return sum(int(self.cells[i]) == cell for i in self.indexes)
 
 
-class Thread(NamedTuple):
-    address: int
-    slots: gdb.Value
-    nr_slots: int
-    gone: bool
+def variable(identifier: str) -> Optional[gdb.Symbol]:
+    """One of the library's variables. Linking may have made a global one local."""
+    return gdb.lookup_global_symbol(identifier) or gdb.lookup_static_symbol(identifier)
 
 
 def _library_is_loaded() -> bool:
@@ -35,7 +35,7 @@ def _library_is_loaded() -> bool:
 def _registry() -> gdb.Value:
     if not gdb.selected_inferior().threads():
         raise gdb.GdbError("inlay: there is no process or core file to look at.")
-    symbol = gdb.lookup_global_symbol("il_registry") or gdb.lookup_static_symbol("il_registry")
+    symbol = variable("il_registry")
     if symbol is not None and symbol.value().type.code == gdb.TYPE_CODE_STRUCT:
         return symbol.value()
     if _library_is_loaded():
@@ -45,30 +45,16 @@ def _registry() -> gdb.Value:
                        "libinlay yet, or was stripped of its debug info.")
 
 
-class Registry:
-    """The state of the library at this stop."""
-
-    def __init__(self) -> None:
-        self._registry = _registry()
-
-    def caches(self) -> Iterator[gdb.Value]:
-        """In order of id."""
-        table = self._registry["caches"]
-        for i in range(int(self._registry["capacity"])):
-            if int(table[i]):
-                yield table[i].dereference()
-
-    def threads(self) -> List[Thread]:
-        return [Thread(int(t.address), t["slots"], int(t["nr_slots"]), bool(t["gone"]))
-                for t in lists.entries(self._registry["threads"], "il_thread", "link")]
+def every_cache() -> Iterator[gdb.Value]:
+    """In order of id. Fails at once, and not at the first cache, if there is no library to read."""
+    registry = _registry()
+    table = registry["caches"]
+    return (table[i].dereference() for i in range(int(registry["capacity"])) if int(table[i]))
 
 
 def mode(cache: gdb.Value) -> str:
-    """The name of its enum il_cache_mode, such as "plain"."""
-    for field in cache["mode"].type.fields():
-        if field.enumval == int(cache["mode"]):
-            return str(field.name).replace("IL_MODE_", "").lower()
-    raise lists.Corrupt(f"the cache at {int(cache.address):#x} has no valid mode")
+    """The name of its struct il_cache_ops, such as "plain"."""
+    return cache["ops"]["name"].string("latin-1")
 
 
 def name(cache: gdb.Value) -> str:
@@ -82,22 +68,29 @@ def name(cache: gdb.Value) -> str:
     return word
 
 
-def magazine(value: gdb.Value, top: int = 0) -> Magazine:
-    """A struct il_magazine. If a slot's @top points into it, that counts and not its own count."""
-    cells = value["cells"][0].address
-    capacity = int(value["capacity"])
-    loaded = (top - int(cells)) // cells.type.target().sizeof
-    rounds = loaded if 0 <= loaded <= capacity else int(value["count"])
-    if rounds > capacity:
-        raise lists.Corrupt(f"the magazine at {int(value.address):#x} holds more than it can")
-    return Magazine(cells, rounds)
+def slabs(cache: gdb.Value) -> Iterator[gdb.Value]:
+    return lists.chain(cache["slabs"]["all"], "il_slab", "link")
 
 
-def slot_magazines(slot: gdb.Value) -> Iterator[Magazine]:
-    pair = slot["pair"]
-    for i in range(pair.type.range()[1] + 1):
-        if int(pair[i]):
-            yield magazine(pair[i].dereference(), int(slot["loaded"]["top"]))
+def magazines(cache: gdb.Value) -> Iterator[gdb.Value]:
+    return lists.chain(cache["magazines"], "il_magazine", "cache_link")
+
+
+def magazine_stack(magazine: gdb.Value) -> Stack:
+    """Up to the top as magazine_top() reads it: a failing pop has it too low for a moment."""
+    cells = magazine["cells"]
+    floor, capacity = int(magazine["floor"]), int(magazine["capacity"])
+    if floor > capacity:
+        raise lists.Corrupt(f"the magazine at {int(magazine.address):#x} holds more than it can")
+    top = (int(magazine["stack"]["top"]) - int(cells)) // cells.type.target().sizeof
+    return Stack(cells, range(int(magazine["first"]), top if floor < top <= capacity else floor))
+
+
+def depot_stack(cache: gdb.Value) -> Stack:
+    depot = cache["depot"]
+    if int(depot["count"]) > int(depot["capacity"]):
+        raise lists.Corrupt(f"the depot at {int(depot.address):#x} holds more than it can")
+    return Stack(depot["cells"], range(int(depot["count"])))
 
 
 def page_size() -> int:

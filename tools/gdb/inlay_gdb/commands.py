@@ -107,7 +107,7 @@ MEMBER their struct il_list_node. For example: inlay list server->idle struct co
         offset = _node_offset(entry, words[-1])
         count = 0
         try:
-            for node in lists.nodes(_list_head(words[0]), check_prev=True):
+            for node in lists.nodes(_list_head(words[0])):
                 value = lists.pointer(node - offset, entry)
                 yield f"[{count}] ({value.type}) {int(value):#x} {value.dereference()}"
                 count += 1

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""Walking a struct il_list that may be damaged."""
+"""Walking a struct il_list or a struct il_hlist that may be damaged."""
 
-from typing import Iterator, Set
+from typing import Iterator, Optional, Set
 
 import gdb
 
@@ -14,50 +14,65 @@ def pointer(address: int, target: gdb.Type) -> gdb.Value:
     return gdb.Value(address).cast(target.pointer())
 
 
-def nodes(head: gdb.Value, check_prev: bool) -> Iterator[int]:
+def _follow(node: gdb.Value, at: Optional[int], seen: Set[int]) -> gdb.Value:
+    """Reads the node that the pointer @node leads to, from the node @at or else from the head."""
+    address = int(node)
+    if not address:
+        raise Corrupt(f"{_link(at)} is NULL")
+    if address in seen:
+        raise Corrupt(f"it loops: {_link(at)} goes back to node {address:#x}")
+    seen.add(address)
+    try:
+        value = node.dereference()
+        value.fetch_lazy()
+    except gdb.MemoryError:
+        raise Corrupt(f"{_link(at)} is {address:#x}, which cannot be read") from None
+    return value
+
+
+def _link(at: Optional[int]) -> str:
+    return "next of the head" if at is None else f"next of node {at:#x}"
+
+
+def nodes(head: gdb.Value) -> Iterator[int]:
     """The address of each node of the struct il_list @head.
 
     Raises Corrupt at the first bad link, having given all the nodes before it.
     """
-    ring = head["head_"]
-    start = int(ring.address)
+    node = head["head_"]
+    start = int(node.address)
     seen: Set[int] = set()
-    at, following = start, ring["next"]
+    at: Optional[int] = None
 
-    if not int(following) and not (check_prev and int(ring["prev"])):
+    if not int(node["next"]) and not int(node["prev"]):
         return
     while True:
-        address = int(following)
-        source = f"node {at:#x}" if seen else "the head"
-        if not address:
-            raise Corrupt(f"next of {source} is NULL")
-        if address in seen:
-            raise Corrupt(f"it loops: next of {source} goes back to node {address:#x}")
-        try:
-            prev = int(following["prev"])
-            following = following["next"]
-            following.fetch_lazy()
-        except gdb.MemoryError:
-            raise Corrupt(f"next of {source} is {address:#x}, which cannot be read") from None
-        if check_prev and prev != at:
-            raise Corrupt(f"next of {source} is {address:#x}, whose prev is {prev:#x}, "
-                          f"not {at:#x}")
+        address = int(node["next"])
+        node = _follow(node["next"], at, seen)
+        prev, expected = int(node["prev"]), at or start
+        if prev != expected:
+            raise Corrupt(f"{_link(at)} is {address:#x}, whose prev is {prev:#x}, "
+                          f"not {expected:#x}")
         if address == start:
             return
-        seen.add(address)
         yield address
         at = address
 
 
-def entries(head: gdb.Value, struct: str, member: str) -> Iterator[gdb.Value]:
-    """The entries of one of the library's own lists.
+def chain(head: gdb.Value, struct: str, member: str) -> Iterator[gdb.Value]:
+    """The entries of one of the library's chains, whose @head is a struct il_hlist.
 
-    Only next is trusted, as a thread may have been stopped halfway through changing the list.
+    Only next is trusted, as a thread may have been stopped halfway through changing the chain.
     """
     entry = gdb.lookup_type(f"struct {struct}")
     offset = int(pointer(0, entry)[member].address)
+    seen: Set[int] = set()
+    at: Optional[int] = None
+    following = head["first_"]
     try:
-        for node in nodes(head, check_prev=False):
-            yield pointer(node - offset, entry).dereference()
+        while int(following):
+            node = _follow(following, at, seen)
+            at, following = int(following), node["next"]
+            yield pointer(at - offset, entry).dereference()
     except Corrupt as error:
-        raise Corrupt(f"a list of struct {struct} is corrupt: {error}") from None
+        raise Corrupt(f"a chain of struct {struct} is corrupt: {error}") from None

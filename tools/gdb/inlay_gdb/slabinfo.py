@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The table of il_cache_print_slabinfo(), counted as lib/slab/report/stats.c counts."""
 
-from typing import Iterator, List
+from typing import Iterator
 
 import gdb
 
@@ -13,31 +13,32 @@ HEADER = ("slabinfo - version: 2.1\n"
           " : slabdata <active_slabs> <num_slabs> <sharedavail>")
 
 
-def _live(cache: gdb.Value, threads: List[caches.Thread]) -> int:
-    live, cache_id = int(cache["live"]), int(cache["id"])
-    if not cache["counted"]:
-        for slot in (t.slots[cache_id] for t in threads if cache_id < t.nr_slots):
-            live += int(slot["tally"]) - sum(m.rounds for m in caches.slot_magazines(slot))
-    return max(live, 0)
+def _live(cache: gdb.Value) -> int:
+    """As il_count_live(), but never negative."""
+    stacks = [caches.depot_stack(cache), *map(caches.magazine_stack, caches.magazines(cache))]
+    return max(int(cache["held"]) - sum(len(stack.indexes) for stack in stacks), 0)
 
 
-def _row(cache: gdb.Value, threads: List[caches.Thread], page: int) -> str:
-    slabs, cells = int(cache["slabs"]["count"]), int(cache["slab_cells"])
-    out = slabs * cells - int(cache["slabs"]["free_cells"])
-    live = _live(cache, threads)
+def _row(cache: gdb.Value, page: int) -> str:
+    own, cells, size = cache["slabs"], int(cache["slab_cells"]), int(cache["slab_bytes"])
+    out = int(own["count"]) * cells - int(own["free_cells"])
+    spare_slabs = (int(cache["share"]["bytes"]) + size - 1) // size
+    slabs = int(own["count"]) + spare_slabs
+    live = _live(cache)
     if caches.mode(cache) != "passthrough":
         live = min(live, out)
+    # base_rounds is at most twice IL_BATCH, so report_add_row()'s bound on this never applies.
+    batch = int(cache["base_rounds"]) // 2
     return (f"{caches.name(cache):17} {live:6} {max(slabs * cells, live):6}"
-            f" {int(cache['stride']):6} {cells:4} {int(cache['slab_bytes']) // page:4}"
-            f" : tunables {int(cache['max_rounds']):4} {int(cache['max_batch']):4} {0:4}"
-            f" : slabdata {slabs - int(cache['slabs']['nr_empty']):6} {slabs:6}"
+            f" {int(cache['stride']):6} {cells:4} {size // page:4}"
+            f" : tunables {int(cache['max_rounds']):4} {batch:4} {0:4}"
+            f" : slabdata {int(own['count']) - int(own['nr_empty']):6} {slabs:6}"
             f" {max(out - live, 0):6}")
 
 
 def lines() -> Iterator[str]:
-    registry = caches.Registry()
-    threads, page = registry.threads(), caches.page_size()
+    every_cache, page = caches.every_cache(), caches.page_size()
     yield HEADER
-    for cache in registry.caches():
+    for cache in every_cache:
         if not cache["dying"]:
-            yield _row(cache, threads, page)
+            yield _row(cache, page)

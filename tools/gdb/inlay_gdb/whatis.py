@@ -8,10 +8,13 @@ import gdb
 
 from . import caches, lists
 
+# IL_UNIT_SHIFT, which -g leaves out as it does every macro.
+UNIT_SHIFT = 16
+
 
 def _find_slab(cache: gdb.Value, address: int) -> Optional[gdb.Value]:
     """By the cache's list: the shape of the address map is in macros, which -g leaves out."""
-    for slab in lists.entries(cache["slabs"]["all"], "il_slab", "link"):
+    for slab in caches.slabs(cache):
         span = slab["span"]
         if 0 <= address - int(span["base"]) < int(span["bytes"]):
             return slab
@@ -23,16 +26,16 @@ def _record(slab: gdb.Value, index: int) -> gdb.Value:
     return lists.pointer(address, gdb.lookup_type("struct il_record")).dereference()
 
 
-def _gdb_thread(thread: caches.Thread) -> Optional[int]:
+def _gdb_thread(thread: gdb.Value) -> Optional[int]:
     """gdb's number for it. Only thread-local storage tells, and gdb cannot always read that."""
-    symbol = gdb.lookup_static_symbol("thread_self")
+    symbol = caches.variable("il_self")
     if symbol is None:
         return None
     selected, frame = gdb.selected_thread(), gdb.selected_frame()
     try:
         for candidate in gdb.selected_inferior().threads():
             candidate.switch()
-            if int(symbol.value(gdb.newest_frame())) == thread.address:
+            if int(symbol.value(gdb.newest_frame())) == int(thread):
                 return candidate.num
     except gdb.error:
         pass
@@ -42,14 +45,17 @@ def _gdb_thread(thread: caches.Thread) -> Optional[int]:
     return None
 
 
-def _thread_name(thread: caches.Thread) -> str:
-    if thread.gone:
+def _thread_name(thread: gdb.Value) -> str:
+    """@thread points to a struct il_thread, or is NULL for a magazine that has lost its owner."""
+    if not int(thread):
+        return "no thread"
+    if thread["gone"]:
         return "a thread that did not survive fork()"
     try:
         number = _gdb_thread(thread)
     except gdb.error:
         number = None
-    return f"thread {number}" if number else f"a thread (struct il_thread at {thread.address:#x})"
+    return f"thread {number}" if number else f"a thread (struct il_thread at {int(thread):#x})"
 
 
 def _quarantined(cache: gdb.Value, cell: int) -> bool:
@@ -58,8 +64,7 @@ def _quarantined(cache: gdb.Value, cell: int) -> bool:
     if not count:
         return False
     size = int(cache["slab_bytes"])
-    slabs = {int(slab["span"]["base"]): slab
-             for slab in lists.entries(cache["slabs"]["all"], "il_slab", "link")}
+    slabs = {int(slab["span"]["base"]): slab for slab in caches.slabs(cache)}
     at = int(cache["quarantine"]["first"])
     for _ in range(min(count, len(slabs) * int(cache["slab_cells"]))):
         if at == cell:
@@ -72,20 +77,16 @@ def _quarantined(cache: gdb.Value, cell: int) -> bool:
     return False
 
 
-def _places(registry: caches.Registry, slab: gdb.Value, index: int, cell: int) -> Iterator[str]:
+def _places(slab: gdb.Value, index: int, cell: int) -> Iterator[str]:
     """Each place that holds the cell as free. A correct program has at most one."""
     cache = slab["cache"].dereference()
     word, bit = divmod(index, slab["bitmap"].type.target().sizeof * 8)
     if int(slab["bitmap"][word]) >> bit & 1:
         yield "in its slab"
-    cache_id = int(cache["id"])
-    for thread in registry.threads():
-        if cache_id < thread.nr_slots:
-            for magazine in caches.slot_magazines(thread.slots[cache_id]):
-                for _ in range(magazine.occurrences(cell)):
-                    yield f"in a magazine of {_thread_name(thread)}"
-    for full in lists.entries(cache["depot"]["full"], "il_magazine", "link"):
-        yield from ["in the depot"] * caches.magazine(full).occurrences(cell)
+    for magazine in caches.magazines(cache):
+        for _ in range(caches.magazine_stack(magazine).occurrences(cell)):
+            yield f"in a magazine of {_thread_name(magazine['thread'])}"
+    yield from ["in the depot"] * caches.depot_stack(cache).occurrences(cell)
     if _quarantined(cache, cell):
         yield "in quarantine"
 
@@ -130,7 +131,7 @@ def _stack(title: str, stack: gdb.Value) -> Iterator[str]:
         yield f"    #{i} {pc:#x} in {call}"
 
 
-def _describe(registry: caches.Registry, slab: gdb.Value, address: int) -> Iterator[str]:
+def _describe(slab: gdb.Value, address: int) -> Iterator[str]:
     cache = slab["cache"].dereference()
     base, stride, size = int(slab["span"]["base"]), int(cache["stride"]), int(cache["size"])
     index = (address - base) // stride
@@ -148,7 +149,7 @@ def _describe(registry: caches.Registry, slab: gdb.Value, address: int) -> Itera
     yield f"object: {start:#x}, size {size}, offset {offset}{note}"
 
     record = _record(slab, index) if int(cache["side_bytes"]) else None
-    places = list(_places(registry, slab, index, cell))
+    places = list(_places(slab, index, cell))
     if len(places) > 1:
         yield f"state:  freed more than once: {', and '.join(places)}"
     elif places:
@@ -162,10 +163,27 @@ def _describe(registry: caches.Registry, slab: gdb.Value, address: int) -> Itera
         yield from _stack("freed by", record["freed"])
 
 
+def _unused_pages(address: int) -> Iterator[str]:
+    """Says so if the page layer has @address in a chunk, but in no span."""
+    chunks = caches.variable("pages_chunks")
+    if chunks is None:
+        return
+    for chunk in lists.chain(chunks.value(), "il_chunk", "link"):
+        offset = address - int(chunk["base"])
+        unit = offset >> UNIT_SHIFT
+        if unit < 0 or not int(chunk["free"]) >> unit & 1:
+            continue
+        yield "It is in free pages that inlay keeps for the next slab of any cache."
+        if chunk["resident"][offset >> int(chunk["page_shift"])]:
+            yield "An empty slab left them behind, so any object that was here has been freed."
+        else:
+            yield "The page was never used, or went back to the system once its objects were freed."
+        return
+
+
 def lines(address: int) -> Iterator[str]:
-    registry = caches.Registry()
     passthrough = damaged = False
-    for cache in registry.caches():
+    for cache in caches.every_cache():
         if 0 <= address - int(cache.address) < cache.type.sizeof:
             yield f"{address:#x} is in the struct il_cache of {caches.name(cache)}, not an object."
             return
@@ -177,9 +195,13 @@ def lines(address: int) -> Iterator[str]:
             yield f"warning: cannot search all of the cache at {int(cache.address):#x}: {error}"
             continue
         if slab is not None:
-            yield from _describe(registry, slab, address)
+            yield from _describe(slab, address)
             return
     yield f"{address:#x} is in no slab {'that could be searched' if damaged else 'of any cache'}."
+    try:
+        yield from _unused_pages(address)
+    except (lists.Corrupt, gdb.MemoryError) as error:
+        yield f"warning: cannot search all of the page layer: {error}"
     if passthrough:
         yield "Caches are in pass-through, where an object is a malloc() block: ask the checker,"
         yield "or run with INLAY_CHECKER=annotate."
