@@ -2,9 +2,11 @@
 
 EXTRA_TEST_TARGETS += test-model
 
+model-results := $(patsubst tests/model/%.pml,$(O)/results/model-%,$(wildcard tests/model/*.pml))
+
 .PHONY: test-model
 
-test-model: $(O)/results/model ## Search the atomic free list's interleavings for ABA with spin
+test-model: $(model-results) ## Search the interleavings of the lock-free protocols with spin
 	$(tally)
-$(O)/results/model: FORCE
-	$(Q)tests/model/run-spin $@ tests/model/atomic_freelist.pml
+$(model-results): $(O)/results/model-%: tests/model/%.pml FORCE
+	$(Q)tests/model/run-spin $@ $<
