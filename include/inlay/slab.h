@@ -3,9 +3,10 @@
  * A cache of objects of one size, for Linux programs with POSIX threads.
  *
  * Operation              Cost
- * alloc, free            inline, with a limit too: a pop or a push on this thread's magazine, with
- *                        no lock, no atomic read-modify-write and no touch of the object. A call
- *                        that finds the magazine empty or full takes the cache's mutex.
+ * alloc, free            inline: a pop or a push on this thread's magazine, with no lock, no
+ *                        atomic read-modify-write and no touch of the object. A call that finds
+ *                        the magazine empty or full takes the cache's mutex.
+ * the same, with a limit the same, except near the limit; but see IL_CACHE_ROUGH_PEAK
  * bulk calls             O(n)
  * create                 O(1), and maps nothing
  * shrink, destroy        O(threads + cached objects + slabs)
@@ -42,6 +43,10 @@ struct il_cache;
  *
  * IL_CACHE_HWALIGN starts each object on a cache line, so that no two share one.
  *
+ * IL_CACHE_ROUGH_PEAK lets the peak of a cache with a limit be as rough as that of one without.
+ * The limit stays exact. Set it if several threads use the cache: to keep the peak exact they must
+ * take cached objects from each other, which sends most of their calls to the cache's mutex.
+ *
  * IL_CACHE_CHECK_FREE reports, at the call, a double free, a free to the wrong cache, and the free
  * of an interior or foreign pointer. Each of the next three implies it.
  *
@@ -53,7 +58,7 @@ struct il_cache;
  * IL_CACHE_TRACK records who allocated and who freed each object, for the reports above and for
  * il_cache_print_live().
  *
- * IL_CACHE_DEBUG is all four. With any of them the constructor runs at each allocation and the
+ * IL_CACHE_DEBUG is those four. With any of them the constructor runs at each allocation and the
  * destructor at each free. Under a checker they yield to it, unless INLAY_CHECKER=annotate.
  */
 #define IL_CACHE_HWALIGN 0x1U
@@ -61,6 +66,7 @@ struct il_cache;
 #define IL_CACHE_RED_ZONE 0x4U
 #define IL_CACHE_POISON 0x8U
 #define IL_CACHE_TRACK 0x10U
+#define IL_CACHE_ROUGH_PEAK 0x20U
 #define IL_CACHE_DEBUG (IL_CACHE_CHECK_FREE | IL_CACHE_RED_ZONE | IL_CACHE_POISON | IL_CACHE_TRACK)
 
 /**
@@ -71,8 +77,9 @@ struct il_cache;
  *        not run again while the object stays cached: free objects in their constructed state. It
  *        may use and create other caches.
  * @dtor: Undoes @ctor before the object's memory is reused or released, on whichever thread does
- *        that: in a free, a shrink, a reap, a thread's exit, or an allocation from any cache that
- *        finds no memory. It may use other caches.
+ *        that: in any call that allocates from, frees to, shrinks or destroys this cache, in a
+ *        reap, a flush or a thread's exit, and in an allocation from any cache that finds no
+ *        memory. It may use other caches.
  * @arg: Passed to @ctor and @dtor.
  * @reserved_: Must be zero.
  */
@@ -208,14 +215,16 @@ IL_API_ size_t il_cache_reap_all(void);
 IL_API_ void il_cache_flush_thread(void);
 
 /**
- * il_cache_disable_membarrier() - Never call membarrier(2) again, in this process or its children.
+ * il_cache_disable_membarrier() - Have the library make no more calls of membarrier(2).
  *
- * For a program whose seccomp filter would kill it for that call. Call this before installing the
- * filter, while no other thread is in a call on a cache. INLAY_MEMBARRIER=off in the environment
- * does the same. A filter or a kernel that only refuses the call needs neither.
+ * For a program whose seccomp filter would kill it for that call; one that is only refused the call
+ * needs nothing. Call this before installing the filter, since it may make that call one last time,
+ * and while no other thread is in a call on a cache. It lasts across fork(), but not across exec,
+ * and does not reach another copy of the library in a plugin. INLAY_MEMBARRIER=off in the
+ * environment, which il_cache_create() reads, reaches both.
  *
- * Without the call, limits stay exact, but every call on a limited cache takes its mutex. A thread
- * that is idle keeps its magazines, unless it has called il_cache_flush_thread().
+ * Without membarrier(2), limits stay exact, but every call on a limited cache takes its mutex. An
+ * idle thread keeps its magazines, unless it has called il_cache_flush_thread().
  */
 IL_API_ void il_cache_disable_membarrier(void);
 
@@ -225,7 +234,8 @@ IL_API_ void il_cache_disable_membarrier(void);
  * @limit: 0 for no limit. Below the number now live, allocation fails until enough are freed.
  *
  * An allocation that overlaps this call may go by the old limit; its objects count against the new
- * one. No more objects are constructed than the limit allows.
+ * one. No more objects are constructed than the limit allows, unless a destructor takes over a
+ * second, or idle threads had cached objects that cannot be reached for want of membarrier(2).
  */
 IL_API_ void il_cache_set_limit(struct il_cache *cache, size_t limit);
 
@@ -255,8 +265,9 @@ IL_API_ int il_cache_fail_randomly(struct il_cache *cache, double probability, u
  * @limit: The most objects that may be live, or 0.
  * @live: Objects allocated and not freed.
  * @cached: Free objects in magazines, the depot or quarantine.
- * @peak: The most that were ever live. Exact if the cache has always had a limit; otherwise it
- *        may be too high by what the threads had in their magazines, and is never too low.
+ * @peak: The most that were ever live. Exact if the cache has always had a limit and lacks
+ *        IL_CACHE_ROUGH_PEAK; otherwise it may be too high by what the threads had in their
+ *        magazines, and is never too low.
  * @bytes: Memory held for objects: the pages that have been used and not released. Those of an
  *         empty slab count until another cache takes them.
  * @peak_bytes: The most that @bytes has been.

@@ -17,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CACHE_KNOWN_FLAGS (IL_CACHE_HWALIGN | IL_CACHE_DEBUG)
+#define CACHE_KNOWN_FLAGS (IL_CACHE_HWALIGN | IL_CACHE_DEBUG | IL_CACHE_ROUGH_PEAK)
 
 /* Leaves room to add margins and alignment without overflow. */
 #define CACHE_MAX_BYTES ((size_t)PTRDIFF_MAX / 4)
@@ -147,6 +147,7 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 		.ctor = options->ctor,
 		.dtor = options->dtor,
 		.arg = options->arg,
+		.rough_peak = options->flags & IL_CACHE_ROUGH_PEAK,
 		.faults = env.faults,
 		.lock = IL_LOCK_INIT,
 	};

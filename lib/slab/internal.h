@@ -74,6 +74,7 @@ struct il_slabs {
 	size_t nr_empty;
 	size_t bytes; /* in resident pages */
 	size_t peak_bytes;
+	size_t walkers;	     /* in il_slabs_for_each() */
 	struct il_hlist all; /* a chain */
 	struct il_list bins[IL_EMPTY_BIN + 1];
 };
@@ -137,6 +138,7 @@ struct il_cache {
 	size_t align;
 	size_t margin;	   /* from the start of a cell to its object */
 	size_t side_bytes; /* kept beside the slab for each cell, on behalf of ops */
+	bool rough_peak;   /* IL_CACHE_ROUGH_PEAK */
 	unsigned checks;   /* the IL_CACHE_DEBUG flags that ops carries out */
 
 	/* Atomic. */
@@ -153,10 +155,11 @@ struct il_cache {
 	/* The rest is under this lock. */
 	IL_ALIGNED_(IL_CACHE_LINE) struct il_lock lock;
 	ptrdiff_t held; /* cells that are live, in a magazine or in the depot */
+	size_t making; /* of those, the ones in allocations that have dropped the lock and may fail */
 	ptrdiff_t limit;
 	ptrdiff_t peak;
 	unsigned closed_calls; /* magazines stay closed for so many more calls */
-	bool exact_peak;
+	bool exact_peak;       /* it has always had a limit, and rough_peak is not set */
 	struct il_transfer transfer;
 	struct il_depot depot;
 	struct il_slabs slabs;
@@ -188,6 +191,7 @@ static inline void il_cache_stop_inlining(struct il_cache *cache)
 	il_write(cache->head.slot, SIZE_MAX);
 }
 
+/* @high wins if it is below @low. */
 static inline size_t il_clamp(size_t value, size_t low, size_t high)
 {
 	return il_size_min_(il_size_max_(value, low), high);

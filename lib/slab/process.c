@@ -6,16 +6,21 @@
 #include "core/slabs.h"
 #include "core/thread.h"
 
+#include <limits.h>
+
 static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 {
-	if (il_lock_recover(&cache->lock)) {
-		il_magazines_mend(cache);
-		il_slabs_mend(cache);
-		if (cache->ops->mend)
-			cache->ops->mend(cache);
-	}
+	const bool torn = il_lock_recover(&cache->lock);
 
-	/* Cells that a vanished thread was destructing are lost, and nobody may wait for them. */
+	if (torn)
+		il_magazines_mend(cache);
+	if (torn || cache->slabs.walkers)
+		il_slabs_mend(cache);
+	if (torn && cache->ops->mend)
+		cache->ops->mend(cache);
+
+	/* What a vanished thread was making stays live, and what it was destructing is lost. */
+	cache->making = 0;
 	cache->destructing = 0;
 	il_cond_init(&cache->destructed);
 	il_unlock(&cache->lock);
@@ -88,6 +93,7 @@ static int process_close_if_limited(struct il_cache *cache, void *unused)
 	(void)unused;
 	il_lock(&cache->lock);
 	if (cache->limit != IL_NO_LIMIT) {
+		cache->closed_calls = UINT_MAX;
 		il_magazines_close(cache);
 		il_magazines_seal(cache);
 	}

@@ -24,19 +24,30 @@ static size_t cells_next_rounds(const struct il_cache *cache, const struct il_ma
 	return il_size_max_(rounds, il_clamp(next, IL_MIN_ROUNDS, cache->base_rounds));
 }
 
-/* Resizes the array only if it is too small or far too large, and leaves it some slack. */
+/* The capacity that suits @rounds: the present one, unless it is too small or far too large. */
+static size_t cells_capacity_for(const struct il_cache *cache, const struct il_magazine *magazine,
+				 size_t rounds)
+{
+	const size_t capacity = magazine->capacity;
+
+	if (rounds > capacity && rounds <= cache->base_rounds)
+		return il_clamp(2 * capacity, rounds, cache->base_rounds);
+	if (rounds > capacity)
+		return il_size_min_(rounds + rounds / 8, cache->max_rounds);
+	if (capacity > 2 * cache->base_rounds && rounds < capacity / 4)
+		return il_size_max_(rounds, cache->base_rounds);
+	return capacity;
+}
+
+/* Changes nothing if the magazine cannot get the capacity. */
 static void cells_set_rounds(struct il_cache *cache, struct il_magazine *magazine, size_t rounds)
 {
-	if (rounds > magazine->capacity)
-		il_thread_resize(
-			magazine,
-			rounds <= cache->base_rounds ?
-				il_clamp(2 * magazine->capacity, rounds, cache->base_rounds) :
-				il_size_min_(rounds + rounds / 8, cache->max_rounds));
-	else if (magazine->capacity > 2 * cache->base_rounds && rounds < magazine->capacity / 4)
-		il_thread_resize(magazine, il_size_max_(rounds, cache->base_rounds));
-	if (rounds <= magazine->capacity || rounds <= cache->base_rounds)
-		magazine->rounds = il_size_min_(rounds, magazine->capacity);
+	const size_t capacity = cells_capacity_for(cache, magazine, rounds);
+
+	if (capacity != magazine->capacity)
+		il_thread_resize(magazine, capacity);
+	if (rounds <= magazine->capacity)
+		magazine->rounds = rounds;
 }
 
 /* A thread that runs empty after it has spilled gets room for all of such a burst, if it fits. */
@@ -52,7 +63,7 @@ static void cells_note_empty(struct il_cache *cache, struct il_magazine *magazin
 		cells_set_rounds(cache, magazine, next);
 }
 
-/* Makes room in a full magazine, or returns false if it has no array. Enters it again. */
+/* Makes room in a full magazine, and enters it again. False if it may hold no cell at all. */
 static bool cells_make_room(struct il_cache *cache, struct il_magazine *magazine)
 {
 	if (magazine->rounds < cache->base_rounds &&
@@ -66,7 +77,7 @@ static bool cells_make_room(struct il_cache *cache, struct il_magazine *magazine
 		il_spill_step(cache, magazine);
 		il_magazine_enter(magazine);
 	}
-	return magazine->rounds;
+	return magazine->rounds != 0;
 }
 
 /* @magazine, if not NULL, has been entered, and is so again afterwards. */
@@ -74,7 +85,7 @@ static void cells_put_locked(struct il_cache *cache, struct il_magazine *magazin
 			     void *const *cells)
 {
 	il_assert_locked(&cache->lock);
-	while (n && magazine && !il_count_is_over_limit(cache)) {
+	while (n && magazine && !il_count_has_excess(cache)) {
 		const size_t some = il_size_min_(n, il_less(magazine->rounds, magazine->floor));
 
 		if (some)
@@ -140,15 +151,12 @@ static size_t cells_gather(struct il_cache *cache, struct il_magazine *magazine,
 	return done < n && may_steal ? done + cells_steal(cache, n - done, cells + done) : done;
 }
 
-/*
- * Fetches and constructs cells until *@done reaches @n. Returns 0 or a failure. They count as held
- * from the start, so that the limit holds while the lock is dropped.
- */
+/* Fetches and constructs cells until *@done reaches @n. Returns 0 or a failure. */
 static int cells_make(struct il_cache *cache, size_t n, void **cells, size_t *done)
 {
 	int err = 0;
 
-	cache->held += (ptrdiff_t)(n - *done);
+	il_count_begin_making(cache, n, n - *done);
 	if (!il_slabs_get(cache, n - *done, cells + *done)) {
 		err = -ENOMEM;
 	} else if (!cache->ctor) {
@@ -161,13 +169,14 @@ static int cells_make(struct il_cache *cache, size_t n, void **cells, size_t *do
 		il_lock(&cache->lock);
 		il_slabs_put(cache, n - *done, cells + *done, &(struct il_yield){ .idle = false });
 	}
-	cache->held -= (ptrdiff_t)(n - *done);
+	il_count_end_making(cache, n, n - *done);
 	return err;
 }
 
 /*
- * Half fills an empty magazine. The caller's own cell makes the number even, so that threads seldom
- * share a cache line. Returns how many came from the slabs, which only raw cells may do.
+ * Half fills an empty magazine, less the one cell that the caller has taken: batches of a power of
+ * two seldom make threads share a cache line. Returns how many cells came from the slabs, which is
+ * none if they would need a constructor, or would later meet a destructor unprepared.
  */
 static size_t cells_stock(struct il_cache *cache, struct il_magazine *magazine)
 {
@@ -192,7 +201,17 @@ static size_t cells_stock(struct il_cache *cache, struct il_magazine *magazine)
 	return fetched;
 }
 
-/* After a failure the magazine stays closed, so that the caller's next free takes the lock. */
+/* The owner has come for idle cells. Each visit wakes twice as many as the last, up to a batch. */
+static void cells_wake_idle(struct il_magazine *magazine)
+{
+	magazine->woken = il_clamp(2 * magazine->woken, 1, IL_BATCH);
+	magazine->idle = il_size_min_(magazine->idle, il_less(magazine->floor, magazine->woken));
+}
+
+/*
+ * After a failure the magazine stays closed. The caller's next free then takes the slow path, and
+ * tells il_reclaim_everything() that there is something to find again.
+ */
 static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine, size_t n,
 			    void **cells)
 {
@@ -204,13 +223,13 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 			cells_note_empty(cache, magazine);
 	}
 
-	const ptrdiff_t admitted =
+	const enum il_admission admission =
 		il_count_admit(cache, n, cache->depot.count + (magazine ? magazine->floor : 0));
 
-	if (admitted < 0)
-		return (int)admitted;
+	if (admission == IL_REFUSED)
+		return -ENOSPC;
 
-	size_t done = cells_gather(cache, magazine, n, cells, admitted > 0);
+	size_t done = cells_gather(cache, magazine, n, cells, admission == IL_ADMITTED_TO_STEAL);
 	size_t fetched = n - done;
 
 	if (fetched) {
@@ -220,14 +239,15 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 			il_magazine_enter(magazine);
 		if (err) {
 			cells_put_locked(cache, magazine, done, cells);
+			il_count_raise_peak(cache);
 			return err;
 		}
 	}
-	if (magazine && !magazine->floor && il_count_allows_inline(cache))
+	if (magazine && magazine->idle)
+		cells_wake_idle(magazine);
+	else if (magazine && !magazine->floor && il_count_allows_inline(cache))
 		fetched += cells_stock(cache, magazine);
-	if (magazine)
-		magazine->idle = il_size_min_(magazine->idle, il_less(magazine->floor, IL_BATCH));
-	il_count_raise_peak(cache, admitted);
+	il_count_raise_peak(cache);
 	il_count_end_call(cache, magazine);
 	il_depot_note_miss(cache, fetched);
 	return 0;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "count.h"
 
-/* A barrier costs about as much as this many calls under the lock, so no more than that is lost. */
+/* A barrier takes about as long as this many calls under the lock, so it at most doubles their cost. */
 #define COUNT_CLOSED_CALLS 256U
 
 /* A destructor may want a lock that the caller holds, so the wait for one has to end. */
@@ -21,9 +21,9 @@ ptrdiff_t il_count_live(const struct il_cache *cache)
 /*
  * No pop succeeds on a closed magazine, so each count can only rise while we read the others, and
  * a refusal was right at the moment when they were closed. A cell that is pushed after its
- * magazine was sealed counts as live: that free has then overlapped this call.
+ * magazine was read counts as live: that free has then overlapped this call.
  */
-ptrdiff_t il_count_exactly(struct il_cache *cache, size_t n)
+enum il_admission il_count_exactly(struct il_cache *cache, size_t n)
 {
 	il_magazines_close(cache);
 
@@ -31,9 +31,24 @@ ptrdiff_t il_count_exactly(struct il_cache *cache, size_t n)
 	const size_t cached = cache->depot.count + found.sealed + found.stranded;
 	const ptrdiff_t live = (ptrdiff_t)(il_less((size_t)cache->held, cached) + n);
 
-	if (found.costly)
+	if (found.costly && cache->closed_calls < COUNT_CLOSED_CALLS)
 		cache->closed_calls = COUNT_CLOSED_CALLS;
-	return live <= cache->limit ? live : -ENOSPC;
+	return live <= cache->limit ? IL_ADMITTED_TO_STEAL : IL_REFUSED;
+}
+
+void il_count_begin_making(struct il_cache *cache, size_t n, size_t missing)
+{
+	il_assert_locked(&cache->lock);
+	cache->held += (ptrdiff_t)missing;
+	cache->making += n;
+}
+
+/* If a constructor has forked, this is a child, in which cache->making began anew. */
+void il_count_end_making(struct il_cache *cache, size_t n, size_t missing)
+{
+	il_assert_locked(&cache->lock);
+	cache->held -= (ptrdiff_t)missing;
+	cache->making = il_less(cache->making, n);
 }
 
 static bool count_waits_for_destructors(const struct il_cache *cache)
@@ -59,7 +74,7 @@ void il_count_set_limit(struct il_cache *cache, size_t limit)
 {
 	il_assert_locked(&cache->lock);
 	cache->limit = limit && limit < IL_NO_LIMIT ? (ptrdiff_t)limit : IL_NO_LIMIT;
-	cache->exact_peak = cache->limit != IL_NO_LIMIT &&
+	cache->exact_peak = cache->limit != IL_NO_LIMIT && !cache->rough_peak &&
 			    (cache->exact_peak || (!cache->peak && !cache->held));
 	if (!il_count_allows_inline(cache))
 		il_magazines_close(cache);

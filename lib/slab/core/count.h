@@ -28,9 +28,10 @@ static inline size_t il_count_headroom(const struct il_cache *cache)
 	return cache->held < ceiling ? (size_t)ceiling - (size_t)cache->held : 0;
 }
 
-static inline bool il_count_is_over_limit(const struct il_cache *cache)
+/* After a limit was lowered, or an allocation failed. Frees then skip the caching layers. */
+static inline bool il_count_has_excess(const struct il_cache *cache)
 {
-	return cache->held > cache->limit;
+	return cache->held - (ptrdiff_t)cache->making > il_count_ceiling(cache);
 }
 
 /* May calls run inline, where nobody counts them? */
@@ -48,29 +49,43 @@ static inline void il_count_end_call(struct il_cache *cache, struct il_magazine 
 	cache->closed_calls -= cache->closed_calls != 0;
 }
 
-ptrdiff_t il_count_exactly(struct il_cache *cache, size_t n);
+enum il_admission {
+	IL_REFUSED,
+	IL_ADMITTED,
+	IL_ADMITTED_TO_STEAL, /* it must use the sealed cells of other magazines before new ones */
+};
 
-/*
- * Decides whether @n more objects may be live, of which the caller has @at_hand in its magazine or
- * the depot. Returns -ENOSPC if not, and 0 if it may fetch the rest from the slabs. Otherwise
- * returns how many objects will then be live, and the caller must first use the sealed cells of
- * other magazines.
- */
-static inline ptrdiff_t il_count_admit(struct il_cache *cache, size_t n, size_t at_hand)
+enum il_admission il_count_exactly(struct il_cache *cache, size_t n);
+
+/* May @n more objects be live, of which the caller has @at_hand in its magazine or the depot? */
+static inline enum il_admission il_count_admit(struct il_cache *cache, size_t n, size_t at_hand)
 {
 	il_assert_locked(&cache->lock);
 	if (il_likely_(cache->held + (ptrdiff_t)il_less(n, at_hand) <= il_count_ceiling(cache)))
-		return 0;
+		return IL_ADMITTED;
 	return il_count_exactly(cache, n);
 }
 
-/* After an allocation has succeeded. @admitted is what il_count_admit() returned for it. */
-static inline void il_count_raise_peak(struct il_cache *cache, ptrdiff_t admitted)
+/*
+ * Brackets the part of an allocation of @n objects that drops the lock, to come by @missing more
+ * cells. They are held from the start, so that the limit holds meanwhile. At the end, @missing is
+ * how many the caller still lacks.
+ */
+void il_count_begin_making(struct il_cache *cache, size_t n, size_t missing);
+void il_count_end_making(struct il_cache *cache, size_t n, size_t missing);
+
+/*
+ * After an allocation. If held is above an exact peak, every magazine is closed, and so the count
+ * of live objects is exact too.
+ */
+static inline void il_count_raise_peak(struct il_cache *cache)
 {
-	const ptrdiff_t live =
-		cache->exact_peak ? admitted : cache->held - (ptrdiff_t)cache->depot.count;
+	const ptrdiff_t making = (ptrdiff_t)cache->making;
+	ptrdiff_t live = cache->held - making - (ptrdiff_t)cache->depot.count;
 
 	il_assert_locked(&cache->lock);
+	if (live > cache->peak && cache->exact_peak)
+		live = il_count_live(cache) - making;
 	if (live > cache->peak)
 		cache->peak = live;
 }

@@ -2,6 +2,7 @@
 /* Waiting under a lock, noticing that the process is a new child, and chains. */
 #include "lock.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #ifdef IL_PARK_POINTS
@@ -15,24 +16,30 @@ unsigned il_generation;
 static pid_t fork_parent_pid;
 static void (*fork_mend)(void);
 
-/* Only a child takes this: another fork handler may have started threads there. */
-static pthread_mutex_t fork_mend_lock = PTHREAD_MUTEX_INITIALIZER;
+/*
+ * The id of the process in which a thread is repairing, or 0. Another fork handler may have started
+ * threads in the child, so this is a lock; but one that a grandchild never finds held.
+ */
+static pid_t fork_repairer;
 
 static bool fork_is_child(void)
 {
 	return getpid() != il_read(fork_parent_pid);
 }
 
-/* Our own handler is @certain. A child in a new namespace can have its parent's process id. */
+/* @certain skips the test of the process id, which fails if a new namespace repeats the parent's. */
 static void fork_repair(bool certain)
 {
-	pthread_mutex_lock(&fork_mend_lock);
+	const pid_t self = getpid();
+
+	while (__atomic_exchange_n(&fork_repairer, self, __ATOMIC_ACQUIRE) == self)
+		sched_yield();
 	if (__atomic_load_n(&il_forks, __ATOMIC_ACQUIRE) && (certain || fork_is_child())) {
 		il_generation++;
 		il_read(fork_mend)();
 		__atomic_store_n(&il_forks, 0, __ATOMIC_RELEASE);
 	}
-	pthread_mutex_unlock(&fork_mend_lock);
+	__atomic_store_n(&fork_repairer, 0, __ATOMIC_RELEASE);
 }
 
 void il_fork_check(void)
@@ -43,6 +50,9 @@ void il_fork_check(void)
 
 void il_fork_prepare(void (*mend)(void))
 {
+	/* An earlier handler may fork again, in a child that is not repaired yet. */
+	if (__atomic_load_n(&il_forks, __ATOMIC_ACQUIRE))
+		il_fork_check();
 	il_write(fork_mend, mend);
 	il_write(fork_parent_pid, getpid());
 	__atomic_add_fetch(&il_forks, 1, __ATOMIC_RELEASE);

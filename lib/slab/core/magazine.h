@@ -13,7 +13,7 @@
 /* The most cells that move between two layers in one step. */
 #define IL_BATCH 256U
 
-/* The size at which a magazine starts, and below which a flood or a thief does not push it. */
+/* The size at which a magazine starts, and below which stealing from it does not push it. */
 #define IL_MIN_ROUNDS 16U
 
 /* The most that the objects in one thread's magazines, of all caches, may add up to. */
@@ -52,7 +52,7 @@ struct il_thread {
  * lock, so any holder of the lock may take the sealed cells.
  */
 struct il_magazine {
-	struct il_cache_slot_v2_ *stack; /* in the owner's table, or else the next member */
+	struct il_cache_slot_v2_ *stack; /* in the owner's table, or else orphaned_stack */
 	struct il_cache_slot_v2_ orphaned_stack;
 	void **cells;
 	size_t first;
@@ -60,6 +60,7 @@ struct il_magazine {
 	size_t rounds;
 	size_t capacity;
 	size_t idle;	/* the cells, from first up, that were not needed since the last reap */
+	size_t woken;	/* how many of those its owner was given at its last miss */
 	size_t spilled; /* the cells that it has had no room for since it last ran empty */
 	bool open;	/* if not, the owner's inline calls all miss */
 	struct il_cache *cache;

@@ -17,7 +17,10 @@ void il_slabs_plan(struct il_cache *cache)
 		bytes = il_round_up(stride, bytes);
 		cache->grain = il_round_up(stride, page);
 	} else {
-		/* Of what is left over at the end, only the part in the last cell's page costs. */
+		/*
+		 * At least 8 cells, and at most 1/256 wasted. Of what is left over at the end, only
+		 * the part in the last cell's page is ever resident.
+		 */
 		while (bytes < IL_SPAN_MAX &&
 		       (bytes / stride < 8 || bytes % stride % page > bytes / 256))
 			bytes *= 2;
@@ -43,10 +46,11 @@ static size_t slabs_bitmap_words(const struct il_cache *cache)
 
 static size_t slab_count_resident(const struct il_slab *slab)
 {
-	const size_t grains = slab->span.bytes / slab->cache->grain;
+	const size_t flags =
+		il_slabs_are_huge(slab->cache) ? 1 : slab->span.bytes / slab->cache->grain;
 	size_t resident = 0;
 
-	for (size_t i = 0; i < (il_slabs_are_huge(slab->cache) ? 1 : grains); i++)
+	for (size_t i = 0; i < flags; i++)
 		resident += slab->span.resident[i];
 	return resident * slab->cache->grain;
 }
@@ -166,6 +170,7 @@ void il_slabs_mend(struct il_cache *cache)
 
 		for (size_t i = 0; i < slabs_bitmap_words(cache); i++)
 			free_cells += (size_t)__builtin_popcountl(slab->bitmap[i]);
+		slab->walkers = 0;
 		slabs_count_in(cache, slab, free_cells);
 	}
 }
@@ -319,7 +324,8 @@ __attribute__((__noinline__)) static size_t slab_give_run(struct il_slab *slab, 
 {
 	struct slab_run run = slab_find_run(slab->cache, index, n, cells);
 
-	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count; at++) {
+	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count;
+	     at++) {
 		if (slab->bitmap[at] & slab_run_mask(run, at)) {
 			run = (struct slab_run){ index, 1 };
 			break;

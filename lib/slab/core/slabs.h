@@ -11,7 +11,7 @@
 
 #define IL_WORD_BITS (sizeof(unsigned long) * 8)
 
-/* What a free touches comes last, next to the bitmap. */
+/* The fields that a free uses come last, so that they share cache lines with the bitmap. */
 struct il_slab {
 	struct il_hlist_node link;    /* in slabs.all */
 	struct il_list_node bin_link; /* unlinked while no cell is free */
@@ -92,7 +92,7 @@ void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct i
 /* Hands a slab to the page layer, whatever is in it. Drops the lock meanwhile. */
 void il_slab_retire(struct il_slab *slab, struct il_yield *yield);
 
-/* In a child that found the cache's lock held: rebuilds the bins and counts from the bitmaps. */
+/* In a child: rebuilds the bins and counts from the bitmaps, and forgets every walker. */
 void il_slabs_mend(struct il_cache *cache);
 
 #endif

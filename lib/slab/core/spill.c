@@ -7,26 +7,35 @@
 /* Each scattered cell costs a cache miss or two, and each destructor a call. One free pays them. */
 #define SPILL_SMALL_STEP 16U
 
+/* With a limit, an allocation may be waiting for just one of these to end. */
+static void spill_destruct(struct il_cache *cache, size_t n, void *const *cells)
+{
+	const size_t step = cache->limit == IL_NO_LIMIT ? n : 1;
+
+	cache->destructing += n;
+	for (size_t done = 0; done < n; done += step) {
+		il_unlock(&cache->lock);
+		for (size_t i = 0; i < step; i++)
+			cache->ops->destruct(cache, cells[done + i]);
+		il_lock(&cache->lock);
+
+		/* If a destructor has forked, this is a child, in which the count began anew. */
+		cache->destructing = il_less(cache->destructing, step);
+		pthread_cond_broadcast(&cache->destructed);
+	}
+}
+
 /* @cells have been taken out of cache->held, and are not in a magazine's or the depot's array. */
 static void spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
 			   struct il_yield *yield)
 {
 	const size_t rejected = yield->rejected;
 
-	if (cache->dtor) {
-		cache->destructing += n;
-		il_unlock(&cache->lock);
-		for (size_t i = 0; i < n; i++)
-			cache->ops->destruct(cache, cells[i]);
-		il_lock(&cache->lock);
-
-		/* If a destructor has forked, this is a child, in which the count began anew. */
-		cache->destructing = il_less(cache->destructing, n);
-		pthread_cond_broadcast(&cache->destructed);
-	}
+	if (cache->dtor)
+		spill_destruct(cache, n, cells);
 	il_slabs_put(cache, n, cells, yield);
 
-	/* Those frees should not have been counted. */
+	/* A double or foreign free, which the slabs reject, had no cell to take out of the count. */
 	cache->held += (ptrdiff_t)(yield->rejected - rejected);
 }
 
@@ -115,7 +124,7 @@ void il_spill_step(struct il_cache *cache, struct il_magazine *magazine)
 void il_spill_cells(struct il_cache *cache, size_t n, void *const *cells)
 {
 	const size_t kept =
-		il_count_is_over_limit(cache) ? 0 : il_size_min_(n, il_depot_vacancies(cache));
+		il_count_has_excess(cache) ? 0 : il_size_min_(n, il_depot_vacancies(cache));
 
 	il_assert_locked(&cache->lock);
 	if (kept)
@@ -159,8 +168,10 @@ static void spill_mark_idle(struct il_cache *cache)
 	struct il_magazine *magazine;
 
 	il_magazines_close(cache);
-	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link)
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link) {
 		magazine->idle = il_magazine_count(magazine);
+		magazine->woken = 0;
+	}
 	cache->depot.idle = cache->depot.count;
 }
 
@@ -206,7 +217,9 @@ static size_t spill_idle_depot(struct il_cache *cache, struct il_yield *yield)
 	struct il_depot *const depot = &cache->depot;
 	size_t total = 0;
 
-	for (size_t n; (n = il_clamp(depot->idle, 0, il_size_min_(depot->count, IL_BATCH)));) {
+	while (depot->idle && depot->count) {
+		const size_t n = il_size_min_(il_size_min_(depot->idle, depot->count), IL_BATCH);
+
 		total += n;
 		depot->idle -= n;
 		depot->room = n < depot->count ? il_less(depot->room, n) : 0;
@@ -226,8 +239,9 @@ size_t il_spill_drain(struct il_cache *cache, struct il_yield *yield)
 	}
 	il_magazines_seal(cache);
 
-	const size_t total = spill_idle_magazines(cache, yield) + spill_idle_depot(cache, yield);
+	size_t total = spill_idle_magazines(cache, yield);
 
+	total += spill_idle_depot(cache, yield);
 	if (yield->idle)
 		spill_mark_idle(cache);
 	il_depot_trim(cache);

@@ -35,14 +35,17 @@ static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 
 		if (!bytes)
 			continue;
+
+		/* Counted first, or a child could find the poison gone and not know why. */
+		il_write(slab->trims, slab->trims + 1);
 		if (!il_mapping_release(slab->span.base + first * cache->grain, bytes)) {
 			slab->trimmed = false;
 			break;
 		}
+		il_park("trimmed");
 		for (size_t i = first; i < end; i++)
 			slab->span.resident[i] = false;
 		slab->resident_prefix = 0;
-		il_write(slab->trims, slab->trims + 1);
 		released += bytes;
 	}
 	slab->resident_bytes -= released;
@@ -57,6 +60,7 @@ void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *sla
 	struct il_slab *slab;
 
 	il_assert_locked(&cache->lock);
+	cache->slabs.walkers++;
 	il_hlist_for_each_entry(slab, &cache->slabs.all, link) {
 		visit(slab, arg);
 		slab->walkers++;
@@ -65,6 +69,7 @@ void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *sla
 		il_lock(&cache->lock);
 		slab->walkers--;
 	}
+	cache->slabs.walkers--;
 }
 
 static void sweep_slab(struct il_slab *slab, void *arg)

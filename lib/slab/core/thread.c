@@ -243,7 +243,8 @@ void il_thread_resize(struct il_magazine *magazine, size_t capacity)
 		il_unlock(&cache->lock);
 		free(cells);
 		il_lock(&cache->lock);
-	} else if (++thread->denials % THREAD_DENIALS_PER_EVICTION == 0) {
+	} else if (capacity * cache->stride <= thread_bound() &&
+		   ++thread->denials % THREAD_DENIALS_PER_EVICTION == 0) {
 		il_unlock(&cache->lock);
 		thread_evict(thread, magazine);
 		il_lock(&cache->lock);

@@ -3,49 +3,47 @@
 
 #include "../core/count.h"
 
-static void uncached_count_out(struct il_cache *cache, size_t n)
+static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cache, size_t n,
+			    void **objects, const void *caller)
 {
-	il_lock(&cache->lock);
-	cache->held -= (ptrdiff_t)n;
-	il_unlock(&cache->lock);
-}
-
-int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size_t n,
-		    void **objects, const void *caller)
-{
-	il_lock(&cache->lock);
-
-	const ptrdiff_t admitted = il_count_admit(cache, n, 0);
-
-	if (admitted >= 0)
-		cache->held += (ptrdiff_t)n;
-
-	const ptrdiff_t live = cache->held;
-
-	il_unlock(&cache->lock);
-	if (admitted < 0)
-		return (int)admitted;
 	for (size_t done = 0; done < n; done++) {
 		const int err = mode->get(cache, &objects[done], caller);
 
 		if (err) {
 			while (done)
 				mode->put(cache, objects[--done], caller);
-			uncached_count_out(cache, n);
 			return err;
 		}
 	}
-	il_lock(&cache->lock);
-	il_count_raise_peak(cache, live);
-	il_unlock(&cache->lock);
 	return 0;
+}
+
+int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size_t n,
+		    void **objects, const void *caller)
+{
+	int err = -ENOSPC;
+
+	il_lock(&cache->lock);
+	if (il_count_admit(cache, n, 0) != IL_REFUSED) {
+		il_count_begin_making(cache, n, n);
+		il_unlock(&cache->lock);
+		err = uncached_get_all(mode, cache, n, objects, caller);
+		il_lock(&cache->lock);
+		il_count_end_making(cache, n, err ? n : 0);
+		il_count_raise_peak(cache);
+	}
+	il_unlock(&cache->lock);
+	return err;
 }
 
 void il_uncached_put(const struct il_uncached *mode, struct il_cache *cache, size_t n,
 		     void *const *objects, const void *caller)
 {
 	for (size_t i = 0; i < n; i++) {
-		if (mode->put(cache, objects[i], caller))
-			uncached_count_out(cache, 1);
+		if (!mode->put(cache, objects[i], caller))
+			continue;
+		il_lock(&cache->lock);
+		cache->held--;
+		il_unlock(&cache->lock);
 	}
 }

@@ -14,11 +14,25 @@ enum il_barrier_state il_barrier_state;
 static unsigned long barrier_last_begun;
 static unsigned long barrier_last_ended;
 
-/* A seccomp filter may begin to refuse at any time, so any failure ends the use of the call. */
+static bool barrier_syscall(int command)
+{
+	return syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+/*
+ * EPERM may mean that this is a child whose fork() overlapped the registration, so that is tried
+ * again. Any other failure ends the use of the call: a seccomp filter may start at any time.
+ */
 static bool barrier_call(int command)
 {
 	const int saved_errno = errno;
-	const bool done = !il_barrier_is_off() && syscall(SYS_membarrier, command, 0, 0) == 0;
+
+	if (il_barrier_is_off())
+		return false;
+
+	const bool done = barrier_syscall(command) ||
+			  (errno == EPERM && barrier_syscall(BARRIER_REGISTER_PRIVATE_EXPEDITED) &&
+			   barrier_syscall(command));
 
 	if (!done)
 		il_barrier_switch_off();

@@ -26,7 +26,7 @@ static inline bool il_barrier_is_off(void)
 /* Registers with the kernel, once. That takes milliseconds if the process has threads. */
 void il_barrier_prepare(void);
 
-/* No system call starts after this returns, but one that has started may still end. */
+/* A thread that is in il_barrier_run() at the time may still make its system call. */
 void il_barrier_switch_off(void);
 
 /* Take a ticket after the stores that other threads must see, which must be seq_cst. */

@@ -120,6 +120,7 @@ uint64_t il_chunk_top_spare(const struct il_chunk *chunk, size_t bytes)
 uint64_t il_chunk_release(struct il_chunk *chunk, uint64_t units)
 {
 	while (units) {
+		/* The lowest run of set bits. */
 		const uint64_t run = units & ~(units + (units & -units));
 		const size_t offset = chunk_lowest_offset(run);
 		const size_t bytes = (size_t)__builtin_popcountll(run) * IL_UNIT;

@@ -18,17 +18,19 @@ struct il_chunk {
 	struct il_hlist_node link;
 	struct il_list_node free_link;
 	struct il_list_node idle_link;
+	struct il_list_node refused_link;
 	struct il_rb_node spare_link;
 	unsigned spare_order; /* of the tree that spare_link is in */
 	unsigned page_shift;
 	char *base;
 	struct il_mapping mapping;
-	uint64_t units;	 /* all that there are */
-	uint64_t free;	 /* in no span */
-	uint64_t spare;	 /* free, with resident pages */
-	uint64_t idle;	 /* spare, and to be released by the next reap */
-	size_t owed;	 /* the resident bytes of a chunk that is waiting to be unmapped */
-	bool resident[]; /* for each page */
+	uint64_t units;	  /* all that there are */
+	uint64_t free;	  /* in no span */
+	uint64_t spare;	  /* free, with resident pages */
+	uint64_t idle;	  /* spare, and to be released by the next reap */
+	uint64_t refused; /* free and not spare, but the system would not take the pages */
+	size_t owed;	  /* the resident bytes of a chunk that is waiting to be unmapped */
+	bool resident[];  /* for each page */
 };
 
 /* The units of @bytes that start @offset bytes into a chunk. */

@@ -23,7 +23,7 @@ static void **map_child(void **link)
 	return child;
 }
 
-/* Returns how many of the @bytes it set. It cannot fall short where it has been before. */
+/* Returns how many of the @bytes it set. Nodes are never freed, so a second pass cannot fail. */
 static size_t map_set(const char *base, size_t bytes, struct il_slab *slab)
 {
 	for (size_t done = 0; done < bytes; done += IL_UNIT) {

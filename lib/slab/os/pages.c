@@ -27,12 +27,10 @@ static struct {
 	/* The same for spans that include spare units. Each tree is in order of address. */
 	struct il_rbtree spare[PAGES_ORDERS];
 
-	struct il_list idle;   /* the chunks with idle units */
-	struct il_list shares; /* the one that was last added to comes last */
+	struct il_list idle;	/* the chunks with idle units */
+	struct il_list refused; /* the chunks with refused units */
+	struct il_list shares;	/* the one that was last added to comes last */
 } pages_index;
-
-/* The spare bytes that the system would not take. Every shrink and reap offers them again. */
-static struct il_share pages_refused;
 
 static void share_add(struct il_share *share, size_t bytes)
 {
@@ -80,12 +78,13 @@ static unsigned pages_largest_order(const struct il_chunk *chunk, uint64_t wante
 	return order;
 }
 
-/* Brings pages_index up to date after a change to chunk->free, or an addition to the others. */
+/* Brings pages_index up to date after a change to any of the chunk's masks. */
 static void pages_file(struct il_chunk *chunk)
 {
 	il_assert_locked(&pages_lock);
 	chunk->spare &= chunk->free;
 	chunk->idle &= chunk->spare;
+	chunk->refused &= chunk->free;
 
 	il_list_del(&chunk->free_link);
 	il_park("pages-file");
@@ -96,6 +95,10 @@ static void pages_file(struct il_chunk *chunk)
 	il_list_del(&chunk->idle_link);
 	if (chunk->idle)
 		il_list_add(&chunk->idle_link, &pages_index.idle);
+
+	il_list_del(&chunk->refused_link);
+	if (chunk->refused)
+		il_list_add_tail(&chunk->refused_link, &pages_index.refused);
 
 	const unsigned order = pages_largest_order(chunk, chunk->spare);
 
@@ -117,16 +120,15 @@ static bool pages_unmap(struct il_chunk *chunk, size_t *released)
 	il_unlock(&pages_lock);
 
 	const bool unmapped = il_chunk_destroy(chunk);
+	const bool taken =
+		unmapped || il_mapping_release(chunk->mapping.start, chunk->mapping.bytes);
 
-	if (unmapped) {
-		*released += owed;
-	} else if (il_mapping_release(chunk->mapping.start, chunk->mapping.bytes)) {
-		*released += owed;
-		chunk->owed = 0;
-	}
+	*released += taken ? owed : 0;
 	il_lock(&pages_lock);
-	if (!unmapped)
+	if (!unmapped) {
+		chunk->owed = taken ? 0 : owed;
 		il_chain_add(&chunk->link, &pages_to_unmap);
+	}
 	return unmapped;
 }
 
@@ -143,16 +145,15 @@ static void pages_unmap_if_unused(struct il_chunk *chunk, size_t *released)
 }
 
 /*
- * Releases spare @units, charges them to @share or NULL, and adds their bytes to *@released.
- * Returns false if the system refused any. Drops the lock meanwhile.
+ * Releases free @units, charges the spare ones to @share or NULL, and adds their bytes to
+ * *@released. Returns false if the system refused any. Drops the lock meanwhile.
  */
 static bool pages_release(struct il_chunk *chunk, uint64_t units, struct il_share *share,
 			  size_t *released)
 {
-	const size_t bytes = il_chunk_resident_bytes(chunk, units);
 	uint64_t refused = 0;
 
-	shares_charge(share, bytes);
+	shares_charge(share, il_chunk_resident_bytes(chunk, units & chunk->spare));
 	chunk->spare &= ~units;
 
 	/* If the whole chunk is about to go, munmap() does the work. */
@@ -160,15 +161,12 @@ static bool pages_release(struct il_chunk *chunk, uint64_t units, struct il_shar
 		chunk->free &= ~units;
 		pages_file(chunk);
 		il_unlock(&pages_lock);
+		*released += il_chunk_resident_bytes(chunk, units);
 		refused = il_chunk_release(chunk, units);
-
-		const size_t kept = il_chunk_resident_bytes(chunk, refused);
-
-		*released += bytes - kept;
+		*released -= il_chunk_resident_bytes(chunk, refused);
 		il_lock(&pages_lock);
-		share_add(&pages_refused, kept);
 		chunk->free |= units;
-		chunk->spare |= refused;
+		chunk->refused |= refused;
 		pages_file(chunk);
 	}
 	pages_unmap_if_unused(chunk, released);
@@ -186,7 +184,7 @@ static struct il_chunk *pages_least_useful(void)
 	return chunk;
 }
 
-/* Releases about @bytes of spare pages. Stops at the system's first refusal. */
+/* Releases @bytes of spare pages, rounded up to a unit, or all that there are. */
 static void pages_release_bytes(size_t bytes, struct il_share *share, size_t *released)
 {
 	struct il_chunk *chunk;
@@ -196,12 +194,11 @@ static void pages_release_bytes(size_t bytes, struct il_share *share, size_t *re
 		const uint64_t units = il_chunk_top_spare(chunk, bytes);
 
 		bytes -= il_size_min_(bytes, il_chunk_resident_bytes(chunk, units));
-		if (!pages_release(chunk, units, share, released))
-			break;
+		pages_release(chunk, units, share, released);
 	}
 }
 
-/* Offers again what the system has refused. A process that it always refuses pays two calls. */
+/* Offers again what the system has refused, and gives up on each kind at the first new refusal. */
 static void pages_retry(size_t *released)
 {
 	struct il_chunk *chunk;
@@ -211,7 +208,10 @@ static void pages_retry(size_t *released)
 		if (!pages_unmap(chunk, released))
 			break;
 	}
-	pages_release_bytes(pages_refused.bytes, &pages_refused, released);
+	while ((chunk = il_list_first_entry(&pages_index.refused, struct il_chunk, refused_link))) {
+		if (!pages_release(chunk, chunk->refused, NULL, released))
+			break;
+	}
 }
 
 size_t il_pages_shrink(struct il_share *share)
@@ -222,9 +222,9 @@ size_t il_pages_shrink(struct il_share *share)
 	pages_retry(&released);
 	pages_release_bytes(share->bytes, share, &released);
 
-	/* Something is left only if the system refused it. */
-	share_add(&pages_refused, share->bytes);
-	share_subtract(share, share->bytes);
+	/* After a fork(), the shares may add up to more than there is. */
+	if (!pages_least_useful())
+		share_subtract(share, share->bytes);
 	il_unlock(&pages_lock);
 	return released;
 }
@@ -247,10 +247,8 @@ size_t il_pages_reap(void)
 
 	il_lock(&pages_lock);
 	pages_retry(&released);
-	while ((chunk = il_list_first_entry(&pages_index.idle, struct il_chunk, idle_link))) {
-		if (!pages_release(chunk, chunk->idle, NULL, &released))
-			break;
-	}
+	while ((chunk = il_list_first_entry(&pages_index.idle, struct il_chunk, idle_link)))
+		pages_release(chunk, chunk->idle, NULL, &released);
 	for (unsigned order = 0; order < PAGES_ORDERS; order++) {
 		il_rbtree_for_each_entry(chunk, &pages_index.spare[order], spare_link) {
 			chunk->idle = chunk->spare;
@@ -394,11 +392,12 @@ bool il_pages_mend(void)
 		il_chain_mend(&pages_chunks);
 		il_chain_mend(&pages_to_unmap);
 		memset(&pages_index, 0, sizeof(pages_index));
-		il_pages_mend_share(&pages_refused);
 		il_hlist_for_each_entry(chunk, &pages_chunks, link) {
 			il_list_node_init(&chunk->free_link);
 			il_list_node_init(&chunk->idle_link);
+			il_list_node_init(&chunk->refused_link);
 			il_rbtree_node_init(&chunk->spare_link);
+			chunk->refused = 0;
 			chunk->spare = il_chunk_resident_units(chunk, chunk->free);
 			pages_file(chunk);
 		}

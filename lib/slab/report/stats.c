@@ -11,9 +11,7 @@ static void stats_read_memory(struct il_cache *cache, struct il_cache_info *info
 	const size_t spare_slabs = (spare_bytes + cache->slab_bytes - 1) / cache->slab_bytes;
 	const size_t out = slabs->count * cache->slab_cells - slabs->free_cells;
 
-	/* An allocation counts in cache->held before it has its cells. */
-	info->live = il_size_min_(info->live, out);
-	info->cached = out - info->live;
+	info->cached = il_less(out, info->live);
 	info->bytes = slabs->bytes + spare_bytes;
 	slabs->peak_bytes = il_size_max_(slabs->peak_bytes, info->bytes);
 	info->peak_bytes = slabs->peak_bytes;
@@ -27,7 +25,7 @@ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info)
 
 	il_lock(&cache->lock);
 
-	const ptrdiff_t live = il_count_live(cache);
+	const ptrdiff_t live = il_count_live(cache) - (ptrdiff_t)cache->making;
 
 	*info = (struct il_cache_info){
 		.name = cache->name,

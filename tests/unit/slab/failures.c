@@ -188,6 +188,35 @@ static void check_second_chance(size_t size, bool by_reaping)
 	free(objects);
 }
 
+/* Chunks that are wholly free need no madvise(), so a locked page in another must not hold them. */
+Test(slab, one_page_that_cannot_be_released_does_not_keep_the_rest)
+{
+	enum {
+		N = 40 * MIB / 1024
+	};
+
+	if (test_under_checker())
+		cr_skip_test("the checker's own memory would be counted");
+
+	void **objects = new_array(N);
+	struct il_cache *cache = plain_cache(1024);
+	const size_t before = resident_bytes();
+
+	take(cache, 1024, objects, N);
+	refuse_locked_pages();
+	for (size_t i = 0; i < N; i += N / 4) {
+		if (mlock(objects[i + 1000], 1))
+			cr_skip_test("this process may not lock memory");
+	}
+	il_cache_free_bulk(cache, N - 1, objects + 1);
+	il_cache_shrink(cache);
+	cr_assert_lt(resident_since(before), 5 * MIB);
+	give(cache, 1024, objects, 1);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+	cr_assert_lt(resident_since(before), MIB);
+	free(objects);
+}
+
 /* Returns false if the process may not lock that much. */
 static bool check_mlockall(bool kernel_can)
 {

@@ -111,6 +111,8 @@ struct ledger ledger(void);
 void refuse_membarrier(void);
 void refuse_locked_pages(void);
 bool kernel_releases_locked_pages(void);
+/* As in a child whose fork() overlapped the registration. */
+void forget_membarrier_registration(void);
 size_t mapping_count(void);
 /* Whether the mapping around @address has opted out of transparent huge pages. */
 bool refuses_huge_pages(const void *address);

@@ -124,9 +124,26 @@ static void arm_and_call_on_a_new_thread(void)
 	call_on_a_new_thread();
 }
 
+static void arm_and_fork_again(void)
+{
+	alarm(20);
+	in_child = NULL;
+
+	const pid_t grandchild = fork();
+
+	call_here();
+	if (!grandchild)
+		_exit(0);
+
+	int status;
+
+	require(waitpid(grandchild, &status, 0) == grandchild && !status);
+}
+
 Test(slab, earlier_child_handler_finds_a_cache_repaired_whose_lock_was_held)
 {
-	void (*const handlers[])(void) = { arm_and_call_here, arm_and_call_on_a_new_thread };
+	void (*const handlers[])(void) = { arm_and_call_here, arm_and_call_on_a_new_thread,
+					   arm_and_fork_again };
 
 	if (test_under_checker())
 		cr_skip_test(

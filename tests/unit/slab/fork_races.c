@@ -105,8 +105,11 @@ static void be_the_child(void)
 	il_cache_reap_all();
 	il_cache_shrink(scene.cache);
 
+	/* No vanished walker keeps an empty slab, and the count agrees with destroy. */
+	const struct il_cache_info info = stats_of(scene.cache);
 	const int err = il_cache_destroy(scene.cache);
 
+	require(!info.empty_slabs && !info.live == !err);
 	require(!err || (scene.in_call && err == -EBUSY));
 }
 
@@ -160,6 +163,35 @@ Test(slab, child_has_a_whole_limited_cache_wherever_another_thread_was)
 Test(slab, child_has_a_whole_debug_cache_wherever_another_thread_was)
 {
 	fork_at_every_point((struct il_cache_options){ .flags = IL_CACHE_POISON });
+}
+
+static void shrink(void *cache)
+{
+	il_cache_shrink(cache);
+}
+
+Test(slab, child_does_not_take_a_page_that_was_just_released_for_a_write_after_free)
+{
+	struct il_cache *cache = IL_CACHE(char[SIZE], .flags = IL_CACHE_POISON);
+	void *survivor;
+	struct racer racer;
+	int status;
+
+	need_slabs();
+	take(cache, SIZE, &survivor, 1);
+	cycle(cache, SIZE, 3);
+	expect_stop(racer_start(&racer, shrink, cache, "trimmed"), "trimmed");
+
+	const pid_t child = fork();
+
+	if (!child) {
+		cycle(cache, SIZE, 3);
+		_exit(0);
+	}
+	racer_finish(&racer);
+	cr_assert(waitpid(child, &status, 0) == child && !status);
+	give(cache, SIZE, &survivor, 1);
+	cr_assert_eq(il_cache_destroy(cache), 0);
 }
 
 #endif

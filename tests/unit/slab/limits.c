@@ -135,3 +135,56 @@ Test(slab, evicting_at_the_limit_costs_few_barriers)
 	il_cache_free_bulk(lot.cache, COUNT_OF(objects), objects);
 	cr_assert_eq(il_cache_destroy(lot.cache), 0);
 }
+
+static void count_locks(void *arg)
+{
+	struct lot *lot = arg;
+	const long before = ledger().locks;
+
+	cycle_lot(lot);
+	lot->n = (size_t)(ledger().locks - before);
+}
+
+Test(slab, threads_that_take_turns_stay_inline_under_a_limit_with_a_rough_peak)
+{
+	struct il_cache *cache = IL_CACHE(long, .limit = 1000, .flags = IL_CACHE_ROUGH_PEAK);
+	struct worker workers[4];
+
+	if (test_under_checker())
+		cr_skip_test("a checked cache is never inline");
+	for (size_t i = 0; i < COUNT_OF(workers); i++)
+		worker_start(&workers[i]);
+	for (size_t turn = 0; turn < 40; turn++) {
+		struct lot lot = { cache, 32, NULL };
+
+		worker_run(&workers[turn % COUNT_OF(workers)], count_locks, &lot);
+		require(turn < 20 || !lot.n, "%zu locks in turn %zu", lot.n, turn);
+	}
+	cr_assert(!ledger().barriers && stats_of(cache).peak >= 32);
+	cr_assert_eq(room_in(cache, 2000), 1000);
+	for (size_t i = 0; i < COUNT_OF(workers); i++)
+		worker_stop(&workers[i]);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+}
+
+Test(slab, failed_bulk_call_leaves_the_peak_right_and_the_cache_inline)
+{
+	for (size_t limit = 0; limit <= 1000; limit += 1000) {
+		struct census census = { .fail_from = 50 };
+		struct il_cache *cache = widget_cache(&census, limit);
+		void *objects[100];
+
+		take(cache, 0, objects, 1);
+		cr_assert(!il_cache_alloc_bulk(cache, 99, objects + 1) && errno == EIO);
+		give(cache, 0, objects, 1);
+		cycle_widgets(cache, 13);
+		cycle_widgets(cache, 13);
+		cr_assert(limit ? stats_of(cache).peak == 13 : stats_of(cache).peak >= 13);
+
+		const long locks = ledger().locks;
+
+		cycle_widgets(cache, 13);
+		cr_assert(test_under_checker() || ledger().locks == locks);
+		cr_assert_eq(il_cache_destroy(cache), 0);
+	}
+}

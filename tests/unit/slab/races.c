@@ -167,6 +167,67 @@ Test(slab, allocation_at_the_limit_waits_for_a_destructor_but_not_for_ever)
 	}
 }
 
+Test(slab, allocation_at_the_limit_waits_for_one_destructor_and_not_for_a_batch)
+{
+	struct census census = { 0 };
+	struct lot lot = { parking_cache(&census, 5), 5, NULL }, one = { lot.cache, 1, NULL };
+	struct racer shrinker, user;
+
+	need_slabs();
+	cycle_widget_lot(&lot);
+	expect_stop(racer_start(&shrinker, shrink_lot, &lot, "dtor"), "dtor");
+	expect_stop(racer_run_to(&shrinker, "dtor"), "dtor");
+	expect_stop(racer_start(&user, cycle_widget_lot, &one, "wait"), "end");
+	racer_finish(&user);
+	racer_finish(&shrinker);
+	cr_assert_eq(il_cache_destroy(lot.cache), 0);
+}
+
+static _Thread_local bool doomed;
+
+static int doomed_ctor(void *object, void *census)
+{
+	racer_pass("ctor");
+	return doomed ? -EIO : widget_ctor(object, census);
+}
+
+static void allocate_and_fail(void *cache)
+{
+	void *objects[100];
+
+	doomed = true;
+	require(!il_cache_alloc_bulk(cache, COUNT_OF(objects), objects) && errno == EIO);
+}
+
+static void allocate_one(void *arg)
+{
+	struct lot *lot = arg;
+
+	require((lot->objects[0] = il_cache_alloc(lot->cache)));
+}
+
+Test(slab, allocation_in_its_constructor_counts_in_the_peak_only_if_it_succeeds)
+{
+	for (size_t limit = 0; limit <= 1000; limit += 1000) {
+		struct census census = { 0 };
+		void *objects[2];
+		struct lot lot = { IL_CACHE(struct widget, .limit = limit, .ctor = doomed_ctor,
+					    .arg = &census),
+				   1, objects };
+		struct racer failing, succeeding;
+
+		expect_stop(racer_start(&failing, allocate_and_fail, lot.cache, "ctor"), "ctor");
+		expect_stop(racer_start(&succeeding, allocate_one, &lot, "ctor"), "ctor");
+		objects[1] = il_cache_alloc(lot.cache);
+		cr_assert_eq(stats_of(lot.cache).peak, 1);
+		racer_finish(&failing);
+		racer_finish(&succeeding);
+		il_cache_free_bulk(lot.cache, 2, objects);
+		cr_assert_eq(stats_of(lot.cache).peak, 2);
+		cr_assert_eq(il_cache_destroy(lot.cache), 0);
+	}
+}
+
 Test(slab, thread_may_exit_while_a_shrink_is_at_its_magazine)
 {
 	struct census census = { 0 };

@@ -21,7 +21,7 @@ static _Thread_local long refusals;
 static _Thread_local bool any_call, only_once;
 static atomic_long blocks, mapped, system_calls, barriers;
 static _Thread_local long locks;
-static atomic_bool no_membarrier, no_locked_release;
+static atomic_bool no_membarrier, no_locked_release, unregistered;
 static size_t fake_page;
 
 void fault_after(long successes)
@@ -118,11 +118,22 @@ void refuse_membarrier(void)
 	no_membarrier = true;
 }
 
+void forget_membarrier_registration(void)
+{
+	unregistered = true;
+}
+
 WRAP(long, syscall, long number, int command, int flags, int cpu)
 {
 	require(number == SYS_membarrier);
 	if (no_membarrier) {
 		errno = ENOSYS;
+		return -1;
+	}
+	if (command == MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)
+		unregistered = false;
+	if (unregistered) {
+		errno = EPERM;
 		return -1;
 	}
 	barriers += command == MEMBARRIER_CMD_PRIVATE_EXPEDITED;

@@ -22,6 +22,7 @@ Test(slab, shrink_or_two_reaps_take_everything_from_a_sleeping_thread)
 		for (int round = 0; round < 3; round++)
 			worker_run(&sleeper, cycle_widget_lot, &lot);
 		if (by_reaping) {
+			forget_membarrier_registration();
 			il_cache_reap_all();
 			il_cache_reap_all();
 		} else {
@@ -37,23 +38,30 @@ Test(slab, shrink_or_two_reaps_take_everything_from_a_sleeping_thread)
 
 Test(slab, reaping_takes_what_a_busy_thread_does_not_use)
 {
-	struct census census = { 0 };
-	struct lot lot = { widget_cache(&census, 0), 5000, NULL };
+	const size_t sizes[] = { 64, 16 * KIB, 64 * KIB };
 	struct worker user;
 
 	need_slabs();
 	worker_start(&user);
-	for (int round = 0; round < 3; round++)
-		worker_run(&user, cycle_widget_lot, &lot);
-	cr_assert_geq(widgets_in_being(&census), 5000);
-	lot.n = 10;
-	for (int interval = 0; interval < 2; interval++) {
-		worker_run(&user, cycle_widget_lot, &lot);
-		il_cache_reap_all();
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		const size_t burst = scaled(3 * MIB) / sizes[i] + 20;
+		struct lot lot = { plain_cache(sizes[i]), burst, NULL };
+
+		for (int round = 0; round < 3; round++)
+			worker_run(&user, cycle_lot, &lot);
+		cr_assert_geq(stats_of(lot.cache).cached, burst);
+		lot.n = 3;
+		for (int interval = 0; interval < 2; interval++) {
+			worker_run(&user, cycle_lot, &lot);
+			il_cache_reap_all();
+		}
+
+		const size_t cached = stats_of(lot.cache).cached;
+
+		cr_assert(cached >= 3 && cached <= 6, "size %zu: %zu cached", sizes[i], cached);
+		cr_assert_eq(il_cache_destroy(lot.cache), 0);
 	}
-	cr_assert(widgets_in_being(&census) >= 10 && widgets_in_being(&census) <= 300);
 	worker_stop(&user);
-	cr_assert_eq(il_cache_destroy(lot.cache), 0);
 }
 
 static void free_lot(void *arg)
@@ -236,7 +244,7 @@ static void live_without_the_barrier(struct worker *sleeper, struct il_cache *be
 	unlimited.n = 1;
 	worker_run(sleeper, cycle_widget_lot, &unlimited);
 	il_cache_shrink(unlimited.cache);
-	require(widgets_in_being(&unlimited_census) <= 300);
+	require(widgets_in_being(&unlimited_census) <= 3);
 
 	worker_run(sleeper, cycle_widget_lot, &unlimited);
 	require(!il_cache_destroy(unlimited.cache) && !widgets_in_being(&unlimited_census));

@@ -14,9 +14,10 @@ HEADER = ("slabinfo - version: 2.1\n"
 
 
 def _live(cache: gdb.Value) -> int:
-    """As il_count_live(), but never negative."""
+    """As il_cache_stats() counts them."""
     stacks = [caches.depot_stack(cache), *map(caches.magazine_stack, caches.magazines(cache))]
-    return max(int(cache["held"]) - sum(len(stack.indexes) for stack in stacks), 0)
+    cached = sum(len(stack.indexes) for stack in stacks)
+    return max(int(cache["held"]) - int(cache["making"]) - cached, 0)
 
 
 def _row(cache: gdb.Value, page: int) -> str:
@@ -25,8 +26,6 @@ def _row(cache: gdb.Value, page: int) -> str:
     spare_slabs = (int(cache["share"]["bytes"]) + size - 1) // size
     slabs = int(own["count"]) + spare_slabs
     live = _live(cache)
-    if caches.mode(cache) != "passthrough":
-        live = min(live, out)
     # base_rounds is at most twice IL_BATCH, so report_add_row()'s bound on this never applies.
     batch = int(cache["base_rounds"]) // 2
     return (f"{caches.name(cache):17} {live:6} {max(slabs * cells, live):6}"
