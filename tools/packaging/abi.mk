@@ -3,7 +3,8 @@
 
 abi-libraries := libinlay libinlay-world
 abi-headers-libinlay-world := $(filter include/inlay/world%,$(inlay-headers))
-abi-headers-libinlay := $(filter-out $(abi-headers-libinlay-world),$(inlay-headers))
+abi-headers-libinlay := $(filter-out $(abi-headers-libinlay-world),$(inlay-headers)) \
+	tools/packaging/abi/retired.h
 
 # Such as x86_64-64: the processor and the width of a pointer, which -m32 changes.
 abi-machine = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))-$(shell \
