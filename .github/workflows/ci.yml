@@ -31,6 +31,7 @@ jobs:
 
       - uses: actions/checkout@v4
         with:
+          # test-released and test-plugins take past releases from the history, or else skip.
           fetch-depth: 0
           persist-credentials: false
 
