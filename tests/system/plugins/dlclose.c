@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A thread loads the shared library, uses a cache, unloads the library and only then exits. */
 #define IL_CACHE_NO_INLINE
-#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -9,16 +8,11 @@
 
 #include <inlay/slab.h>
 
-#include "support/require.h"
-
-#define LOOK_UP(library, name) (__extension__(__typeof__(&(name))) dlsym(library, #name))
+#include "look_up.h"
 
 static void *visit(void *path)
 {
-	void *library = dlopen(path, RTLD_NOW);
-
-	require(library, "%s", dlerror());
-
+	void *library = load(path, RTLD_LOCAL);
 	struct il_cache *cache = LOOK_UP(library, il_cache_create)("plugin", 64, 0, NULL);
 
 	require(cache);
