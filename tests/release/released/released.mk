@@ -11,9 +11,10 @@ $(O)/released/%/build: FORCE | $(O)/flags/released
 	$(Q)tests/release/released/unpack-release $* $(@D)
 	+$(Q)[ ! -d $(@D) ] || $(MAKE) -C $(@D) O=build all >/dev/null
 
+# tally fails a run with no test, so it is left out when every release was skipped.
 test-released: $(releases:%=$(O)/results/released/%)
 test-released: ## Run each release's samples and stress programs on today's shared libraries
-	$(tally)
+	$(if $(shell grep -v '^0 0 ' $^),$(tally),@:)
 $(releases:%=$(O)/results/released/%): $(O)/results/released/%: $(O)/released/%/build \
 		$(O)/libinlay.so $(O)/libinlay-world.so FORCE
 	$(Q)CC='$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)' tests/release/released/check-released $@ \
