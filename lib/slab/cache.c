@@ -26,7 +26,7 @@
 #define CACHE_MAX_DEFAULT_ALIGN 4096U
 
 /*
- * Makes a static link take every file that has a public function. A program that exported only
+ * Makes a static link take every file whose public functions read a cache. A program that exported only
  * some of them would have its plugins call the rest in their own copy, on the program's caches.
  */
 __attribute__((__used__)) static void (*const cache_whole_library[])(void) = {

@@ -15,15 +15,23 @@ struct report_row {
 	char name[];
 };
 
+/*
+ * Follows no pointer of @cache. A host that links release 1.0 may export il_cache_for_each() but
+ * not this file, and a plugin's copy of this file is then given caches of another layout.
+ */
 static int report_add_row(struct il_cache *cache, void *rows)
 {
-	const size_t name_bytes = strlen(cache->name) + 1;
+	struct il_cache_info info;
+
+	il_cache_stats(cache, &info);
+
+	const size_t name_bytes = strlen(info.name) + 1;
 	struct report_row *const row = calloc(1, sizeof(*row) + name_bytes);
 
 	if (!row)
 		return -ENOMEM;
-	il_cache_stats(cache, &row->info);
-	row->info.name = memcpy(row->name, cache->name, name_bytes);
+	row->info = info;
+	row->info.name = memcpy(row->name, info.name, name_bytes);
 	row->max_rounds = cache->max_rounds;
 	row->max_batch = il_size_min_(cache->base_rounds / 2, IL_BATCH);
 	il_list_add_tail(&row->link, rows);

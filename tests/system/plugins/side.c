@@ -61,6 +61,11 @@ static void side_expect_live(size_t live)
 	CALL(il_cache_stats)(cache, &info);
 	require(info.size == SIZE && info.live == live,
 		"%zu live objects of %zu bytes, not %zu of %d", info.live, info.size, live, SIZE);
+#ifndef FRUGAL
+	FILE *sink = fopen("/dev/null", "w");
+
+	require(sink && !il_cache_print_slabinfo(sink) && !fclose(sink));
+#endif
 }
 
 const struct side SIDE = { SIZE, side_create, side_alloc, side_free, side_expect_live };
