@@ -64,6 +64,12 @@ struct il_depot {
 	size_t regret;	 /* cells sent on to the slabs, less those fetched from there since */
 };
 
+/* Divides by the stride: see il_cell_index(). */
+struct il_cell_divisor {
+	uintptr_t inverse;
+	unsigned shift;
+};
+
 /* Partly used slabs are filed by how many cells they have free, and the empty ones after them. */
 #define IL_PARTIAL_BINS 8U
 #define IL_EMPTY_BIN IL_PARTIAL_BINS
@@ -121,8 +127,7 @@ struct il_cache {
 	const struct il_cache_ops *ops;
 	size_t id;
 	size_t stride;		  /* the size of a cell */
-	uintptr_t stride_inverse; /* see il_cell_index() */
-	unsigned stride_shift;
+	struct il_cell_divisor divisor;
 	unsigned bin_shift;
 	size_t slab_bytes;
 	size_t slab_cells;

@@ -30,13 +30,14 @@ void il_slabs_plan(struct il_cache *cache)
 	while ((cache->slab_cells - 1) >> cache->bin_shift >= IL_PARTIAL_BINS)
 		cache->bin_shift++;
 
-	/* Newton's iteration doubles the number of correct bits each time. */
-	cache->stride_shift = (unsigned)__builtin_ctzl(stride);
-	const uintptr_t odd = stride >> cache->stride_shift;
+	const unsigned shift = (unsigned)__builtin_ctzl(stride);
+	const uintptr_t odd = stride >> shift;
+	uintptr_t inverse = odd;
 
-	cache->stride_inverse = odd;
-	while (cache->stride_inverse * odd != 1)
-		cache->stride_inverse *= 2 - cache->stride_inverse * odd;
+	/* Newton's iteration doubles the number of correct bits each time. */
+	while (inverse * odd != 1)
+		inverse *= 2 - inverse * odd;
+	cache->divisor = (struct il_cell_divisor){ inverse, shift };
 }
 
 static size_t slabs_bitmap_words(const struct il_cache *cache)
@@ -295,6 +296,9 @@ struct slab_run {
 static struct slab_run slab_find_run(const struct il_cache *cache, size_t index, size_t n,
 				     void *const *cells)
 {
+	if (n < 2 || !il_are_adjacent(cells[0], cells[1], cache->stride))
+		return (struct slab_run){ index, 1 };
+
 	const uintptr_t step = (uintptr_t)cells[1] - (uintptr_t)cells[0];
 	const bool up = step == cache->stride;
 	const size_t most = il_size_min_(n, up ? cache->slab_cells - index : index + 1);
@@ -319,13 +323,9 @@ static unsigned long slab_run_mask(struct slab_run run, size_t at)
 }
 
 /* Marks a run as free, and returns its length. If any of it is free already, marks just @index. */
-__attribute__((__noinline__)) static size_t slab_give_run(struct il_slab *slab, size_t index,
-							  size_t n, void *const *cells)
+static size_t slab_give_run(struct il_slab *slab, size_t index, struct slab_run run)
 {
-	struct slab_run run = slab_find_run(slab->cache, index, n, cells);
-
-	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count;
-	     at++) {
+	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count; at++) {
 		if (slab->bitmap[at] & slab_run_mask(run, at)) {
 			run = (struct slab_run){ index, 1 };
 			break;
@@ -336,58 +336,90 @@ __attribute__((__noinline__)) static size_t slab_give_run(struct il_slab *slab, 
 	return run.count;
 }
 
-/* A slab with side records stays, since the checks need them to catch a late use of a cell. */
-__attribute__((__noinline__)) static void slab_refile(struct il_slab *slab, size_t free_cells,
-						      struct il_yield *yield)
+static void slab_note_given(struct il_slab *slab, bool active)
 {
-	struct il_cache *const cache = slab->cache;
+	slab->first_word = 0;
+	slab->trimmed = false;
+	slab->active |= active;
+}
 
-	slab_set_free_cells(cache, slab, free_cells);
-	if (free_cells == cache->slab_cells && !slab->walkers && !cache->side_bytes)
+/* Frees the first of @n cells, and any run that it begins. Returns how many cells that was. */
+static size_t slabs_put_first(struct il_cache *cache, size_t n, void *const *cells,
+			      struct il_yield *yield)
+{
+	struct il_slab *const slab = il_map_find(cells[0]);
+	const size_t index = slab && slab->cache == cache ? il_slab_index(slab, cells[0]) : SIZE_MAX;
+
+	if (il_unlikely_(index >= cache->slab_cells || il_bit_test(slab->bitmap, index))) {
+		yield->rejected++;
+		il_unlock(&cache->lock);
+		cache->ops->reject(cache, cells[0]);
+		il_lock(&cache->lock);
+		return 1;
+	}
+
+	const size_t given = slab_give_run(slab, index, slab_find_run(cache, index, n, cells));
+
+	slab_note_given(slab, !yield->idle);
+	slab_set_free_cells(cache, slab, slab->free_cells + given);
+
+	/* A slab with side records stays, since the checks need them to catch a late use of a cell. */
+	if (slab->free_cells == cache->slab_cells && !slab->walkers && !cache->side_bytes)
 		il_slab_retire(slab, yield);
+	return given;
 }
 
-IL_COLD_ static void slabs_reject(struct il_cache *cache, const void *cell, struct il_yield *yield)
-{
-	yield->rejected++;
-	il_unlock(&cache->lock);
-	cache->ops->reject(cache, cell);
-	il_lock(&cache->lock);
-}
-
-/* After a flood this loop runs once for each object, so all that is rare is out of line. */
 void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct il_yield *yield)
 {
-	const uintptr_t stride = cache->stride;
-	const bool active = !yield->idle;
-
 	il_assert_locked(&cache->lock);
-	for (void *const *const end = cells + n; cells < end;) {
-		struct il_slab *const slab = il_map_find(*cells);
-		size_t index, given = 1;
+	for (size_t done = 0; done < n;)
+		done += slabs_put_first(cache, n - done, cells + done, yield);
+}
 
-		if (il_unlikely_(!slab || slab->cache != cache ||
-				 (index = il_slab_index(slab, *cells)) >= cache->slab_cells ||
-				 il_bit_test(slab->bitmap, index))) {
-			slabs_reject(cache, *cells++, yield);
-			continue;
-		}
-		if (cells + 1 < end && il_are_adjacent(cells[0], cells[1], stride))
-			given = slab_give_run(slab, index, (size_t)(end - cells), cells);
-		else
-			slab->bitmap[index / IL_WORD_BITS] |= 1UL << index % IL_WORD_BITS;
-		cells += given;
-		slab->first_word = 0;
-		slab->trimmed = false;
-		slab->active |= active;
+/*
+ * A flood runs this loop once for each object, so it has no call in it and few branches. It stops
+ * before a cell that is bad or changes its slab's bin, and returns how many it has freed.
+ */
+static size_t slabs_put_easy(struct il_cache *cache, size_t n, void *const *cells)
+{
+	const struct il_cell_divisor divisor = cache->divisor;
+	const size_t slab_cells = cache->slab_cells;
+	const void *const first = cells[0];
+	void *const *const leaf = il_map_leaf(first);
+	size_t done = 0;
 
-		const size_t free_cells = slab->free_cells + given;
+	if (!leaf)
+		return 0;
+	for (; done < n; done++) {
+		const void *const cell = cells[done];
+		struct il_slab *const slab = il_map_same_leaf(cell, first) ?
+						     il_map_find_in(leaf, cell) :
+						     il_map_find(cell);
 
-		if (il_unlikely_(free_cells >= slab->refile_at)) {
-			slab_refile(slab, free_cells, yield);
-		} else {
-			slab->free_cells = (uint32_t)free_cells;
-			cache->slabs.free_cells += given;
-		}
+		if (il_unlikely_(!slab || slab->cache != cache))
+			break;
+
+		const size_t index = il_cell_index(divisor, cell, slab->span.base);
+		const uint32_t free_cells = slab->free_cells + 1;
+
+		if (il_unlikely_(index >= slab_cells || free_cells >= slab->refile_at ||
+				 il_bit_test(slab->bitmap, index)))
+			break;
+		slab->bitmap[index / IL_WORD_BITS] |= 1UL << index % IL_WORD_BITS;
+		slab->free_cells = free_cells;
+		slab_note_given(slab, true);
+	}
+	cache->slabs.free_cells += done;
+	return done;
+}
+
+void il_slabs_put_scattered(struct il_cache *cache, size_t n, void *const *cells,
+			    struct il_yield *yield)
+{
+	il_assert_locked(&cache->lock);
+	for (size_t done = 0; done < n;) {
+		done += slabs_put_easy(cache, n - done, cells + done);
+		if (done < n)
+			done += slabs_put_first(cache, n - done, cells + done, yield);
 	}
 }

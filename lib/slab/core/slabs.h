@@ -31,21 +31,21 @@ struct il_slab {
 };
 
 /*
- * The index of the cell that starts @offset bytes into a slab, or slab_cells or more if none does.
+ * The index of @cell in the slab at @base, or slab_cells or more if no cell starts there.
  * Multiplying by the inverse of the stride's odd part divides a multiple exactly, and with the
  * rotation sends every other offset past the range of quotients (Granlund and Montgomery).
  */
-static inline size_t il_cell_index(const struct il_cache *cache, uintptr_t offset)
+static inline size_t il_cell_index(struct il_cell_divisor divisor, const void *cell, const void *base)
 {
-	const uintptr_t product = offset * cache->stride_inverse;
-	const unsigned shift = cache->stride_shift;
+	const uintptr_t product = ((uintptr_t)cell - (uintptr_t)base) * divisor.inverse;
+	const unsigned shift = divisor.shift;
 
 	return product >> shift | product << ((IL_WORD_BITS - shift) % IL_WORD_BITS);
 }
 
 static inline size_t il_slab_index(const struct il_slab *slab, const void *cell)
 {
-	return il_cell_index(slab->cache, (uintptr_t)cell - (uintptr_t)slab->span.base);
+	return il_cell_index(slab->cache->divisor, cell, slab->span.base);
 }
 
 /* Do two cells lie end to end, in either order? */
@@ -88,6 +88,10 @@ struct il_yield {
 
 /* Frees cells. Drops the lock to hand an empty slab to the page layer, or to report a bad cell. */
 void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct il_yield *yield);
+
+/* The same, faster for cells that are not neighbours and slower for runs. They must not be idle. */
+void il_slabs_put_scattered(struct il_cache *cache, size_t n, void *const *cells,
+			    struct il_yield *yield);
 
 /* Hands a slab to the page layer, whatever is in it. Drops the lock meanwhile. */
 void il_slab_retire(struct il_slab *slab, struct il_yield *yield);

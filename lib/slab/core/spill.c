@@ -25,6 +25,14 @@ static void spill_destruct(struct il_cache *cache, size_t n, void *const *cells)
 	}
 }
 
+/* Do the @n cells seem to be neighbours? The slabs take those back a run at a time. */
+static bool spill_is_orderly(const struct il_cache *cache, size_t n, void *const *cells)
+{
+	return n >= 4 && il_are_adjacent(cells[n - 2], cells[n - 1], cache->stride) &&
+	       il_are_adjacent(cells[n / 2], cells[n / 2 + 1], cache->stride) &&
+	       il_are_adjacent(cells[0], cells[1], cache->stride);
+}
+
 /* @cells have been taken out of cache->held, and are not in a magazine's or the depot's array. */
 static void spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
 			   struct il_yield *yield)
@@ -33,7 +41,10 @@ static void spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
 
 	if (cache->dtor)
 		spill_destruct(cache, n, cells);
-	il_slabs_put(cache, n, cells, yield);
+	if (yield->idle || spill_is_orderly(cache, n, cells))
+		il_slabs_put(cache, n, cells, yield);
+	else
+		il_slabs_put_scattered(cache, n, cells, yield);
 
 	/* A double or foreign free, which the slabs reject, had no cell to take out of the count. */
 	cache->held += (ptrdiff_t)(yield->rejected - rejected);
@@ -51,21 +62,13 @@ static void spill_batch(struct il_cache *cache, size_t n, void *const *cells,
 	spill_to_slabs(cache, n, batch, yield);
 }
 
+/* A larger depot would not have helped with a fall that is far beyond its bound. */
 static void spill_note_overflow(struct il_cache *cache, size_t n)
 {
-	cache->depot.overflow += n;
-	cache->depot.regret += n;
-}
+	struct il_depot *const depot = &cache->depot;
 
-/* Do the @n cells below @top seem to be neighbours? The slabs take those back a run at a time. */
-static bool spill_is_orderly(const struct il_cache *cache, void *const *top, size_t n)
-{
-	void *const *const middle = top - n / 2;
-	void *const *const oldest = top - n;
-
-	return n >= 4 && il_are_adjacent(top[-1], top[-2], cache->stride) &&
-	       il_are_adjacent(middle[0], middle[1], cache->stride) &&
-	       il_are_adjacent(oldest[0], oldest[1], cache->stride);
+	depot->overflow += n;
+	depot->regret = depot->overflow / 2 > cache->max_depot ? 0 : depot->regret + n;
 }
 
 /* In a flood, cached cells would only pin their slabs, and scatter the objects of the next rise. */
@@ -95,7 +98,7 @@ static void spill_step_to_slabs(struct il_cache *cache, struct il_magazine *maga
 {
 	size_t least_rounds = cache->base_rounds;
 
-	if (cache->dtor || !spill_is_orderly(cache, magazine->cells + magazine->floor, n)) {
+	if (cache->dtor || !spill_is_orderly(cache, n, magazine->cells + magazine->floor - n)) {
 		n = il_size_min_(n, SPILL_SMALL_STEP);
 		least_rounds = 2 * SPILL_SMALL_STEP;
 	}

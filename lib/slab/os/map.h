@@ -26,20 +26,36 @@ static inline size_t il_map_index(const void *address, int level)
 	return (uintptr_t)address >> (IL_UNIT_SHIFT + level * IL_MAP_BITS) & (IL_MAP_FANOUT - 1);
 }
 
+/* The node of level 0 that covers @address, or NULL. */
+static inline void **il_map_leaf(const void *address)
+{
+	void **node = il_map_root;
+
+#pragma GCC unroll 2
+	for (int level = IL_MAP_LEVELS - 1; level > 0; level--) {
+		node = __atomic_load_n(&node[il_map_index(address, level)], __ATOMIC_ACQUIRE);
+		if (!node)
+			break;
+	}
+	return node;
+}
+
+static inline bool il_map_same_leaf(const void *a, const void *b)
+{
+	return ((uintptr_t)a ^ (uintptr_t)b) < (uintptr_t)1 << (IL_UNIT_SHIFT + IL_MAP_BITS);
+}
+
+static inline struct il_slab *il_map_find_in(void *const *leaf, const void *address)
+{
+	return __atomic_load_n(&leaf[il_map_index(address, 0)], __ATOMIC_ACQUIRE);
+}
+
 /* Ignores any higher bits: the caller checks that @address is one of the slab's cells. */
 static inline struct il_slab *il_map_find(const void *address)
 {
-	void *entry = il_map_root;
+	void *const *const leaf = il_map_leaf(address);
 
-#pragma GCC unroll 3
-	for (int level = IL_MAP_LEVELS - 1; level >= 0; level--) {
-		void **const node = entry;
-
-		entry = __atomic_load_n(&node[il_map_index(address, level)], __ATOMIC_ACQUIRE);
-		if (!entry)
-			break;
-	}
-	return entry;
+	return leaf ? il_map_find_in(leaf, address) : NULL;
 }
 
 /* 0, or -ENOMEM with nothing entered. */
