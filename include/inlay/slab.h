@@ -73,9 +73,9 @@ struct il_cache;
  * struct il_cache_options - How a cache behaves. All-zero means the defaults.
  * @flags: Any of the IL_CACHE_* flags.
  * @limit: The most objects that may be live at once, exactly. 0 for no limit.
- * @ctor: Prepares an object before it is first handed out. Returns 0 or a negative errno. It does
- *        not run again while the object stays cached: free objects in their constructed state. It
- *        may use and create other caches.
+ * @ctor: Prepares an object before it is first handed out. Returns 0 or a negative errno. It may
+ *        run a little ahead of need, and not again while the object stays cached: free objects in
+ *        their constructed state. It may use and create other caches.
  * @dtor: Undoes @ctor before the object's memory is reused or released, on whichever thread does
  *        that: in any call that allocates from, frees to, shrinks or destroys this cache, in a
  *        reap, a flush or a thread's exit, and in an allocation from any cache that finds no

@@ -126,7 +126,7 @@ struct il_cache {
 	/* Fixed at creation. */
 	const struct il_cache_ops *ops;
 	size_t id;
-	size_t stride;		  /* the size of a cell */
+	size_t stride; /* the size of a cell */
 	struct il_cell_divisor divisor;
 	unsigned bin_shift;
 	size_t slab_bytes;

@@ -6,20 +6,21 @@
 #include "spill.h"
 #include "thread.h"
 
+/* Bounds on the objects that are constructed together, ahead of need. */
+#define CELLS_AHEAD 16U
+#define CELLS_AHEAD_BYTES ((size_t)4 << 10)
+
 void il_cells_plan(struct il_cache *cache)
 {
 	il_magazines_plan(cache);
 	il_depot_plan(cache);
 }
 
-/*
- * The size for a magazine that has missed again. With a limit it grows slowly, since what one
- * thread hoards another may have to take back.
- */
+/* The size for a magazine that has missed again. One that a limit has robbed grows slowly. */
 static size_t cells_next_rounds(const struct il_cache *cache, const struct il_magazine *magazine)
 {
 	const size_t rounds = magazine->rounds;
-	const size_t next = cache->limit == IL_NO_LIMIT ? 2 * rounds : rounds + 1;
+	const size_t next = magazine->robbed ? rounds + 1 : 2 * rounds;
 
 	return il_size_max_(rounds, il_clamp(next, IL_MIN_ROUNDS, cache->base_rounds));
 }
@@ -129,6 +130,7 @@ static size_t cells_steal(struct il_cache *cache, size_t n, void **cells)
 			continue;
 		il_copy_popped(cells + done, il_magazine_steal(victim, some), some);
 		victim->rounds -= il_size_min_(some, il_less(victim->rounds, IL_MIN_ROUNDS));
+		victim->robbed = true;
 		done += some;
 	}
 	return done;
@@ -170,6 +172,44 @@ static int cells_make(struct il_cache *cache, size_t n, void **cells, size_t *do
 		il_slabs_put(cache, n - *done, cells + *done, &(struct il_yield){ .idle = false });
 	}
 	il_count_end_making(cache, n, n - *done);
+	return err;
+}
+
+/*
+ * Constructs the caller's one cell together with its neighbours, which go to the magazine. Threads
+ * that each took a cell at a time would end up sharing cache lines.
+ */
+static int cells_make_ahead(struct il_cache *cache, struct il_magazine *magazine, void **cell,
+			    size_t *made)
+{
+	void *batch[CELLS_AHEAD];
+	const size_t n = il_clamp(CELLS_AHEAD_BYTES / cache->stride, 1, CELLS_AHEAD);
+	const int err = cells_make(cache, n, batch, made);
+
+	il_magazine_enter(magazine);
+	if (!*made)
+		return err;
+	*cell = batch[0];
+	cells_put_locked(cache, magazine, *made - 1, batch + 1);
+	return 0;
+}
+
+/* Comes by the last of @n cells, of which @done are there, or puts those back and fails. */
+static int cells_fetch(struct il_cache *cache, struct il_magazine *magazine, size_t n, void **cells,
+		       size_t done, size_t *fetched)
+{
+	if (n == 1 && magazine && cache->ctor && cache->limit == IL_NO_LIMIT)
+		return cells_make_ahead(cache, magazine, cells, fetched);
+	*fetched = n - done;
+
+	const int err = cells_make(cache, n, cells, &done);
+
+	if (magazine)
+		il_magazine_enter(magazine);
+	if (err) {
+		cells_put_locked(cache, magazine, done, cells);
+		il_count_raise_peak(cache);
+	}
 	return err;
 }
 
@@ -229,20 +269,13 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 	if (admission == IL_REFUSED)
 		return -ENOSPC;
 
-	size_t done = cells_gather(cache, magazine, n, cells, admission == IL_ADMITTED_TO_STEAL);
-	size_t fetched = n - done;
+	const size_t done =
+		cells_gather(cache, magazine, n, cells, admission == IL_ADMITTED_TO_STEAL);
+	size_t fetched = 0;
+	const int err = done < n ? cells_fetch(cache, magazine, n, cells, done, &fetched) : 0;
 
-	if (fetched) {
-		const int err = cells_make(cache, n, cells, &done);
-
-		if (magazine)
-			il_magazine_enter(magazine);
-		if (err) {
-			cells_put_locked(cache, magazine, done, cells);
-			il_count_raise_peak(cache);
-			return err;
-		}
-	}
+	if (err)
+		return err;
 	if (magazine && magazine->idle)
 		cells_wake_idle(magazine);
 	else if (magazine && !magazine->floor && il_count_allows_inline(cache))

@@ -62,6 +62,7 @@ struct il_magazine {
 	size_t idle;	/* the cells, from first up, that were not needed since the last reap */
 	size_t woken;	/* how many of those its owner was given at its last miss */
 	size_t spilled; /* the cells that it has had no room for since it last ran empty */
+	bool robbed;	/* another thread has needed its cells to stay within a limit */
 	bool open;	/* if not, the owner's inline calls all miss */
 	struct il_cache *cache;
 	struct il_hlist_node cache_link;

@@ -204,6 +204,7 @@ static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, vo
 		/* A whole word needs no search, whose steps would wait for each other. */
 		if (!~word && left >= IL_WORD_BITS) {
 			left -= IL_WORD_BITS;
+#pragma GCC unroll 8
 			for (size_t i = 0; i < IL_WORD_BITS; i++)
 				cells[left + i] = base + (IL_WORD_BITS - 1 - i) * stride;
 			word = 0;
@@ -325,7 +326,8 @@ static unsigned long slab_run_mask(struct slab_run run, size_t at)
 /* Marks a run as free, and returns its length. If any of it is free already, marks just @index. */
 static size_t slab_give_run(struct il_slab *slab, size_t index, struct slab_run run)
 {
-	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count; at++) {
+	for (size_t at = run.first / IL_WORD_BITS; at * IL_WORD_BITS < run.first + run.count;
+	     at++) {
 		if (slab->bitmap[at] & slab_run_mask(run, at)) {
 			run = (struct slab_run){ index, 1 };
 			break;
@@ -348,7 +350,8 @@ static size_t slabs_put_first(struct il_cache *cache, size_t n, void *const *cel
 			      struct il_yield *yield)
 {
 	struct il_slab *const slab = il_map_find(cells[0]);
-	const size_t index = slab && slab->cache == cache ? il_slab_index(slab, cells[0]) : SIZE_MAX;
+	const size_t index =
+		slab && slab->cache == cache ? il_slab_index(slab, cells[0]) : SIZE_MAX;
 
 	if (il_unlikely_(index >= cache->slab_cells || il_bit_test(slab->bitmap, index))) {
 		yield->rejected++;

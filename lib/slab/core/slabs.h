@@ -35,7 +35,8 @@ struct il_slab {
  * Multiplying by the inverse of the stride's odd part divides a multiple exactly, and with the
  * rotation sends every other offset past the range of quotients (Granlund and Montgomery).
  */
-static inline size_t il_cell_index(struct il_cell_divisor divisor, const void *cell, const void *base)
+static inline size_t il_cell_index(struct il_cell_divisor divisor, const void *cell,
+				   const void *base)
 {
 	const uintptr_t product = ((uintptr_t)cell - (uintptr_t)base) * divisor.inverse;
 	const unsigned shift = divisor.shift;

@@ -219,11 +219,15 @@ Test(slab, allocation_in_its_constructor_counts_in_the_peak_only_if_it_succeeds)
 		expect_stop(racer_start(&failing, allocate_and_fail, lot.cache, "ctor"), "ctor");
 		expect_stop(racer_start(&succeeding, allocate_one, &lot, "ctor"), "ctor");
 		objects[1] = il_cache_alloc(lot.cache);
-		cr_assert_eq(stats_of(lot.cache).peak, 1);
+
+		/* Without a limit, the peak includes the 15 that each call constructs ahead. */
+		const size_t each = limit || passing_through() ? 1 : 16;
+
+		cr_assert_eq(stats_of(lot.cache).peak, each);
 		racer_finish(&failing);
 		racer_finish(&succeeding);
 		il_cache_free_bulk(lot.cache, 2, objects);
-		cr_assert_eq(stats_of(lot.cache).peak, 2);
+		cr_assert_eq(stats_of(lot.cache).peak, 2 * each);
 		cr_assert_eq(il_cache_destroy(lot.cache), 0);
 	}
 }
@@ -275,7 +279,7 @@ Test(slab, thread_that_exits_while_destroy_waits_leaves_its_cells_to_be_destruct
 	expect_stop(racer_start(&destroyer, destroy_lot, &lot, "wait"), "wait");
 	racer_release(&destroyer, "");
 	racer_finish(&owner);
-	cr_assert_eq(widgets_in_being(&census), 10);
+	cr_assert_eq(widgets_in_being(&census), census.built);
 	racer_finish(&visitor);
 	expect_stop(racer_await(&destroyer), "end");
 	racer_finish(&destroyer);

@@ -186,7 +186,7 @@ static struct expense expense_of_load(size_t n, enum reaper reaper)
 
 Test(slab, reaping_costs_a_steady_load_no_system_call_and_no_construction)
 {
-	/* Within a magazine, two, the depot, and beyond it, where some construction is normal. */
+	/* Within a batch, a small magazine, and a large one. */
 	const size_t loads[] = { 1, 7, 100, 300, 600, 5000, 15000, 40000 };
 
 	if (test_under_checker())
@@ -221,7 +221,7 @@ static void free_heap(void *arg)
 		il_cache_free(heap->cache, heap->objects[i]);
 }
 
-Test(slab, thread_that_only_frees_and_then_sleeps_keeps_two_magazines_at_most)
+Test(slab, thread_that_only_frees_and_then_sleeps_keeps_nothing_past_two_reaps)
 {
 	const size_t sizes[] = { 16, 512, 5000, 100 * KIB, MIB };
 	struct worker consumer;
@@ -243,7 +243,7 @@ Test(slab, thread_that_only_frees_and_then_sleeps_keeps_two_magazines_at_most)
 		il_cache_reap_all();
 		il_cache_stats(heap.cache, &info);
 		cr_assert_leq(info.peak_bytes, 17 * MIB, "size %zu", size);
-		cr_assert_leq(info.cached * size, 256 * KIB, "size %zu", size);
+		cr_assert_eq(info.cached, 0, "size %zu", size);
 		cr_assert_lt(resident_since(before), MIB, "size %zu", size);
 		cr_log_info("size %zu: peak %zu, then %zu", size, info.peak_bytes, info.bytes);
 		cr_assert_eq(il_cache_destroy(heap.cache), 0);

@@ -231,7 +231,7 @@ static void live_without_the_barrier(struct worker *sleeper, struct il_cache *be
 	il_cache_shrink(unlimited.cache);
 	il_cache_reap_all();
 	il_cache_reap_all();
-	require(widgets_in_being(&unlimited_census) == 10);
+	require(unlimited_census.built >= 10 && !unlimited_census.destroyed);
 	worker_run(sleeper, flush, NULL);
 	il_cache_shrink(unlimited.cache);
 	require(!widgets_in_being(&unlimited_census));

@@ -10,7 +10,7 @@ static const struct workload {
 	const char *usage;
 } workloads[] = {
 	{ "expire", aged_expire, 2, " SIZE LIVE" },
-	{ "bursts", aged_bursts, 4, " SIZE LIVE THREADS LIMIT" },
+	{ "bursts", aged_bursts, 5, " SIZE LIVE THREADS LIMIT ROUGH-PEAK" },
 	{ "neighbours", aged_neighbours, 3, " SIZE LIVE HWALIGN" },
 	{ "shuffled", aged_shuffled, 0, "" },
 	{ "latency", aged_latency, 0, "" },

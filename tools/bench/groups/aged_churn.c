@@ -63,7 +63,10 @@ void aged_bursts(char *const *args)
 	if (limit && limit < live * threads)
 		bench_fail("the bursts do not fit under a limit of %zu", limit);
 #ifdef HEAP_IS_INLAY
-	heap_open_with(&heap, size, &(const struct il_cache_options){ .limit = limit });
+	const unsigned flags = bench_number(args[4], 0, 1) ? IL_CACHE_ROUGH_PEAK : 0;
+
+	heap_open_with(&heap, size,
+		       &(const struct il_cache_options){ .flags = flags, .limit = limit });
 #else
 	heap_open(&heap, size);
 #endif
