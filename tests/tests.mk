@@ -8,6 +8,7 @@
 
 # The slowest start first.
 TEST_TARGETS := test-valgrind test-asan test-tsan test-native test-debug $(TEST_TARGETS)
+EXTRA_TEST_TARGETS := test-valgrind-annotate $(EXTRA_TEST_TARGETS)
 annotated-suites += slab
 
 suites := $(sort $(patsubst tests/unit/%.c,%,$(wildcard tests/unit/*.c)) \
@@ -67,7 +68,9 @@ endef
 annotated-runs = $(patsubst %,$(results)/$1/%.annotate,\
 	$(call chosen,$(filter $(annotated-suites),$(suites))))
 test-asan: $(call annotated-runs,asan)
-test-valgrind: $(call annotated-runs,valgrind)
+test-valgrind-annotate: $(call annotated-runs,valgrind)
+# Only `make test` leaves that run to `make test-extra`, to stay within five minutes.
+test-valgrind: $(if $(in-make-test),,$(call annotated-runs,valgrind))
 $(eval $(call test-runs,native,native,$(suites)))
 $(eval $(call test-runs,debug,debug,$(suites)))
 $(eval $(call test-runs,asan,asan,$(suites) $(if $(FILTER),,canary)))
@@ -81,6 +84,7 @@ TEST_TARGETS := $(if $(call chosen,$(suites)),test-valgrind test-asan test-nativ
 endif
 
 .PHONY: test test-extra test-native test-debug test-asan test-valgrind test-tsan
+.PHONY: test-valgrind-annotate
 
 # $(call run-targets,TARGETS) goes on past a failure, and ends with the sum of their results.
 define run-targets
@@ -102,6 +106,8 @@ test-debug: ## Run the suites with IL_DEBUG
 test-asan: ## Run the suites under ASan, UBSan and LSan
 	$(tally)
 test-valgrind: ## Run the suites under Valgrind
+	$(tally)
+test-valgrind-annotate: ## Run the slab suite under Valgrind, on real slabs
 	$(tally)
 test-tsan: ## Run the threaded stress programs under TSan
 	$(tally)

@@ -2,20 +2,12 @@
 /* A load that shifts: what passes from one cache to the next, and what follows the working set. */
 #include "fixture.h"
 
-static void need_real_costs(void)
-{
-	if (test_under_checker())
-		cr_skip_test("the checker's own memory would be counted");
-}
-
-Test(slab, phases_of_different_sizes_reuse_each_others_memory_without_a_reap)
+Test(slab, phases_of_different_sizes_reuse_each_others_memory_without_a_reap, WITHOUT_CHECKER)
 {
 	const size_t sizes[] = { 64, 96, 520, 1024, 5000, 200 * KIB, 3 * MIB, 128 };
 	const size_t phase = 48 * MIB;
 	struct il_cache *caches[COUNT_OF(sizes)];
 	uint64_t random = test_seed();
-
-	need_real_costs();
 
 	void **objects = new_array(phase / sizes[0]);
 	const size_t before = resident_bytes();
@@ -38,15 +30,14 @@ Test(slab, phases_of_different_sizes_reuse_each_others_memory_without_a_reap)
 	free(objects);
 }
 
-Test(slab, empty_slabs_count_for_their_cache_until_another_takes_them_in_address_order)
+Test(slab, empty_slabs_count_for_their_cache_until_another_takes_them_in_address_order,
+     WITHOUT_CHECKER)
 {
 	enum {
 		N = 200000
 	};
 	uint64_t random = test_seed();
 	size_t backward = 0;
-
-	need_real_costs();
 
 	struct il_cache *first = plain_cache(64), *second = plain_cache(32);
 	void **objects = new_array(N);
@@ -91,11 +82,10 @@ static void do_nothing(void *object, void *arg)
 	(void)arg;
 }
 
-Test(slab, steady_load_stays_constructed_whatever_its_size)
+Test(slab, steady_load_stays_constructed_whatever_its_size, WITHOUT_CHECKER)
 {
 	const size_t sizes[] = { 64, 512, 16 * KIB, 128 * KIB + 1, MIB };
 
-	need_real_costs();
 	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
 		long calls = 0;
 		const struct il_cache_options options = { .ctor = count_call,
@@ -124,11 +114,10 @@ static long locks_for(struct lot *lot)
 	return ledger().locks - before;
 }
 
-Test(slab, thread_has_one_bound_across_its_caches_and_spends_it_on_those_in_use)
+Test(slab, thread_has_one_bound_across_its_caches_and_spends_it_on_those_in_use, WITHOUT_CHECKER)
 {
 	struct lot lots[40];
 
-	need_real_costs();
 	for (size_t i = 0; i < COUNT_OF(lots); i++) {
 		long rounds = 0;
 
@@ -163,15 +152,13 @@ static void count_step(void *object, void *step)
 		largest_step = *(size_t *)step;
 }
 
-Test(slab, one_free_sends_only_a_few_scattered_objects_to_the_slabs)
+Test(slab, one_free_sends_only_a_few_scattered_objects_to_the_slabs, WITHOUT_CHECKER)
 {
 	enum {
 		N = 100000
 	};
 	uint64_t random = test_seed();
 	size_t step = 0, most = 0;
-
-	need_real_costs();
 
 	struct il_cache *plain = plain_cache(64);
 	struct il_cache *slow = IL_CACHE(long, .dtor = count_step, .arg = &step);
@@ -197,7 +184,7 @@ Test(slab, one_free_sends_only_a_few_scattered_objects_to_the_slabs)
 	free(objects);
 }
 
-Test(slab, thread_pays_for_the_caches_that_it_uses_and_a_reap_adds_nothing)
+Test(slab, thread_pays_for_the_caches_that_it_uses_and_a_reap_adds_nothing, WITHOUT_CHECKER)
 {
 	enum {
 		CACHES = 10000,
@@ -206,7 +193,6 @@ Test(slab, thread_pays_for_the_caches_that_it_uses_and_a_reap_adds_nothing)
 	static struct il_cache *caches[CACHES];
 	static struct worker threads[THREADS];
 
-	need_real_costs();
 	for (size_t i = 0; i < CACHES; i++)
 		caches[i] = plain_cache(64);
 	for (size_t i = 0; i < THREADS; i++)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "../../../lib/slab/core/count.h"
 #include "fixture.h"
 
 static void expect_in_report(int (*print)(FILE *out), const char *expected)
@@ -47,7 +48,7 @@ Test(slab, no_name_can_break_a_line_a_column_or_the_utf8_of_a_report)
 	}
 }
 
-Test(slab, a_flood_of_frees_empties_the_depot_until_it_is_needed_again)
+Test(slab, a_flood_of_frees_empties_the_depot_until_it_is_needed_again, WITHOUT_CHECKER)
 {
 	enum {
 		FEW = 10000,
@@ -56,9 +57,6 @@ Test(slab, a_flood_of_frees_empties_the_depot_until_it_is_needed_again)
 	};
 	static void *objects[MANY];
 	struct il_cache_info info;
-
-	if (test_under_checker())
-		cr_skip_test("needs the magazines that a program gets without a checker");
 
 	struct il_cache *cache = il_cache_create("flood", 64, 0, NULL);
 
@@ -73,3 +71,20 @@ Test(slab, a_flood_of_frees_empties_the_depot_until_it_is_needed_again)
 	cr_assert_geq(info.cached, FEW);
 	cr_assert_eq(il_cache_destroy(cache), 0);
 }
+
+#ifdef IL_DEBUG
+Test(slab, core_function_reports_a_lock_that_is_not_held)
+{
+	struct il_cache *cache = plain_cache(8);
+
+	test_catch_bugs();
+	il_lock(&cache->lock);
+	il_count_live(cache);
+	il_unlock(&cache->lock);
+	cr_assert_eq(test_bug_count(), 0);
+	il_count_live(cache);
+	cr_assert_eq(test_bug_count(), 1);
+	cr_assert_str_eq(test_last_bug().where, "il_count_live");
+	cr_assert_eq(il_cache_destroy(cache), 0);
+}
+#endif

@@ -122,3 +122,37 @@ Test(slab, inlay_debug_reads_a_number_whole_or_not_at_all)
 			  "%s", cases[i].value);
 	}
 }
+
+Test(slab, inlay_membarrier_is_read_as_typed_and_a_slip_means_off)
+{
+	static const struct {
+		const char *value;
+		bool off, complains;
+	} cases[] = {
+		{ "", false, false },
+		{ "on", false, false },
+		{ " \"Yes\"\r\n", false, false },
+		{ "1", false, false },
+		{ "off", true, false },
+		{ "OFF\r", true, false },
+		{ "'0'", true, false },
+		{ "Disabled", true, false },
+		{ "of", true, true },
+		{ "on, really", true, true },
+	};
+	FILE *const real = stderr;
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		char said[256] = "";
+
+		setenv("INLAY_MEMBARRIER", cases[i].value, 1);
+		stderr = fmemopen(said, sizeof(said), "w");
+
+		const bool off = il_env_read("any").no_membarrier;
+
+		fclose(stderr);
+		stderr = real;
+		cr_expect_eq(off, cases[i].off, "%s", cases[i].value);
+		cr_expect_eq(strstr(said, "on, off") != NULL, cases[i].complains, "%s", said);
+	}
+}

@@ -189,14 +189,11 @@ static void check_second_chance(size_t size, bool by_reaping)
 }
 
 /* Chunks that are wholly free need no madvise(), so a locked page in another must not hold them. */
-Test(slab, one_page_that_cannot_be_released_does_not_keep_the_rest)
+Test(slab, one_page_that_cannot_be_released_does_not_keep_the_rest, WITHOUT_CHECKER)
 {
 	enum {
 		N = 40 * MIB / 1024
 	};
-
-	if (test_under_checker())
-		cr_skip_test("the checker's own memory would be counted");
 
 	void **objects = new_array(N);
 	struct il_cache *cache = plain_cache(1024);
@@ -250,10 +247,8 @@ static bool check_mlockall(bool kernel_can)
 	return true;
 }
 
-Test(slab, pages_that_are_refused_or_locked_go_back_later)
+Test(slab, pages_that_are_refused_or_locked_go_back_later, WITHOUT_CHECKER)
 {
-	if (test_under_checker())
-		cr_skip_test("the checker's own memory would be counted");
 	for (int by_reaping = 0; by_reaping < 2; by_reaping++) {
 		check_second_chance(256, by_reaping);
 		check_second_chance(MIB, by_reaping);

@@ -1,7 +1,25 @@
 // SPDX-License-Identifier: MIT
 #include "fixture.h"
 
+#include <criterion/hooks.h>
+#include <criterion/internal/ordered-set.h>
+
 SUITE(slab);
+
+static bool is_spoiled(const char *description)
+{
+	return description && ((test_under_checker() && !strcmp(description, NO_CHECKER_TEXT)) ||
+			       (passing_through() && !strcmp(description, SLABS_TEXT)));
+}
+
+ReportHook(PRE_ALL)(struct criterion_test_set *all)
+{
+	FOREACH_SET(struct criterion_suite_set * suite, all->suites)
+	{
+		FOREACH_SET(struct criterion_test * test, suite->tests)
+		test->data->disabled |= is_spoiled(test->data->description);
+	}
+}
 
 size_t scaled(size_t native)
 {
@@ -54,12 +72,6 @@ size_t room_in(struct il_cache *cache, size_t most)
 	il_cache_free_bulk(cache, n, objects);
 	free(objects);
 	return n;
-}
-
-void need_slabs(void)
-{
-	if (passing_through())
-		cr_skip_test("needs real magazines and slabs");
 }
 
 void **new_array(size_t n)

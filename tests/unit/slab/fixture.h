@@ -20,6 +20,15 @@
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 
+/*
+ * Options of Test(), for one that a checker would spoil: by its own memory, by keeping calls out of
+ * line, or by passing them through to malloc(). Such a test is skipped without starting a process.
+ */
+#define NO_CHECKER_TEXT "(needs a run without a checker)"
+#define SLABS_TEXT "(needs real magazines and slabs)"
+#define WITHOUT_CHECKER .description = NO_CHECKER_TEXT
+#define WITH_SLABS .description = SLABS_TEXT
+
 /* An amount of work: @native, or less under a checker. */
 size_t scaled(size_t native);
 /* Whether objects are malloc() blocks in this run. */
@@ -30,8 +39,6 @@ struct il_cache *limited_cache(size_t size, size_t limit);
 struct il_cache_info stats_of(struct il_cache *cache);
 /* How many more objects the cache will give, up to @most. */
 size_t room_in(struct il_cache *cache, size_t most);
-/* Skips the test in pass-through, where there are no magazines or slabs. */
-void need_slabs(void);
 void **new_array(size_t n);
 void shuffle(void **objects, size_t n, uint64_t *random);
 

@@ -140,14 +140,11 @@ static void arm_and_fork_again(void)
 	require(waitpid(grandchild, &status, 0) == grandchild && !status);
 }
 
-Test(slab, earlier_child_handler_finds_a_cache_repaired_whose_lock_was_held)
+Test(slab, earlier_child_handler_finds_a_cache_repaired_whose_lock_was_held, WITHOUT_CHECKER)
 {
 	void (*const handlers[])(void) = { arm_and_call_here, arm_and_call_on_a_new_thread,
 					   arm_and_fork_again };
 
-	if (test_under_checker())
-		cr_skip_test(
-			"ASan does not support new threads in the child of a threaded process");
 	for (size_t i = 0; i < COUNT_OF(handlers); i++) {
 		struct racer holder;
 

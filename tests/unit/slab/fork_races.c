@@ -118,8 +118,6 @@ static void fork_at_every_point(struct il_cache_options options)
 	struct racer racer;
 	size_t forks = 0;
 
-	if (test_under_checker())
-		cr_skip_test("needs thousands of processes");
 	scene.options = options;
 	scene.cache = il_cache_create("forked", SIZE, 0, &options);
 	for (size_t i = 0; i < OWN; i++)
@@ -149,18 +147,18 @@ static void fork_at_every_point(struct il_cache_options options)
 	cr_assert_eq(il_cache_destroy(scene.cache), 0);
 }
 
-Test(slab, child_has_a_whole_plain_cache_wherever_another_thread_was)
+Test(slab, child_has_a_whole_plain_cache_wherever_another_thread_was, WITHOUT_CHECKER)
 {
 	fork_at_every_point((struct il_cache_options){ .limit = 0 });
 }
 
-Test(slab, child_has_a_whole_limited_cache_wherever_another_thread_was)
+Test(slab, child_has_a_whole_limited_cache_wherever_another_thread_was, WITHOUT_CHECKER)
 {
 	fork_at_every_point((struct il_cache_options){
 		.limit = LIMIT, .ctor = widget_ctor, .dtor = widget_dtor, .arg = &scene.census });
 }
 
-Test(slab, child_has_a_whole_debug_cache_wherever_another_thread_was)
+Test(slab, child_has_a_whole_debug_cache_wherever_another_thread_was, WITHOUT_CHECKER)
 {
 	fork_at_every_point((struct il_cache_options){ .flags = IL_CACHE_POISON });
 }
@@ -170,14 +168,13 @@ static void shrink(void *cache)
 	il_cache_shrink(cache);
 }
 
-Test(slab, child_does_not_take_a_page_that_was_just_released_for_a_write_after_free)
+Test(slab, child_does_not_take_a_page_that_was_just_released_for_a_write_after_free, WITH_SLABS)
 {
 	struct il_cache *cache = IL_CACHE(char[SIZE], .flags = IL_CACHE_POISON);
 	void *survivor;
 	struct racer racer;
 	int status;
 
-	need_slabs();
 	take(cache, SIZE, &survivor, 1);
 	cycle(cache, SIZE, 3);
 	expect_stop(racer_start(&racer, shrink, cache, "trimmed"), "trimmed");

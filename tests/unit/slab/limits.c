@@ -73,12 +73,10 @@ Test(slab, refused_requests_never_crowd_out_others)
 	cr_assert_eq(il_cache_destroy(quota.cache), 0);
 }
 
-Test(slab, limited_cache_runs_inline_right_up_to_its_limit)
+Test(slab, limited_cache_runs_inline_right_up_to_its_limit, WITHOUT_CHECKER)
 {
 	struct lot lot = { limited_cache(64, 1000), 1000, NULL };
 
-	if (test_under_checker())
-		cr_skip_test("a checked cache is never inline");
 	for (int round = 0; round < 3; round++)
 		cycle_lot(&lot);
 
@@ -91,7 +89,7 @@ Test(slab, limited_cache_runs_inline_right_up_to_its_limit)
 	cr_assert_eq(il_cache_destroy(lot.cache), 0);
 }
 
-Test(slab, threads_that_take_turns_keep_the_peak_exact_and_construct_no_more)
+Test(slab, threads_that_take_turns_keep_the_peak_exact_and_construct_no_more, WITH_SLABS)
 {
 	struct census census = { 0 };
 	struct lot lot = { widget_cache(&census, 1000), 0, NULL };
@@ -99,7 +97,6 @@ Test(slab, threads_that_take_turns_keep_the_peak_exact_and_construct_no_more)
 	struct worker workers[3];
 	size_t peak = 0;
 
-	need_slabs();
 	for (size_t i = 0; i < COUNT_OF(workers); i++)
 		worker_start(&workers[i]);
 	for (size_t round = 1; round <= scaled(200); round++) {
@@ -145,13 +142,11 @@ static void count_locks(void *arg)
 	lot->n = (size_t)(ledger().locks - before);
 }
 
-Test(slab, threads_that_take_turns_stay_inline_under_a_limit_with_a_rough_peak)
+Test(slab, threads_that_take_turns_stay_inline_under_a_limit_with_a_rough_peak, WITHOUT_CHECKER)
 {
 	struct il_cache *cache = IL_CACHE(long, .limit = 1000, .flags = IL_CACHE_ROUGH_PEAK);
 	struct worker workers[4];
 
-	if (test_under_checker())
-		cr_skip_test("a checked cache is never inline");
 	for (size_t i = 0; i < COUNT_OF(workers); i++)
 		worker_start(&workers[i]);
 	for (size_t turn = 0; turn < 40; turn++) {

@@ -41,12 +41,9 @@ static void check_reaping(void **objects)
 	cr_assert_eq(il_cache_destroy(cache), 0);
 }
 
-Test(slab, resident_memory_follows_the_payload_up_and_down)
+Test(slab, resident_memory_follows_the_payload_up_and_down, WITHOUT_CHECKER)
 {
 	const size_t sizes[] = { 24, 40, 72, 136, 200, 520 };
-
-	if (test_under_checker())
-		cr_skip_test("the checker's own memory would be counted");
 
 	void **objects = new_array(MILLION);
 
@@ -106,15 +103,14 @@ Test(slab, shrink_releases_pages_between_live_objects_at_any_page_size)
 	}
 }
 
-Test(slab, locked_pages_are_released_where_the_kernel_can_and_otherwise_not_counted)
+Test(slab, locked_pages_are_released_where_the_kernel_can_and_otherwise_not_counted,
+     WITHOUT_CHECKER)
 {
 	static const char zeros[512];
 	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
 	void *objects[96];
 	size_t released[3];
 
-	if (test_under_checker())
-		cr_skip_test("the checkers ignore mlock() or use malloc()");
 	for (int locked = 0; locked < 3; locked++) {
 		if (locked == 2)
 			refuse_locked_pages();

@@ -14,7 +14,7 @@ static void fill_magazine_then_pop(void *arg)
 	require(il_cache_alloc_bulk(lot->cache, 1, lot->objects));
 }
 
-Test(slab, take_back_at_any_step_of_a_pop_neither_shares_nor_loses_the_cell)
+Test(slab, take_back_at_any_step_of_a_pop_neither_shares_nor_loses_the_cell, WITH_SLABS)
 {
 	static const struct {
 		const char *point;
@@ -26,7 +26,6 @@ Test(slab, take_back_at_any_step_of_a_pop_neither_shares_nor_loses_the_cell)
 		{ "pop-checked", 1, false },
 	};
 
-	need_slabs();
 	for (size_t i = 0; i < COUNT_OF(steps); i++) {
 		struct census census = { 0 };
 		void *object = NULL;
@@ -55,14 +54,13 @@ static void shrink_lot(void *arg)
 }
 
 /* The owner has lowered its top, for a moment, below cells that are sealed already. */
-Test(slab, failing_pop_does_not_unseal_a_cell)
+Test(slab, failing_pop_does_not_unseal_a_cell, WITH_SLABS)
 {
 	struct census census = { 0 };
 	void *object = NULL, *mine[5];
 	struct lot lot = { widget_cache(&census, 5), 1, &object };
 	struct racer owner;
 
-	need_slabs();
 	racer_start(&owner, fill_magazine_then_pop, &lot, "ready");
 	expect_stop(racer_run_to(&owner, "pop-begun"), "pop-begun");
 	cr_assert(il_cache_alloc_bulk(lot.cache, 1, mine));
@@ -87,14 +85,13 @@ static void take_three_then_push(void *arg)
 	il_cache_free_bulk(lot->cache, 1, lot->objects + 1);
 }
 
-Test(slab, push_that_lands_in_a_closed_magazine_is_found_by_the_next_allocation)
+Test(slab, push_that_lands_in_a_closed_magazine_is_found_by_the_next_allocation, WITH_SLABS)
 {
 	struct census census = { 0 };
 	void *objects[3];
 	struct lot lot = { widget_cache(&census, 3), 3, objects };
 	struct racer owner;
 
-	need_slabs();
 	racer_start(&owner, take_three_then_push, &lot, "ready");
 	expect_stop(racer_run_to(&owner, "push-checked"), "push-checked");
 	cr_assert_eq(room_in(lot.cache, 5), 1);
@@ -106,11 +103,10 @@ Test(slab, push_that_lands_in_a_closed_magazine_is_found_by_the_next_allocation)
 	cr_assert_eq(il_cache_destroy(lot.cache), 0);
 }
 
-Test(slab, pop_that_overlaps_the_first_limit_counts_though_its_thread_goes_idle)
+Test(slab, pop_that_overlaps_the_first_limit_counts_though_its_thread_goes_idle, WITH_SLABS)
 {
 	static const char *const points[] = { "pop-begun", "pop-stored", "pop-checked" };
 
-	need_slabs();
 	for (size_t i = 0; i < COUNT_OF(points); i++) {
 		struct census census = { 0 };
 		void *object = NULL;
@@ -143,9 +139,8 @@ static struct il_cache *parking_cache(struct census *census, size_t limit)
 	return cache;
 }
 
-Test(slab, allocation_at_the_limit_waits_for_a_destructor_but_not_for_ever)
+Test(slab, allocation_at_the_limit_waits_for_a_destructor_but_not_for_ever, WITH_SLABS)
 {
-	need_slabs();
 	for (int stuck = 0; stuck < 2; stuck++) {
 		struct census census = { 0 };
 		struct lot lot = { parking_cache(&census, 1), 1, NULL };
@@ -167,13 +162,12 @@ Test(slab, allocation_at_the_limit_waits_for_a_destructor_but_not_for_ever)
 	}
 }
 
-Test(slab, allocation_at_the_limit_waits_for_one_destructor_and_not_for_a_batch)
+Test(slab, allocation_at_the_limit_waits_for_one_destructor_and_not_for_a_batch, WITH_SLABS)
 {
 	struct census census = { 0 };
 	struct lot lot = { parking_cache(&census, 5), 5, NULL }, one = { lot.cache, 1, NULL };
 	struct racer shrinker, user;
 
-	need_slabs();
 	cycle_widget_lot(&lot);
 	expect_stop(racer_start(&shrinker, shrink_lot, &lot, "dtor"), "dtor");
 	expect_stop(racer_run_to(&shrinker, "dtor"), "dtor");
@@ -232,13 +226,12 @@ Test(slab, allocation_in_its_constructor_counts_in_the_peak_only_if_it_succeeds)
 	}
 }
 
-Test(slab, thread_may_exit_while_a_shrink_is_at_its_magazine)
+Test(slab, thread_may_exit_while_a_shrink_is_at_its_magazine, WITH_SLABS)
 {
 	struct census census = { 0 };
 	struct lot lot = { parking_cache(&census, 0), 10, NULL };
 	struct racer owners[2], shrinker;
 
-	need_slabs();
 	for (size_t i = 0; i < COUNT_OF(owners); i++)
 		racer_start(&owners[i], cycle_widget_lot, &lot, "");
 	expect_stop(racer_start(&shrinker, shrink_lot, &lot, "dtor"), "dtor");
@@ -267,13 +260,12 @@ static void destroy_lot(void *arg)
 	require(!il_cache_destroy(((struct lot *)arg)->cache));
 }
 
-Test(slab, thread_that_exits_while_destroy_waits_leaves_its_cells_to_be_destructed)
+Test(slab, thread_that_exits_while_destroy_waits_leaves_its_cells_to_be_destructed, WITH_SLABS)
 {
 	struct census census = { 0 };
 	struct lot lot = { widget_cache(&census, 0), 10, NULL };
 	struct racer owner, visitor, destroyer;
 
-	need_slabs();
 	racer_start(&owner, cycle_widget_lot, &lot, "");
 	expect_stop(racer_start(&visitor, visit_all, NULL, "visit"), "visit");
 	expect_stop(racer_start(&destroyer, destroy_lot, &lot, "wait"), "wait");
@@ -286,13 +278,12 @@ Test(slab, thread_that_exits_while_destroy_waits_leaves_its_cells_to_be_destruct
 	cr_assert_eq(widgets_in_being(&census), 0);
 }
 
-Test(slab, slab_that_empties_under_a_walker_outlasts_the_walk)
+Test(slab, slab_that_empties_under_a_walker_outlasts_the_walk, WITH_SLABS)
 {
 	void *objects[3];
 	struct lot lot = { plain_cache(200 * KIB), COUNT_OF(objects), objects };
 	struct racer walker;
 
-	need_slabs();
 	take_lot(&lot);
 	expect_stop(racer_start(&walker, shrink_lot, &lot, "slab-walk"), "slab-walk");
 	give_lot(&lot);
@@ -311,14 +302,13 @@ static void fail_to_allocate(void *cache)
 	fault_clear();
 }
 
-Test(slab, free_during_a_reclaim_is_reached_by_the_next_failing_allocation)
+Test(slab, free_during_a_reclaim_is_reached_by_the_next_failing_allocation, WITH_SLABS)
 {
 	struct il_cache *needy = plain_cache(MIB);
 	void *object;
 	struct lot lot = { plain_cache(64), 1, &object };
 	struct racer reclaimer;
 
-	need_slabs();
 	take_lot(&lot);
 	expect_stop(racer_start(&reclaimer, fail_to_allocate, needy, "reclaimed"), "reclaimed");
 	give_lot(&lot);

@@ -38,13 +38,11 @@ static size_t cost_of_caches(size_t n, size_t size, size_t align)
 	return cost;
 }
 
-Test(slab, ten_thousand_caches_with_one_object_cost_under_four_pages_each)
+Test(slab, ten_thousand_caches_with_one_object_cost_under_four_pages_each, WITHOUT_CHECKER)
 {
 	const size_t sizes[] = { 1, 2, 3, 8, 24, 64, 200, 1000, 4096, 5000, 8192, 12000 };
 	const size_t most = 4 * (size_t)sysconf(_SC_PAGESIZE);
 
-	if (test_under_checker())
-		cr_skip_test("the checker's own memory would be counted");
 	for (size_t i = 0; i < COUNT_OF(sizes); i++)
 		cr_assert_lt(cost_of_caches(100, sizes[i], 0), most, "size %zu", sizes[i]);
 	cr_assert_lt(cost_of_caches(100, 8, 64 * KIB), most);
@@ -104,12 +102,9 @@ Test(slab, hundreds_of_threads_trade_objects_and_leave_nothing)
 }
 
 /* Holes of each size, from a page up. The objects are not touched, so a gibibyte is cheap. */
-Test(slab, no_pattern_of_holes_needs_more_than_a_mapping_for_4_mib)
+Test(slab, no_pattern_of_holes_needs_more_than_a_mapping_for_4_mib, WITHOUT_CHECKER)
 {
 	const size_t size = 4 * KIB, n = 1024 * MIB / size;
-
-	if (test_under_checker())
-		cr_skip_test("the checker's own mappings would be counted");
 
 	void **objects = new_array(n);
 
@@ -184,13 +179,11 @@ static struct expense expense_of_load(size_t n, enum reaper reaper)
 	return spent;
 }
 
-Test(slab, reaping_costs_a_steady_load_no_system_call_and_no_construction)
+Test(slab, reaping_costs_a_steady_load_no_system_call_and_no_construction, WITHOUT_CHECKER)
 {
 	/* Within a batch, a small magazine, and a large one. */
 	const size_t loads[] = { 1, 7, 100, 300, 600, 5000, 15000, 40000 };
 
-	if (test_under_checker())
-		cr_skip_test("needs the magazines that a program gets without a checker");
 	for (size_t i = 0; i < COUNT_OF(loads); i++) {
 		const struct expense alone = expense_of_load(loads[i], NOBODY);
 
@@ -221,14 +214,12 @@ static void free_heap(void *arg)
 		il_cache_free(heap->cache, heap->objects[i]);
 }
 
-Test(slab, thread_that_only_frees_and_then_sleeps_keeps_nothing_past_two_reaps)
+Test(slab, thread_that_only_frees_and_then_sleeps_keeps_nothing_past_two_reaps, WITHOUT_CHECKER)
 {
 	const size_t sizes[] = { 16, 512, 5000, 100 * KIB, MIB };
 	struct worker consumer;
 	struct il_cache_info info;
 
-	if (test_under_checker())
-		cr_skip_test("the checker's own memory would be counted");
 	worker_start(&consumer);
 	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
 		const size_t size = sizes[i], n = 16 * MIB / size;

@@ -36,12 +36,11 @@ Test(slab, shrink_or_two_reaps_take_everything_from_a_sleeping_thread)
 	worker_stop(&sleeper);
 }
 
-Test(slab, reaping_takes_what_a_busy_thread_does_not_use)
+Test(slab, reaping_takes_what_a_busy_thread_does_not_use, WITH_SLABS)
 {
 	const size_t sizes[] = { 64, 16 * KIB, 64 * KIB };
 	struct worker user;
 
-	need_slabs();
 	worker_start(&user);
 	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
 		const size_t burst = scaled(3 * MIB) / sizes[i] + 20;
@@ -72,7 +71,7 @@ static void free_lot(void *arg)
 		il_cache_free(lot->cache, lot->objects[i]);
 }
 
-Test(slab, sixty_four_threads_that_freed_a_peak_and_sleep_pin_nothing)
+Test(slab, sixty_four_threads_that_freed_a_peak_and_sleep_pin_nothing, WITHOUT_CHECKER)
 {
 	enum {
 		THREADS = 64,
@@ -80,9 +79,6 @@ Test(slab, sixty_four_threads_that_freed_a_peak_and_sleep_pin_nothing)
 	};
 	static struct worker sleepers[THREADS];
 	uint64_t random = test_seed();
-
-	if (test_under_checker())
-		cr_skip_test("the checker's own memory would be counted");
 
 	void **objects = new_array(THREADS * SHARE);
 	struct il_cache *cache = plain_cache(64);
@@ -105,12 +101,11 @@ Test(slab, sixty_four_threads_that_freed_a_peak_and_sleep_pin_nothing)
 	free(objects);
 }
 
-Test(slab, one_barrier_serves_all_the_caches_of_a_reap_or_of_a_failing_allocation)
+Test(slab, one_barrier_serves_all_the_caches_of_a_reap_or_of_a_failing_allocation, WITH_SLABS)
 {
 	struct il_cache *caches[50], *needy = plain_cache(MIB);
 	struct worker sleeper;
 
-	need_slabs();
 	worker_start(&sleeper);
 	for (size_t i = 0; i < COUNT_OF(caches); i++)
 		caches[i] = plain_cache(64);
@@ -157,11 +152,9 @@ static void hoard(void *cache)
 }
 
 /* The parts come first in the registry, so one pass over the caches cannot free them. */
-Test(slab, allocation_without_memory_reaches_constructed_objects_and_then_refuses_cheaply)
+Test(slab, allocation_without_memory_reaches_constructed_objects_and_then_refuses_cheaply,
+     WITHOUT_CHECKER)
 {
-	if (test_under_checker())
-		cr_skip_test("the checkers need their address space");
-
 	struct il_cache *parts = plain_cache(16 * KIB), *needy = plain_cache(256), *idle[100];
 	struct il_cache *wholes =
 		IL_CACHE(void *, .ctor = hold_a_part, .dtor = drop_the_part, .arg = parts);
@@ -263,9 +256,8 @@ static void lose_the_barrier(void (*how)(void))
 	worker_stop(&sleeper);
 }
 
-Test(slab, limits_stay_exact_where_the_system_refuses_membarrier)
+Test(slab, limits_stay_exact_where_the_system_refuses_membarrier, WITH_SLABS)
 {
-	need_slabs();
 	lose_the_barrier(refuse_membarrier);
 	cr_assert_eq(ledger().barriers, 0);
 }
@@ -311,11 +303,8 @@ static int status_of_a_life(void (*how)(void))
 	return status;
 }
 
-Test(slab, program_under_a_killing_seccomp_filter_can_switch_membarrier_off)
+Test(slab, program_under_a_killing_seccomp_filter_can_switch_membarrier_off, WITHOUT_CHECKER)
 {
-	if (test_under_checker())
-		cr_skip_test("a checker makes system calls of its own");
-
 	const int unprepared = status_of_a_life(install_killing_filter);
 
 	cr_assert(WIFSIGNALED(unprepared) && WTERMSIG(unprepared) == SIGSYS);
@@ -323,13 +312,12 @@ Test(slab, program_under_a_killing_seccomp_filter_can_switch_membarrier_off)
 	cr_assert_eq(status_of_a_life(filter_with_the_variable), 0);
 }
 
-Test(slab, switching_membarrier_off_first_takes_back_what_limits_need)
+Test(slab, switching_membarrier_off_first_takes_back_what_limits_need, WITH_SLABS)
 {
 	struct census census = { 0 };
 	struct lot lot = { widget_cache(&census, 100), 100, NULL };
 	struct worker sleeper;
 
-	need_slabs();
 	worker_start(&sleeper);
 	worker_run(&sleeper, cycle_widget_lot, &lot);
 	il_cache_disable_membarrier();
