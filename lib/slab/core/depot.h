@@ -35,6 +35,7 @@ static inline void *const *il_depot_pop(struct il_cache *cache, size_t n)
 
 	il_assert_locked(&cache->lock);
 	depot->count -= n;
+	il_park("depot-pop");
 	depot->idle = il_size_min_(depot->idle, depot->count);
 	return depot->cells + depot->count;
 }

@@ -106,6 +106,7 @@ void *const *il_magazine_steal(struct il_magazine *magazine, size_t n)
 {
 	il_assert_locked(&magazine->cache->lock);
 	magazine->first += n;
+	il_park("stolen");
 	magazine->idle = il_less(magazine->idle, n);
 	return magazine->cells + magazine->first - n;
 }

@@ -174,6 +174,7 @@ static inline void il_magazine_set_count(struct il_magazine *magazine, size_t co
 {
 	il_assert_locked(&magazine->cache->lock);
 	magazine->stack->top = il_magazine_address(magazine, count);
+	il_park("new-top");
 	magazine->floor = count;
 	magazine->idle = il_size_min_(magazine->idle, count);
 }

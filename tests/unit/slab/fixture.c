@@ -14,10 +14,9 @@ static bool is_spoiled(const char *description)
 
 ReportHook(PRE_ALL)(struct criterion_test_set *all)
 {
-	FOREACH_SET(struct criterion_suite_set * suite, all->suites)
-	{
-		FOREACH_SET(struct criterion_test * test, suite->tests)
-		test->data->disabled |= is_spoiled(test->data->description);
+	FOREACH_SET(struct criterion_suite_set *suite, all->suites) {
+		FOREACH_SET(struct criterion_test *test, suite->tests)
+			test->data->disabled |= is_spoiled(test->data->description);
 	}
 }
 

@@ -94,6 +94,8 @@ Test(slab, earlier_fork_handler_may_call_the_library_and_wait_for_threads_that_d
 static int fork_in_visit(struct il_cache *cache, void *child)
 {
 	*(pid_t *)child = fork();
+	if (!*(pid_t *)child)
+		alarm(20);
 	return il_cache_destroy(cache);
 }
 

@@ -165,21 +165,39 @@ Test(slab, threads_that_take_turns_stay_inline_under_a_limit_with_a_rough_peak, 
 Test(slab, failed_bulk_call_leaves_the_peak_right_and_the_cache_inline)
 {
 	for (size_t limit = 0; limit <= 1000; limit += 1000) {
-		struct census census = { .fail_from = 50 };
+		struct census census = { .fail_from = 30 };
 		struct il_cache *cache = widget_cache(&census, limit);
 		void *objects[100];
 
 		take(cache, 0, objects, 1);
 		cr_assert(!il_cache_alloc_bulk(cache, 99, objects + 1) && errno == EIO);
 		give(cache, 0, objects, 1);
-		cycle_widgets(cache, 13);
-		cycle_widgets(cache, 13);
-		cr_assert(limit ? stats_of(cache).peak == 13 : stats_of(cache).peak >= 13);
+		cycle_widgets(cache, 25);
+		cycle_widgets(cache, 25);
+		cr_assert(limit ? stats_of(cache).peak == 25 : stats_of(cache).peak >= 25);
 
 		const long locks = ledger().locks;
 
-		cycle_widgets(cache, 13);
+		cycle_widgets(cache, 25);
 		cr_assert(test_under_checker() || ledger().locks == locks);
 		cr_assert_eq(il_cache_destroy(cache), 0);
 	}
+}
+
+static void expect_room_for_three(void *cache)
+{
+	require(room_in(cache, 100) == 3);
+}
+
+Test(slab, lowered_limit_binds_a_thread_whose_magazine_is_open_and_full)
+{
+	struct lot lot = { plain_cache(8), 50, NULL };
+	struct worker user;
+
+	worker_start(&user);
+	worker_run(&user, cycle_lot, &lot);
+	il_cache_set_limit(lot.cache, 3);
+	worker_run(&user, expect_room_for_three, lot.cache);
+	worker_stop(&user);
+	cr_assert_eq(il_cache_destroy(lot.cache), 0);
 }
