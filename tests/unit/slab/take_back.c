@@ -152,6 +152,22 @@ static void hoard(void *cache)
 }
 
 /* The parts come first in the registry, so one pass over the caches cannot free them. */
+Test(slab, one_failing_allocation_reaches_what_destructors_free_in_other_caches, WITH_SLABS)
+{
+	struct il_cache *parts = plain_cache(8), *needy = plain_cache(MIB);
+	struct il_cache *wholes =
+		IL_CACHE(void *, .ctor = hold_a_part, .dtor = drop_the_part, .arg = parts);
+
+	il_cache_free(wholes, il_cache_alloc(wholes));
+	cr_assert_gt(stats_of(parts).live, 0);
+	fault_after(0);
+	require(!il_cache_alloc(needy) && errno == ENOMEM);
+	fault_clear();
+	cr_assert(!stats_of(parts).bytes && !stats_of(wholes).bytes);
+	cr_assert(!il_cache_destroy(needy) && !il_cache_destroy(wholes) &&
+		  !il_cache_destroy(parts));
+}
+
 Test(slab, allocation_without_memory_reaches_constructed_objects_and_then_refuses_cheaply,
      WITHOUT_CHECKER)
 {
@@ -212,7 +228,7 @@ static void live_without_the_barrier(struct worker *sleeper, struct il_cache *be
 	struct lot unlimited = { widget_cache(&unlimited_census, 0), 10, NULL };
 
 	worker_run(sleeper, cycle_widget_lot, &limited);
-	require(room_in(limited.cache, 200) == 100 && widgets_in_being(&census) == 100);
+	require(room_in(limited.cache, 200) == 100 && census.built == 100);
 	require(stats_of(limited.cache).peak == 100);
 
 	il_cache_set_limit(before, 50);
@@ -322,7 +338,7 @@ Test(slab, switching_membarrier_off_first_takes_back_what_limits_need, WITH_SLAB
 	worker_run(&sleeper, cycle_widget_lot, &lot);
 	il_cache_disable_membarrier();
 	cr_assert_eq(room_in(lot.cache, 200), 100);
-	cr_assert_eq(widgets_in_being(&census), 100);
+	cr_assert_eq(census.built, 100);
 	worker_stop(&sleeper);
 	cr_assert_eq(il_cache_destroy(lot.cache), 0);
 }
