@@ -183,7 +183,12 @@ static int cells_make_ahead(struct il_cache *cache, struct il_magazine *magazine
 			    size_t *made)
 {
 	void *batch[CELLS_AHEAD];
-	const size_t n = il_clamp(CELLS_AHEAD_BYTES / cache->stride, 1, CELLS_AHEAD);
+	size_t n = il_clamp(CELLS_AHEAD_BYTES / cache->stride, 1, CELLS_AHEAD);
+
+	/* The neighbours are not worth a new slab, for which there may be no memory. */
+	if (cache->slabs.free_cells)
+		n = il_size_min_(n, cache->slabs.free_cells);
+
 	const int err = cells_make(cache, n, batch, made);
 
 	il_magazine_enter(magazine);

@@ -205,7 +205,7 @@ void il_magazines_mend(struct il_cache *cache)
 		cache->depot.count = before->depot_count;
 		if (before->magazine)
 			before->magazine->first = before->first;
-		if (before->top)
+		if (before->magazine && before->top)
 			before->magazine->stack->top = before->top;
 		before->active = false;
 	}

@@ -53,6 +53,23 @@ Test(slab, constructor_failure_reaches_the_caller_and_loses_nothing)
 	}
 }
 
+Test(slab, last_cells_of_a_slab_are_handed_out_though_there_is_no_memory_for_more, WITH_SLABS)
+{
+	struct census census = { 0 };
+	struct il_cache *cache = widget_cache(&census, 0);
+	const size_t n = stats_of(cache).slab_objects;
+	void **objects = new_array(n);
+
+	cr_assert_eq(il_cache_alloc_bulk(cache, n - 3, objects), n - 3);
+	fault_after(0);
+	for (size_t i = n - 3; i < n; i++)
+		require((objects[i] = il_cache_alloc(cache)));
+	fault_clear();
+	il_cache_free_bulk(cache, n, objects);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+	free(objects);
+}
+
 static void count_call(void *object, void *calls)
 {
 	(void)object;
