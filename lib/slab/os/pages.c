@@ -259,6 +259,11 @@ size_t il_pages_reap(void)
 	return released;
 }
 
+static unsigned pages_order(size_t bytes)
+{
+	return (unsigned)__builtin_ctzl(bytes / IL_UNIT);
+}
+
 /* The lowest chunk that can give a span of @order with spare pages in it, or NULL. */
 static struct il_chunk *pages_find_spare(unsigned order)
 {
@@ -298,20 +303,21 @@ static struct il_chunk *pages_find_fresh(unsigned order)
 	return chunk;
 }
 
-static void pages_carve(struct il_chunk *chunk, struct il_span *span, unsigned order,
+static void pages_carve(struct il_chunk *chunk, struct il_span *span, size_t bytes,
 			struct il_share *share)
 {
+	const unsigned order = pages_order(bytes);
 	uint64_t starts = il_chunk_spans(chunk, order, chunk->spare);
 
 	if (!starts)
 		starts = il_chunk_spans(chunk, order, UINT64_MAX);
 
 	const size_t offset = (size_t)__builtin_ctzll(starts) * IL_UNIT;
-	const uint64_t units = il_chunk_mask(offset, IL_UNIT << order);
+	const uint64_t units = il_chunk_mask(offset, bytes);
 
 	*span = (struct il_span){
 		.base = chunk->base + offset,
-		.bytes = IL_UNIT << order,
+		.bytes = bytes,
 		.chunk = chunk,
 		.resident = &chunk->resident[offset >> chunk->page_shift],
 	};
@@ -322,7 +328,7 @@ static void pages_carve(struct il_chunk *chunk, struct il_span *span, unsigned o
 
 int il_pages_carve(struct il_span *span, size_t bytes, struct il_share *share)
 {
-	const unsigned order = (unsigned)__builtin_ctzl(bytes / IL_UNIT);
+	const unsigned order = pages_order(bytes);
 
 	il_lock(&pages_lock);
 
@@ -331,7 +337,7 @@ int il_pages_carve(struct il_span *span, size_t bytes, struct il_share *share)
 	if (!chunk)
 		chunk = pages_find_fresh(order);
 	if (chunk)
-		pages_carve(chunk, span, order, share);
+		pages_carve(chunk, span, bytes, share);
 	il_unlock(&pages_lock);
 	return chunk ? 0 : -ENOMEM;
 }
