@@ -22,13 +22,16 @@ inlay-freestanding-objs += lib/timer_wheel.o
 
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o
-inlay-hosted-objs += $(addprefix lib/slab/,alloc.o cache.o exported.o process.o reclaim.o)
+inlay-hosted-objs += $(addprefix lib/slab/, \
+	alloc.o budget.o cache.o create.o exported.o move.o object.o process.o reclaim.o zone.o)
 inlay-hosted-objs += $(addprefix lib/slab/core/, \
-	cells.o count.o depot.o lock.o magazine.o registry.o slabs.o spill.o sweep.o thread.o)
+	cells.o charge.o count.o depot.o give.o lock.o magazine.o registry.o slabs.o spill.o sweep.o \
+	take.o thread.o)
 inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
-	annotated.o debug.o env.o faults.o guard.o misuse.o passthrough.o stack.o uncached.o)
-inlay-hosted-objs += $(addprefix lib/slab/report/,live.o report.o stats.o text.o)
+	annotated.o debug.o env.o faults.o guard.o misuse.o passthrough.o shadow.o stack.o \
+	uncached.o)
+inlay-hosted-objs += $(addprefix lib/slab/report/,budgets.o live.o report.o stats.o text.o)
 
 # libinlay-world, less its SQLite store: the Makefile adds one of the other two.
 inlay-world-objs := $(addprefix lib/world/, \

@@ -42,7 +42,10 @@
 #include <inlay/timer_wheel.h>
 
 #if IL_HOSTED && defined(__linux__)
+#include <inlay/budget.h>
+#include <inlay/object.h>
 #include <inlay/slab.h>
+#include <inlay/zone.h>
 #endif
 
 #endif

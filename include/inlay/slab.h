@@ -81,6 +81,8 @@ struct il_cache;
  *        reap, a flush or a thread's exit, and in an allocation from any cache that finds no
  *        memory. It may use other caches.
  * @arg: Passed to @ctor and @dtor.
+ * @budget: The budget that the cache's pages count against, or NULL. It must outlive the cache.
+ * @links: Must be NULL.
  * @reserved_: Must be zero.
  */
 struct il_cache_options {
@@ -89,7 +91,9 @@ struct il_cache_options {
 	int (*ctor)(void *object, void *arg);
 	void (*dtor)(void *object, void *arg);
 	void *arg;
-	uintptr_t reserved_[4];
+	struct il_budget *budget;
+	const struct il_links *links;
+	uintptr_t reserved_[2];
 };
 
 /**
@@ -114,7 +118,7 @@ IL_API_ IL_MUST_CHECK_ struct il_cache *il_cache_create(const char *name, size_t
  * Return: As il_cache_create().
  */
 #ifndef __cplusplus
-#define IL_CACHE(...) IL_CACHE_(__VA_ARGS__, .reserved_[3] = 0)
+#define IL_CACHE(...) IL_CACHE_(__VA_ARGS__, .reserved_[1] = 0)
 #define IL_CACHE_(type, ...)                                 \
 	il_cache_create(#type, sizeof(type), _Alignof(type), \
 			&(const struct il_cache_options){ __VA_ARGS__ })
@@ -128,7 +132,7 @@ IL_API_ IL_MUST_CHECK_ struct il_cache *il_cache_create(const char *name, size_t
  * caches. Takes back what other threads have cached, and runs the destructor on all of it.
  *
  * Return: 0, or -EBUSY if objects are live; the cache is then unchanged and still usable. With
- * IL_CACHE_TRACK it also lists them on stderr.
+ * IL_CACHE_TRACK it also lists them on stderr. Always -EBUSY for a class of a zone.
  */
 IL_API_ int il_cache_destroy(struct il_cache *cache);
 
@@ -144,8 +148,8 @@ IL_API_ int il_cache_destroy(struct il_cache *cache);
  *
  * The object is constructed if the cache has a constructor. Otherwise its contents are undefined.
  *
- * Return: The object, or NULL and errno: ENOSPC at the cache's limit, ENOMEM without memory, or
- * the error that the constructor returned.
+ * Return: The object, or NULL and errno: ENOSPC at the cache's limit or its budget's bound, ENOMEM
+ * without memory, or the error that the constructor returned.
  */
 IL_CACHE_FAST_ IL_MUST_CHECK_ void *il_cache_alloc(struct il_cache *cache);
 
@@ -275,10 +279,13 @@ IL_API_ int il_cache_fail_randomly(struct il_cache *cache, double probability, u
  * @empty_slabs: Those with no live or cached object.
  * @slab_objects: The objects that one slab has room for.
  * @slab_bytes: The size of a slab.
- * @limit_failures: Allocations refused at the limit.
+ * @limit_failures: Allocations refused at the limit, or by the budget.
  * @memory_failures: Allocations that found no memory.
  * @ctor_failures: Allocations that the constructor failed.
  * @injected_failures: Allocations failed on request.
+ * @fragmented_bytes: The part of @bytes that lies free between objects, which il_move() and a
+ *                    shrink could give back at most. A pass is worth making when it is over a
+ *                    quarter of @bytes. 0 if the cache's objects cannot move.
  * @reserved_: Set to zero.
  */
 struct il_cache_info {
@@ -300,7 +307,8 @@ struct il_cache_info {
 	size_t memory_failures;
 	size_t ctor_failures;
 	size_t injected_failures;
-	uintptr_t reserved_[6];
+	size_t fragmented_bytes;
+	uintptr_t reserved_[5];
 };
 
 /**
@@ -336,7 +344,8 @@ IL_API_ int il_cache_print_slabinfo(FILE *out);
  * il_cache_print_prometheus() - Report on all caches in Prometheus's text format.
  * @out: The stream, which is flushed.
  *
- * The metrics are named inlay_cache_*, with the labels "cache" and "id".
+ * The metrics are named inlay_cache_*, with the labels "cache" and "id". Each class of a zone is
+ * such a cache. Budgets follow as inlay_budget_*, with the labels "budget" and "id".
  *
  * Return: 0, -ENOMEM, or the negative errno of a failed write.
  */
@@ -414,7 +423,7 @@ static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(char *slots, size_
  * Stores first and checks afterwards. A thread that takes the magazine back closes it and then
  * runs a barrier on all threads, so either it sees this store or this check sees it closed.
  */
-static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
+static IL_INLINE_ void *il_cache_try_pop_(const struct il_cache *cache)
 {
 	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
 	const size_t offset = il_cache_slot_offset_(cache);
@@ -434,14 +443,11 @@ static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
 		}
 		__atomic_store_n(&slot->top, top, __ATOMIC_RELEASE);
 	}
-	return il_cache_alloc_slow_(cache);
+	return NULL;
 }
 
-static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
+static IL_INLINE_ bool il_cache_try_push_(const struct il_cache *cache, void *object)
 {
-	if (il_unlikely_(!object))
-		return;
-
 	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
 	const size_t offset = il_cache_slot_offset_(cache);
 
@@ -452,10 +458,23 @@ static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
 		if (il_likely_(top < __atomic_load_n(&slot->end, __ATOMIC_RELAXED))) {
 			*(void **)top = object;
 			__atomic_store_n(&slot->top, top + sizeof(void *), __ATOMIC_RELEASE);
-			return;
+			return true;
 		}
 	}
-	il_cache_free_slow_(cache, object);
+	return false;
+}
+
+static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
+{
+	void *const object = il_cache_try_pop_(cache);
+
+	return il_likely_(object) ? object : il_cache_alloc_slow_(cache);
+}
+
+static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
+{
+	if (il_likely_(object) && il_unlikely_(!il_cache_try_push_(cache, object)))
+		il_cache_free_slow_(cache, object);
 }
 
 #ifndef IL_CACHE_NO_INLINE

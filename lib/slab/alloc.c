@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The calls that allocate and free, for all that the inline path does not handle. */
+#include "alloc.h"
+
 #include "debug/faults.h"
 #include "reclaim.h"
 
@@ -12,36 +14,74 @@ static bool alloc_fail(struct il_cache *cache, enum il_failure cause, int error)
 	return false;
 }
 
-/* All @n or, with errno, none. @caller is where the stack of a tracked object starts. */
-static bool alloc_objects(struct il_cache *cache, size_t n, void **objects, const void *caller)
+struct alloc_attempt {
+	struct il_cache *cache;
+	size_t n;
+	void **objects;
+	struct il_request request;
+	int err;
+};
+
+/* True unless the budget has refused. */
+static bool alloc_try(void *arg)
+{
+	struct alloc_attempt *const attempt = arg;
+	struct il_cache *const cache = attempt->cache;
+
+	attempt->err = cache->ops->get(cache, attempt->n, attempt->objects, attempt->request);
+	return attempt->err != IL_OVER_BUDGET;
+}
+
+/* Reclaims what may help an attempt that has failed, and tries again. */
+IL_COLD_ static bool alloc_recover(struct alloc_attempt *attempt)
+{
+	struct il_cache *const cache = attempt->cache;
+
+	if (attempt->err == -ENOMEM) {
+		il_reclaim_everything();
+		alloc_try(attempt);
+	}
+	if (attempt->err == IL_OVER_BUDGET)
+		il_reclaim_budget(cache->budget, alloc_try, attempt);
+	if (!attempt->err)
+		return true;
+
+	/* A failed attempt may have paid for pages, and left them free. */
+	il_budget_note_use(cache);
+	if (attempt->err > 0)
+		return alloc_fail(cache, IL_FAILURE_CTOR, attempt->err);
+	if (attempt->err == -ENOMEM)
+		return alloc_fail(cache, IL_FAILURE_MEMORY, ENOMEM);
+	if (attempt->err == IL_OVER_BUDGET)
+		il_add(cache->budget->failures, 1);
+	return alloc_fail(cache, IL_FAILURE_LIMIT, ENOSPC);
+}
+
+bool il_alloc_objects(struct il_cache *cache, size_t n, void **objects, struct il_request request)
 {
 	if (il_faults_armed(cache) && il_faults_strike(cache))
 		return alloc_fail(cache, IL_FAILURE_INJECTED, ENOMEM);
 
-	int err = cache->ops->get(cache, n, objects, caller);
+	const int err = cache->ops->get(cache, n, objects, request);
 
-	if (err == -ENOMEM) {
-		il_reclaim_everything();
-		err = cache->ops->get(cache, n, objects, caller);
-	}
-	if (err > 0)
-		return alloc_fail(cache, IL_FAILURE_CTOR, err);
-	if (err)
-		return alloc_fail(cache, err == -ENOSPC ? IL_FAILURE_LIMIT : IL_FAILURE_MEMORY,
-				  -err);
-	il_reclaim_note_use();
+	if (err && !alloc_recover(&(struct alloc_attempt){ cache, n, objects, request, err }))
+		return false;
+	il_reclaim_note_use(cache);
 	return true;
 }
 
-/* None of @objects is NULL. */
-static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *objects,
-			       const void *caller)
+void il_free_objects(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
 {
 	const int saved_errno = errno;
 
 	cache->ops->put(cache, n, objects, caller);
-	il_reclaim_note_use();
+	il_reclaim_note_use(cache);
 	errno = saved_errno;
+}
+
+static bool alloc_objects(struct il_cache *cache, size_t n, void **objects, const void *caller)
+{
+	return il_alloc_objects(cache, n, objects, (struct il_request){ caller, cache->size });
 }
 
 void *il_cache_alloc_slow_(struct il_cache *cache)
@@ -53,7 +93,7 @@ void *il_cache_alloc_slow_(struct il_cache *cache)
 
 void il_cache_free_slow_(struct il_cache *cache, void *object)
 {
-	alloc_free_objects(cache, 1, &object, __builtin_return_address(0));
+	il_free_objects(cache, 1, &object, __builtin_return_address(0));
 }
 
 void *il_cache_zalloc(struct il_cache *cache)
@@ -63,14 +103,12 @@ void *il_cache_zalloc(struct il_cache *cache)
 		return NULL;
 	}
 
-	void *object = NULL;
+	/* Not by il_cache_pop_(), or every tracked stack would start here. */
+	void *object = il_cache_try_pop_(cache);
 
-	/* Not by way of the inline path, or every tracked stack would start here. */
-	if (!(cache->checks & IL_CACHE_TRACK))
-		object = il_cache_pop_(cache);
-	else if (!alloc_objects(cache, 1, &object, __builtin_return_address(0)))
+	if (!object && !alloc_objects(cache, 1, &object, __builtin_return_address(0)))
 		return NULL;
-	return object ? memset(object, 0, cache->size) : NULL;
+	return memset(object, 0, cache->size);
 }
 
 size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
@@ -87,7 +125,7 @@ void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
 		while (end < n && objects[end])
 			end++;
 		if (end > first)
-			alloc_free_objects(cache, end - first, objects + first,
-					   __builtin_return_address(0));
+			il_free_objects(cache, end - first, objects + first,
+					__builtin_return_address(0));
 	}
 }

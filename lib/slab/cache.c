@@ -11,33 +11,16 @@
 #include "debug/misuse.h"
 #include "debug/modes.h"
 #include "debug/stack.h"
-#include "process.h"
+#include "life.h"
 #include "reclaim.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define CACHE_KNOWN_FLAGS (IL_CACHE_HWALIGN | IL_CACHE_DEBUG | IL_CACHE_ROUGH_PEAK)
-
-/* Leaves room to add margins and alignment without overflow. */
-#define CACHE_MAX_BYTES ((size_t)PTRDIFF_MAX / 4)
-
-/* Nobody aligns a type beyond this without saying so. */
-#define CACHE_MAX_DEFAULT_ALIGN 4096U
-
-/*
- * Makes a static link take every file whose public functions read a cache. A program that exported only
- * some of them would have its plugins call the rest in their own copy, on the program's caches.
- */
-__attribute__((__used__)) static void (*const cache_whole_library[])(void) = {
-	(void (*)(void))il_cache_alloc_slow_,
-	(void (*)(void))il_cache_fail_every,
-	(void (*)(void))il_cache_print_slabinfo,
-};
-
-static int cache_plain_get(struct il_cache *cache, size_t n, void **objects, const void *caller)
+static int cache_plain_get(struct il_cache *cache, size_t n, void **objects,
+			   struct il_request request)
 {
-	(void)caller;
+	(void)request;
 	return il_cells_get(cache, n, objects);
 }
 
@@ -57,16 +40,6 @@ static const struct il_cache_ops cache_plain_ops = {
 	.destruct = il_cache_destruct,
 	.reject = il_misuse_cell,
 };
-
-static bool cache_request_is_valid(const char *name, size_t size, size_t align,
-				   const struct il_cache_options *options)
-{
-	static const struct il_cache_options zero;
-
-	return name && size && size <= CACHE_MAX_BYTES && align <= CACHE_MAX_BYTES &&
-	       !(align & (align - 1)) && !(options->flags & ~CACHE_KNOWN_FLAGS) &&
-	       !memcmp(options->reserved_, zero.reserved_, sizeof(zero.reserved_));
-}
 
 static void cache_choose_mode(struct il_cache *cache, unsigned flags, const struct il_env *env)
 {
@@ -93,7 +66,7 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 {
 	/* A type's alignment divides its size. */
 	cache->align =
-		align ? align : il_size_min_(cache->size & -cache->size, CACHE_MAX_DEFAULT_ALIGN);
+		align ? align : il_size_min_(cache->size & -cache->size, IL_MAX_DEFAULT_ALIGN);
 	if (flags & IL_CACHE_HWALIGN)
 		cache->align = il_size_max_(cache->align, IL_CACHE_LINE);
 	cache->stride = il_round_up(cache->size, cache->align);
@@ -116,28 +89,16 @@ void il_cache_set_limit(struct il_cache *cache, size_t limit)
 	il_unlock(&cache->lock);
 }
 
-struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
-				 const struct il_cache_options *options)
+struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
+			       const struct il_cache_options *options, const struct il_env *env,
+			       const struct il_zone *zone)
 {
-	static const struct il_cache_options defaults;
+	const size_t name_bytes = strlen(name) + 1;
 	void *memory;
 
-	if (!options)
-		options = &defaults;
-	if (!cache_request_is_valid(name, size, align, options)) {
-		errno = EINVAL;
+	if (posix_memalign(&memory, IL_CACHE_LINE, sizeof(struct il_cache) + name_bytes))
 		return NULL;
-	}
 
-	const size_t name_bytes = strlen(name) + 1;
-
-	if (il_process_attach() ||
-	    posix_memalign(&memory, IL_CACHE_LINE, sizeof(struct il_cache) + name_bytes)) {
-		errno = ENOMEM;
-		return NULL;
-	}
-
-	const struct il_env env = il_env_read(name);
 	struct il_cache *const cache = memory;
 
 	*cache = (struct il_cache){
@@ -148,21 +109,51 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 		.dtor = options->dtor,
 		.arg = options->arg,
 		.rough_peak = options->flags & IL_CACHE_ROUGH_PEAK,
-		.faults = env.faults,
+		.budget = options->budget,
+		.zone = zone,
+		.share = { .account = options->budget ? &options->budget->held : NULL },
+		.faults = env->faults,
 		.lock = IL_LOCK_INIT,
 	};
-	if (env.no_membarrier)
-		il_barrier_switch_off();
 	il_cond_init(&cache->destructed);
-	cache_choose_mode(cache, options->flags, &env);
+	cache_choose_mode(cache, options->flags, env);
 	cache_plan(cache, align, options->flags);
 	il_cache_set_limit(cache, options->limit);
 	if (il_registry_add(cache, cache_runs_inline(cache))) {
 		free(cache);
-		errno = ENOMEM;
 		return NULL;
 	}
 	return cache;
+}
+
+/* A callback of this cache is working on an object, which is as good as live. */
+static ptrdiff_t cache_count_live(struct il_cache *cache)
+{
+	il_assert_locked(&il_registry.lock);
+	il_lock(&cache->lock);
+
+	const ptrdiff_t live =
+		il_registry_pinned_by_caller(cache) || cache->dying ? 1 : il_count_live(cache);
+
+	il_unlock(&cache->lock);
+	return live;
+}
+
+static void cache_list_leaks(struct il_cache *cache, ptrdiff_t live)
+{
+	if (live > 0 && cache->checks & IL_CACHE_TRACK)
+		il_cache_print_live(cache, stderr);
+}
+
+bool il_cache_is_busy(struct il_cache *cache)
+{
+	il_lock(&il_registry.lock);
+
+	const ptrdiff_t live = cache_count_live(cache);
+
+	il_unlock(&il_registry.lock);
+	cache_list_leaks(cache, live);
+	return live > 0;
 }
 
 /*
@@ -172,13 +163,9 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 static ptrdiff_t cache_close(struct il_cache *cache)
 {
 	il_lock(&il_registry.lock);
-	il_lock(&cache->lock);
 
-	/* A callback of this cache is working on an object, which is as good as live. */
-	const ptrdiff_t live =
-		il_registry_pinned_by_caller(cache) || cache->dying ? 1 : il_count_live(cache);
+	const ptrdiff_t live = cache_count_live(cache);
 
-	il_unlock(&cache->lock);
 	if (!live) {
 		il_registry_close(cache);
 		il_lock(&cache->lock);
@@ -189,11 +176,8 @@ static ptrdiff_t cache_close(struct il_cache *cache)
 	return live;
 }
 
-int il_cache_destroy(struct il_cache *cache)
+int il_cache_unmake(struct il_cache *cache)
 {
-	if (!cache)
-		return 0;
-
 	ptrdiff_t live = cache_close(cache);
 
 	/* More frees than allocations. Let the bitmap name the culprits, and correct the count. */
@@ -202,9 +186,8 @@ int il_cache_destroy(struct il_cache *cache)
 		live = cache_close(cache);
 	}
 	if (live < 0)
-		il_misuse(cache, "more frees than allocations", __func__, cache);
-	if (live > 0 && cache->checks & IL_CACHE_TRACK)
-		il_cache_print_live(cache, stderr);
+		il_misuse(cache, "more frees than allocations", "il_cache_destroy", cache);
+	cache_list_leaks(cache, live);
 	if (live)
 		return -EBUSY;
 
@@ -215,4 +198,11 @@ int il_cache_destroy(struct il_cache *cache)
 	pthread_mutex_destroy(&cache->lock.mutex);
 	free(cache);
 	return 0;
+}
+
+int il_cache_destroy(struct il_cache *cache)
+{
+	if (!cache)
+		return 0;
+	return cache->zone ? -EBUSY : il_cache_unmake(cache);
 }

@@ -3,7 +3,7 @@
 #ifndef IL_CACHE_NO_INLINE
 #define IL_CACHE_NO_INLINE
 #endif
-#include <inlay/slab.h>
+#include <inlay/zone.h>
 
 /* Always empty, so that the inline path in those binaries makes the slow call every time. */
 struct il_cache_table_ {
@@ -23,4 +23,14 @@ __attribute__((__noinline__)) void *il_cache_alloc(struct il_cache *cache)
 __attribute__((__noinline__)) void il_cache_free(struct il_cache *cache, void *object)
 {
 	il_cache_push_(cache, object);
+}
+
+__attribute__((__noinline__)) void *il_zone_alloc(struct il_zone *zone, size_t size)
+{
+	return il_zone_pop_(zone, size);
+}
+
+__attribute__((__noinline__)) void il_zone_free(struct il_zone *zone, void *object, size_t size)
+{
+	il_zone_push_(zone, object, size);
 }

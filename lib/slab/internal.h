@@ -25,19 +25,28 @@
 /* The value of cache->limit when there is none. */
 #define IL_NO_LIMIT PTRDIFF_MAX
 
+struct il_request {
+	const void
+		*caller; /* the return address of the public call: a tracked stack starts there */
+	size_t size;	 /* that a checker is to see: cache->size, or less in a zone */
+};
+
 /*
  * How a cache hands out and takes back objects, which differs when it is being checked. Each is
- * called with no lock held, except mend.
+ * called with no lock held, except the last two, which a child calls while it repairs.
  *
  * A failure is an int: a negative errno of our own, or, positive, the errno of a constructor. That
- * keeps a constructor's ENOMEM apart from ours. @caller is the return address of the public call.
+ * keeps a constructor's ENOMEM apart from ours.
  */
 struct il_cache_ops {
 	const char *name; /* for the gdb commands */
 
 	/* Gets all @n objects and returns 0, or gets none and returns a failure. */
-	int (*get)(struct il_cache *cache, size_t n, void **objects, const void *caller);
+	int (*get)(struct il_cache *cache, size_t n, void **objects, struct il_request request);
 	void (*put)(struct il_cache *cache, size_t n, void *const *objects, const void *caller);
+
+	/* Only if objects are checked: the size asked for a live @object, or 0 for any other pointer. */
+	size_t (*size_of)(const struct il_cache *cache, const void *object);
 
 	/* Run cache->ctor or cache->dtor for il_cells_get() and il_cells_put(), if there is one. */
 	int (*construct)(const struct il_cache *cache, void *cell);
@@ -48,6 +57,9 @@ struct il_cache_ops {
 
 	/* Optional: sends to the slabs any free cells that the mode keeps for itself. */
 	void (*drain)(struct il_cache *cache, bool idle, const char *where);
+
+	/* Optional: the bytes that the mode has charged to the budget, apart from slabs. */
+	size_t (*charged)(const struct il_cache *cache);
 
 	/* Optional: repairs the mode's own state in a child that found cache->lock held. */
 	void (*mend)(struct il_cache *cache);
@@ -70,9 +82,14 @@ struct il_cell_divisor {
 	unsigned shift;
 };
 
-/* Partly used slabs are filed by how many cells they have free, and the empty ones after them. */
+/*
+ * Partly used slabs are filed by how many cells they have free. After them come the cold ones,
+ * which have no free cell in resident pages, and then the empty ones.
+ */
 #define IL_PARTIAL_BINS 8U
-#define IL_EMPTY_BIN IL_PARTIAL_BINS
+#define IL_COLD_BIN IL_PARTIAL_BINS
+#define IL_EMPTY_BIN (IL_COLD_BIN + 1)
+#define IL_NO_BIN (IL_EMPTY_BIN + 1)
 
 struct il_slabs {
 	size_t free_cells;
@@ -82,7 +99,9 @@ struct il_slabs {
 	size_t peak_bytes;
 	size_t walkers;	     /* in il_slabs_for_each() */
 	struct il_hlist all; /* a chain */
-	struct il_list bins[IL_EMPTY_BIN + 1];
+	struct il_list bins[IL_NO_BIN];
+	struct il_list untrimmed;    /* those that may have free pages to release, oldest first */
+	struct il_slab *move_target; /* the one that il_move() is filling, or NULL */
 };
 
 /* The counts as they were when the transfer of cells that is in progress began. */
@@ -138,6 +157,8 @@ struct il_cache {
 	int (*ctor)(void *object, void *arg);
 	void (*dtor)(void *object, void *arg);
 	void *arg;
+	struct il_budget *budget;
+	const struct il_zone *zone; /* that it is a class of, or NULL */
 	const char *name;
 	size_t size;
 	size_t align;
@@ -153,6 +174,8 @@ struct il_cache {
 	/* Under il_registry.lock. */
 	size_t pins; /* visits in progress, which il_cache_destroy() waits for */
 	bool dying;
+	bool unsettled; /* budget_link is linked; may be read without the lock */
+	struct il_list_node budget_link;
 
 	/* Under the page layer's lock: the resident bytes of the empty slabs that it has given away. */
 	struct il_share share;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "process.h"
 
+#include "core/charge.h"
 #include "core/count.h"
 #include "core/registry.h"
 #include "core/slabs.h"
@@ -39,6 +40,7 @@ static void process_mend(void)
 		if (il_registry.caches[id])
 			process_mend_cache(il_registry.caches[id], shares_are_torn);
 	}
+	il_budgets_mend();
 	if (threads_are_torn)
 		il_threads_mend();
 	il_unlock(&il_registry.lock);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "reclaim.h"
 
+#include "core/count.h"
 #include "core/registry.h"
 #include "core/spill.h"
 #include "core/sweep.h"
@@ -68,6 +69,52 @@ void il_reclaim_dying(struct il_cache *cache)
 	il_sweep_all_slabs(cache, &yield);
 	il_unlock(&cache->lock);
 	il_pages_shrink(&cache->share);
+}
+
+/* A budget calls nobody back, so objects that have a destructor stay cached. */
+static int reclaim_member(struct il_cache *cache, void *unused)
+{
+	struct il_yield yield = { .idle = false };
+
+	(void)unused;
+	if (cache->ops->drain)
+		cache->ops->drain(cache, false, "il_cache_alloc");
+	il_lock(&cache->lock);
+	if (!cache->dtor)
+		il_spill_drain(cache, &yield);
+	if (yield.ran_barrier)
+		il_count_stay_closed(cache);
+	il_sweep_empty_slabs(cache, &yield);
+	il_sweep_untrimmed(cache, &yield);
+	il_unlock(&cache->lock);
+	if (il_read(cache->share.bytes))
+		il_pages_shrink(&cache->share);
+	return 0;
+}
+
+/* Settles the member that has waited longest. Returns how many were waiting before that. */
+static size_t reclaim_next_member(struct il_budget *budget)
+{
+	il_lock(&il_registry.lock);
+
+	const size_t waiting = budget->nr_unsettled;
+	struct il_cache *const cache =
+		il_list_first_entry(&budget->unsettled, struct il_cache, budget_link);
+
+	if (cache) {
+		il_budget_settle(cache);
+		il_registry_visit(cache, reclaim_member, NULL);
+	}
+	il_unlock(&il_registry.lock);
+	return waiting;
+}
+
+/* Bounded by those that wait at the start, since other threads keep adding to them. */
+void il_reclaim_budget(struct il_budget *budget, bool (*enough)(void *arg), void *arg)
+{
+	reclaim_prepare();
+	for (size_t left = reclaim_next_member(budget); !enough(arg) && left > 1; left--)
+		reclaim_next_member(budget);
 }
 
 static int reclaim_close(struct il_cache *cache, void *unused)

@@ -3,7 +3,7 @@
 #ifndef IL_LIB_SLAB_RECLAIM_H_
 #define IL_LIB_SLAB_RECLAIM_H_
 
-#include "internal.h"
+#include "core/charge.h"
 
 enum il_reclaim_state {
 	IL_RECLAIM_WORTHWHILE, /* something may have been freed since the last time */
@@ -14,14 +14,21 @@ enum il_reclaim_state {
 extern enum il_reclaim_state il_reclaim_state;
 
 /* After each call that has freed an object, or may have opened a magazine for inline frees. */
-static inline void il_reclaim_note_use(void)
+static inline void il_reclaim_note_use(struct il_cache *cache)
 {
+	il_budget_note_use(cache);
 	if (il_unlikely_(il_read(il_reclaim_state) != IL_RECLAIM_WORTHWHILE))
 		il_write(il_reclaim_state, IL_RECLAIM_WORTHWHILE);
 }
 
 /* For an allocation that found no memory. O(1) if no cache has been used since the last call. */
 void il_reclaim_everything(void);
+
+/*
+ * Takes what each member of @budget can spare without a destructor, a member at a time, until
+ * @enough returns true. It visits only those that have been used since it last did.
+ */
+void il_reclaim_budget(struct il_budget *budget, bool (*enough)(void *arg), void *arg);
 
 /* Gives back all the memory of a dying cache. */
 void il_reclaim_dying(struct il_cache *cache);

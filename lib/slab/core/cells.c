@@ -156,14 +156,13 @@ static size_t cells_gather(struct il_cache *cache, struct il_magazine *magazine,
 /* Fetches and constructs cells until *@done reaches @n. Returns 0 or a failure. */
 static int cells_make(struct il_cache *cache, size_t n, void **cells, size_t *done)
 {
-	int err = 0;
-
 	il_count_begin_making(cache, n, n - *done);
-	if (!il_slabs_get(cache, n - *done, cells + *done)) {
-		err = -ENOMEM;
-	} else if (!cache->ctor) {
+
+	int err = il_slabs_get(cache, n - *done, cells + *done);
+
+	if (!err && !cache->ctor) {
 		*done = n;
-	} else {
+	} else if (!err) {
 		il_count_await_destructors(cache);
 		il_unlock(&cache->lock);
 		while (*done < n && !(err = cache->ops->construct(cache, cells[*done])))
@@ -203,7 +202,7 @@ static int cells_make_ahead(struct il_cache *cache, struct il_magazine *magazine
 static int cells_fetch(struct il_cache *cache, struct il_magazine *magazine, size_t n, void **cells,
 		       size_t done, size_t *fetched)
 {
-	if (n == 1 && magazine && cache->ctor && cache->limit == IL_NO_LIMIT)
+	if (n == 1 && magazine && cache->ctor && cache->limit == IL_NO_LIMIT && !cache->budget)
 		return cells_make_ahead(cache, magazine, cells, fetched);
 	*fetched = n - done;
 

@@ -18,6 +18,13 @@ ptrdiff_t il_count_live(const struct il_cache *cache)
 	return cache->held - (ptrdiff_t)cached;
 }
 
+void il_count_stay_closed(struct il_cache *cache)
+{
+	il_assert_locked(&cache->lock);
+	if (cache->closed_calls < COUNT_CLOSED_CALLS)
+		cache->closed_calls = COUNT_CLOSED_CALLS;
+}
+
 /*
  * No pop succeeds on a closed magazine, so each count can only rise while we read the others, and
  * a refusal was right at the moment when they were closed. A cell that is pushed after its
@@ -31,8 +38,8 @@ enum il_admission il_count_exactly(struct il_cache *cache, size_t n)
 	const size_t cached = cache->depot.count + found.sealed + found.stranded;
 	const ptrdiff_t live = (ptrdiff_t)(il_less((size_t)cache->held, cached) + n);
 
-	if (found.costly && cache->closed_calls < COUNT_CLOSED_CALLS)
-		cache->closed_calls = COUNT_CLOSED_CALLS;
+	if (found.costly)
+		il_count_stay_closed(cache);
 	return live <= cache->limit ? IL_ADMITTED_TO_STEAL : IL_REFUSED;
 }
 
@@ -76,6 +83,8 @@ void il_count_set_limit(struct il_cache *cache, size_t limit)
 	cache->limit = limit && limit < IL_NO_LIMIT ? (ptrdiff_t)limit : IL_NO_LIMIT;
 	cache->exact_peak = cache->limit != IL_NO_LIMIT && !cache->rough_peak &&
 			    (cache->exact_peak || (!cache->peak && !cache->held));
+	if (cache->limit == IL_NO_LIMIT)
+		cache->closed_calls = 0;
 	if (!il_count_allows_inline(cache))
 		il_magazines_close(cache);
 }

@@ -37,8 +37,9 @@ static inline bool il_count_has_excess(const struct il_cache *cache)
 /* May calls run inline, where nobody counts them? */
 static inline bool il_count_allows_inline(const struct il_cache *cache)
 {
-	return cache->limit == IL_NO_LIMIT || (!cache->closed_calls && !il_barrier_is_off() &&
-					       cache->held <= il_count_ceiling(cache));
+	return !cache->closed_calls &&
+	       (cache->limit == IL_NO_LIMIT ||
+		(!il_barrier_is_off() && cache->held <= il_count_ceiling(cache)));
 }
 
 /* Notes the end of a call that took the lock, and opens the caller's magazine if it may. */
@@ -48,6 +49,9 @@ static inline void il_count_end_call(struct il_cache *cache, struct il_magazine 
 		il_magazine_open(magazine);
 	cache->closed_calls -= cache->closed_calls != 0;
 }
+
+/* After a barrier: keeps the magazines closed for a while, so that barriers stay rare. */
+void il_count_stay_closed(struct il_cache *cache);
 
 enum il_admission {
 	IL_REFUSED,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "registry.h"
 
+#include "charge.h"
 #include "magazine.h"
 
 #include <stdlib.h>
@@ -70,6 +71,8 @@ int il_registry_add(struct il_cache *cache, bool run_inline)
 	cache->head.slot = run_inline ? cache->id * sizeof(struct il_slot) : SIZE_MAX;
 	il_fork_order();
 	il_registry.caches[cache->id] = cache;
+	if (cache->budget)
+		cache->budget->members++;
 	il_unlock(&il_registry.lock);
 	return 0;
 }
@@ -78,6 +81,11 @@ void il_registry_del(struct il_cache *cache)
 {
 	il_lock(&il_registry.lock);
 	il_registry.caches[cache->id] = NULL;
+	il_fork_order();
+	if (cache->budget) {
+		il_budget_settle(cache);
+		cache->budget->members--;
+	}
 	il_registry.lowest_free = il_size_min_(il_registry.lowest_free, cache->id);
 	il_unlock(&il_registry.lock);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The set of all caches and threads, and what keeps a cache alive while it is visited. */
+/* The set of all caches, threads and budgets, and what keeps a cache alive while it is visited. */
 #ifndef IL_LIB_SLAB_REGISTRY_H_
 #define IL_LIB_SLAB_REGISTRY_H_
 
@@ -12,7 +12,9 @@ struct il_registry {
 	size_t capacity;
 	size_t lowest_free;	 /* no id below this is unused */
 	struct il_hlist threads; /* a chain */
-	size_t nr_threads;	 /* those that are not gone; may be read without the lock */
+	struct il_hlist budgets; /* a chain */
+	size_t next_budget_id;
+	size_t nr_threads; /* those that are not gone; may be read without the lock */
 };
 
 extern struct il_registry il_registry;

@@ -15,7 +15,9 @@
 struct il_slab {
 	struct il_hlist_node link;    /* in slabs.all */
 	struct il_list_node bin_link; /* unlinked while no cell is free */
-	size_t resident_prefix;	      /* so many bytes from the start are known to be resident */
+	struct il_list_node
+		trim_link;	/* in slabs.untrimmed, unless no cell has come back since a trim */
+	size_t resident_prefix; /* so many bytes from the start are known to be resident */
 	size_t resident_bytes;
 	char *side;	  /* cache->side_bytes for each cell, zeroed at first */
 	uint32_t trims;	  /* how often it has released pages */
@@ -23,10 +25,11 @@ struct il_slab {
 	struct il_span span;
 	struct il_cache *cache;
 	uint32_t free_cells;
-	uint32_t refile_at;	/* with so many free cells it belongs in another bin */
-	uint16_t first_word;	/* no bit is set below this word */
-	bool active;		/* used since the last reap */
-	bool trimmed;		/* no cell has come back since its free pages were released */
+	uint32_t refile_at;  /* with so many free cells it must move to another list */
+	uint16_t first_word; /* no bit is set below this word */
+	bool active;	     /* used since the last reap */
+	bool cold;	     /* it is known to have no free cell in resident pages */
+	uint8_t bin;
 	unsigned long bitmap[]; /* a set bit is a free cell */
 };
 
@@ -71,20 +74,39 @@ static inline bool il_slabs_are_huge(const struct il_cache *cache)
 /* Chooses the shape of a new cache's slabs from its stride. */
 void il_slabs_plan(struct il_cache *cache);
 
-/* Takes up to @n of the free cells that there are, the lowest address last. Returns how many. */
+/* Makes an empty slab, or returns NULL without memory. Drops the lock meanwhile. */
+struct il_slab *il_slabs_grow(struct il_cache *cache);
+
+/* Also files the slab anew, after a change to its cold flag or its trim_link. */
+void il_slab_set_free_cells(struct il_cache *cache, struct il_slab *slab, size_t free_cells);
+
+/* Counts pages that the caller has flagged as resident, and has charged to any budget. */
+void il_slab_add_resident(struct il_cache *cache, struct il_slab *slab, size_t bytes);
+
+/*
+ * Takes up to @n of the free cells that there are, the lowest address last, and returns how many.
+ * Under a budget it takes only those that need no new page.
+ */
 size_t il_slabs_take(struct il_cache *cache, size_t n, void **cells);
 
 /*
- * Gets @n cells, the lowest address first, or returns false with none for want of memory. Drops
- * the lock to make slabs.
+ * Gets @n cells, the lowest address first, or gets none and returns -ENOMEM or IL_OVER_BUDGET.
+ * Drops the lock to make slabs.
  */
-bool il_slabs_get(struct il_cache *cache, size_t n, void **cells);
+int il_slabs_get(struct il_cache *cache, size_t n, void **cells);
+
+/*
+ * A cell for an object that leaves @source: the next of a slab that only moves have filled so far,
+ * or else a hole in a slab that comes before @source. NULL if there is neither. May drop the lock.
+ */
+void *il_slabs_take_for_move(struct il_cache *cache, const struct il_slab *source);
 
 /* What has come of giving cells back. The functions that take one add to it. */
 struct il_yield {
-	bool idle;	 /* set by the caller if the cells have not been used since the last reap */
-	size_t released; /* the bytes that the system took */
-	size_t rejected; /* the cells that were not in use, and have been reported */
+	bool idle; /* set by the caller if the cells have not been used since the last reap */
+	bool ran_barrier; /* to reach another thread's magazine */
+	size_t released;  /* the bytes that the system took */
+	size_t rejected;  /* the cells that were not in use, and have been reported */
 };
 
 /* Frees cells. Drops the lock to hand an empty slab to the page layer, or to report a bad cell. */

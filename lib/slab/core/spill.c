@@ -240,7 +240,7 @@ size_t il_spill_drain(struct il_cache *cache, struct il_yield *yield)
 		cache->depot.room = 0;
 		cache->depot.regret = 0;
 	}
-	il_magazines_seal(cache);
+	yield->ran_barrier |= il_magazines_seal(cache).costly;
 
 	size_t total = spill_idle_magazines(cache, yield);
 

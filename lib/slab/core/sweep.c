@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "sweep.h"
 
+#include "charge.h"
+
 /* Is this grain resident, and every cell that reaches into it free? */
 static bool sweep_can_release(const struct il_cache *cache, const struct il_slab *slab,
 			      size_t grain)
@@ -12,9 +14,13 @@ static bool sweep_can_release(const struct il_cache *cache, const struct il_slab
 	const size_t end =
 		il_size_min_((start + cache->grain - 1) / cache->stride + 1, cache->slab_cells);
 
-	for (size_t cell = start / cache->stride; cell < end; cell++) {
-		if (!il_bit_test(slab->bitmap, cell))
-			return false;
+	for (size_t cell = start / cache->stride; cell < end;
+	     cell = il_round_up(cell + 1, IL_WORD_BITS)) {
+		const unsigned long used =
+			~slab->bitmap[cell / IL_WORD_BITS] >> cell % IL_WORD_BITS;
+
+		if (used)
+			return cell + (size_t)__builtin_ctzl(used) >= end;
 	}
 	return true;
 }
@@ -26,7 +32,7 @@ static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 	size_t released = 0;
 
 	il_assert_locked(&cache->lock);
-	slab->trimmed = true;
+	il_list_del(&slab->trim_link);
 	for (size_t first = 0, end = 0; first < grains; first = ++end) {
 		while (end < grains && sweep_can_release(cache, slab, end))
 			end++;
@@ -39,7 +45,7 @@ static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 		/* Counted first, or a child could find the poison gone and not know why. */
 		il_write(slab->trims, slab->trims + 1);
 		if (!il_mapping_release(slab->span.base + first * cache->grain, bytes)) {
-			slab->trimmed = false;
+			il_list_add_tail(&slab->trim_link, &cache->slabs.untrimmed);
 			break;
 		}
 		il_park("trimmed");
@@ -50,6 +56,8 @@ static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 	}
 	slab->resident_bytes -= released;
 	cache->slabs.bytes -= released;
+	il_budget_refund(cache->budget, released);
+	il_slab_set_free_cells(cache, slab, slab->free_cells);
 	return released;
 }
 
@@ -79,13 +87,30 @@ static void sweep_slab(struct il_slab *slab, void *arg)
 
 	if (yield->idle && slab->active)
 		slab->active = false;
-	else if (slab->free_cells && slab->free_cells < cache->slab_cells && !slab->trimmed)
+	else if (slab->bin < IL_EMPTY_BIN && il_list_linked(&slab->trim_link))
 		yield->released += sweep_trim(cache, slab);
 }
 
 void il_sweep_free_pages(struct il_cache *cache, struct il_yield *yield)
 {
 	il_slabs_for_each(cache, sweep_slab, yield);
+}
+
+/* Bounded, since other threads add to the list. A slab that is back on it was refused. */
+void il_sweep_untrimmed(struct il_cache *cache, struct il_yield *yield)
+{
+	struct il_list *const list = &cache->slabs.untrimmed;
+
+	il_assert_locked(&cache->lock);
+	for (size_t n = cache->slabs.count; n && !il_list_empty(list); n--) {
+		struct il_slab *const slab = il_list_first_entry(list, struct il_slab, trim_link);
+
+		yield->released += sweep_trim(cache, slab);
+		if (il_list_linked(&slab->trim_link))
+			return;
+		il_unlock(&cache->lock);
+		il_lock(&cache->lock);
+	}
 }
 
 void il_sweep_empty_slabs(struct il_cache *cache, struct il_yield *yield)

@@ -15,6 +15,9 @@ void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *sla
 /* Releases the free pages of the slabs that are partly in use. If idle, starts a new interval. */
 void il_sweep_free_pages(struct il_cache *cache, struct il_yield *yield);
 
+/* The same at any age, in time that follows the slabs that have had cells back, and not all. */
+void il_sweep_untrimmed(struct il_cache *cache, struct il_yield *yield);
+
 /* Retires the empty slabs that il_slabs_put() has left with the cache. */
 void il_sweep_empty_slabs(struct il_cache *cache, struct il_yield *yield);
 

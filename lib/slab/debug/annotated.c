@@ -39,12 +39,13 @@ static void annotated_destruct(const struct il_cache *cache, void *cell)
 }
 
 /* Makes the object in @cell live, and returns it. */
-static void *annotated_open(const struct il_cache *cache, void *cell)
+static void *annotated_open(const struct il_cache *cache, void *cell, size_t size)
 {
 	struct il_record *const record = il_guard_record(cell);
 	void *const object = (char *)cell + cache->margin;
 
-	il_checker_mark(object, cache->size, IL_MARK_ALLOCATED);
+	record->size = size;
+	il_checker_mark(object, size, IL_MARK_ALLOCATED);
 	if (cache->ctor)
 		annotated_restore(cache, record, object);
 	else if (cache->dtor)
@@ -53,13 +54,13 @@ static void *annotated_open(const struct il_cache *cache, void *cell)
 	return object;
 }
 
-static int annotated_get(struct il_cache *cache, size_t n, void **objects, const void *caller)
+static int annotated_get(struct il_cache *cache, size_t n, void **objects,
+			 struct il_request request)
 {
 	const int err = il_cells_get(cache, n, objects);
 
-	(void)caller;
 	for (size_t i = 0; !err && i < n; i++)
-		objects[i] = annotated_open(cache, objects[i]);
+		objects[i] = annotated_open(cache, objects[i], request.size);
 	return err;
 }
 
@@ -84,6 +85,7 @@ const struct il_cache_ops il_annotated_ops = {
 	.name = "annotated",
 	.get = annotated_get,
 	.put = annotated_put,
+	.size_of = il_guard_size_of,
 	.construct = annotated_construct,
 	.destruct = annotated_destruct,
 	.reject = il_misuse_cell,

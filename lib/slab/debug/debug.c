@@ -18,15 +18,16 @@
 #define DEBUG_QUARANTINE_BYTES ((size_t)1 << 20)
 
 /* Paints a cell that is not in use. To a checker it stays out of bounds. */
-static void debug_fill(const struct il_cache *cache, unsigned char *object, unsigned char fill)
+static void debug_fill(const struct il_cache *cache, unsigned char *object, size_t size,
+		       unsigned char fill)
 {
 	il_checker_mark(object - cache->margin, cache->stride, IL_MARK_DEFINED);
 	if (cache->checks & IL_CACHE_RED_ZONE) {
 		memset(object - IL_RED_ZONE, DEBUG_RED_BYTE, IL_RED_ZONE);
-		memset(object + cache->size, DEBUG_RED_BYTE, IL_RED_ZONE);
+		memset(object + size, DEBUG_RED_BYTE, IL_RED_ZONE);
 	}
 	if (cache->checks & IL_CACHE_POISON)
-		memset(object, fill, cache->size);
+		memset(object, fill, size);
 	il_checker_mark(object - cache->margin, cache->stride, IL_MARK_NO_ACCESS);
 }
 
@@ -58,16 +59,17 @@ static bool debug_find(const unsigned char *object, ptrdiff_t offset, size_t byt
 static bool debug_verify(const struct il_cache *cache, const unsigned char *object, bool poisoned,
 			 const char *where)
 {
+	const size_t size = il_guard_record(il_object_cell(cache, object))->size;
 	const bool red = cache->checks & IL_CACHE_RED_ZONE;
 	struct il_damage damage = { .where = where };
 	const char *what;
 
-	if (red && debug_find(object, (ptrdiff_t)cache->size, IL_RED_ZONE, DEBUG_RED_BYTE, &damage))
+	if (red && debug_find(object, (ptrdiff_t)size, IL_RED_ZONE, DEBUG_RED_BYTE, &damage))
 		what = "write past the end of an object";
 	else if (red &&
 		 debug_find(object, -(ptrdiff_t)IL_RED_ZONE, IL_RED_ZONE, DEBUG_RED_BYTE, &damage))
 		what = "write before the start of an object";
-	else if (poisoned && debug_find(object, 0, cache->size, DEBUG_FREED_BYTE, &damage))
+	else if (poisoned && debug_find(object, 0, size, DEBUG_FREED_BYTE, &damage))
 		what = "write after free";
 	else
 		return true;
@@ -87,17 +89,17 @@ static void debug_free_cell(struct il_cache *cache, void *cell, bool idle)
 	il_unlock(&cache->lock);
 }
 
-static int debug_get_one(struct il_cache *cache, void **out, const void *caller)
+static int debug_get_one(struct il_cache *cache, void **out, struct il_request request)
 {
 	void *cell;
 
 	il_lock(&cache->lock);
 
-	const bool found = il_slabs_get(cache, 1, &cell);
+	int err = il_slabs_get(cache, 1, &cell);
 
 	il_unlock(&cache->lock);
-	if (!found)
-		return -ENOMEM;
+	if (err)
+		return err;
 
 	unsigned char *const object = (unsigned char *)cell + cache->margin;
 	struct il_record *const record = il_guard_record(cell);
@@ -106,18 +108,17 @@ static int debug_get_one(struct il_cache *cache, void **out, const void *caller)
 	if (record->poisoned && record->trims == il_read(il_map_find(cell)->trims))
 		debug_verify(cache, object, true, "il_cache_alloc");
 	record->poisoned = false;
-	debug_fill(cache, object, DEBUG_NEW_BYTE);
+	record->size = request.size;
+	debug_fill(cache, object, request.size, DEBUG_NEW_BYTE);
 
-	il_checker_mark(object, cache->size, IL_MARK_ALLOCATED);
-
-	const int err = il_cache_construct(cache, object);
-
+	il_checker_mark(object, request.size, IL_MARK_ALLOCATED);
+	err = il_cache_construct(cache, object);
 	if (err) {
 		il_checker_mark(object, cache->size, IL_MARK_FREED);
 		debug_free_cell(cache, cell, false);
 		return err;
 	}
-	__atomic_store_n(&record->allocated, debug_stack(cache, caller), __ATOMIC_RELEASE);
+	__atomic_store_n(&record->allocated, debug_stack(cache, request.caller), __ATOMIC_RELEASE);
 	il_write(record->freed, NULL);
 	il_write(record->live, true);
 	*out = object;
@@ -181,7 +182,7 @@ static bool debug_put_one(struct il_cache *cache, void *object, const void *call
 	il_cache_destruct(cache, object);
 	il_checker_mark(object, cache->size, IL_MARK_FREED);
 	if (cache->checks & IL_CACHE_POISON) {
-		debug_fill(cache, object, DEBUG_FREED_BYTE);
+		debug_fill(cache, object, record->size, DEBUG_FREED_BYTE);
 		debug_quarantine(cache, cell, record);
 	} else {
 		debug_free_cell(cache, cell, false);
@@ -204,9 +205,9 @@ static void debug_mend(struct il_cache *cache)
 
 static const struct il_uncached debug_uncached = { debug_get_one, debug_put_one };
 
-static int debug_get(struct il_cache *cache, size_t n, void **objects, const void *caller)
+static int debug_get(struct il_cache *cache, size_t n, void **objects, struct il_request request)
 {
-	return il_uncached_get(&debug_uncached, cache, n, objects, caller);
+	return il_uncached_get(&debug_uncached, cache, n, objects, request);
 }
 
 static void debug_put(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
@@ -218,6 +219,7 @@ const struct il_cache_ops il_debug_ops = {
 	.name = "debug",
 	.get = debug_get,
 	.put = debug_put,
+	.size_of = il_guard_size_of,
 	.reject = il_misuse_cell,
 	.drain = debug_drain,
 	.mend = debug_mend,

@@ -23,17 +23,30 @@ struct il_record *il_guard_record(const void *cell)
 	return il_slab_record(slab, il_slab_index(slab, cell));
 }
 
-struct il_record *il_guard_claim(const struct il_cache *cache, void *object)
+/* The record of @object, or NULL if no object of @cache starts there. */
+static struct il_record *guard_find(const struct il_cache *cache, const void *object)
 {
 	const void *const cell = il_object_cell(cache, object);
 	const struct il_slab *const slab = il_map_find(cell);
 
-	if (slab && slab->cache == cache && il_slab_index(slab, cell) < cache->slab_cells) {
-		struct il_record *const record = il_guard_record(cell);
+	return slab && slab->cache == cache && il_slab_index(slab, cell) < cache->slab_cells ?
+		       il_guard_record(cell) :
+		       NULL;
+}
 
-		if (__atomic_exchange_n(&record->live, false, __ATOMIC_RELAXED))
-			return record;
-	}
+size_t il_guard_size_of(const struct il_cache *cache, const void *object)
+{
+	const struct il_record *const record = guard_find(cache, object);
+
+	return record && il_read(record->live) ? record->size : 0;
+}
+
+struct il_record *il_guard_claim(const struct il_cache *cache, void *object)
+{
+	struct il_record *const record = guard_find(cache, object);
+
+	if (record && __atomic_exchange_n(&record->live, false, __ATOMIC_RELAXED))
+		return record;
 	il_misuse_free(cache, object);
 	return NULL;
 }

@@ -10,6 +10,7 @@
 
 struct il_record {
 	bool live;
+	size_t size; /* that was last asked for in this cell */
 
 	/* For debug.c. */
 	bool poisoned;
@@ -40,6 +41,9 @@ static inline void *il_object_cell(const struct il_cache *cache, const void *obj
 void il_guard_plan(struct il_cache *cache, bool keep_copy);
 
 struct il_record *il_guard_record(const void *cell);
+
+/* As the size_of of struct il_cache_ops. */
+size_t il_guard_size_of(const struct il_cache *cache, const void *object);
 
 /* Ends the life of @object; of two racing calls one does. NULL, and a report, if it had none. */
 struct il_record *il_guard_claim(const struct il_cache *cache, void *object);

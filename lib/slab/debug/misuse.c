@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "misuse.h"
 
+#include "../../checker.h"
 #include "../report/text.h"
 #include "guard.h"
+#include "shadow.h"
 #include "stack.h"
 
 #include <stdlib.h>
@@ -90,14 +92,44 @@ void il_misuse_damage(const struct il_cache *cache, const char *what, const void
 					damage });
 }
 
+static const struct il_slab *misuse_find_slab(const void *object)
+{
+	const struct il_slab *const slab = il_map_find(object);
+
+	return slab && (uintptr_t)object - (uintptr_t)slab->span.base < slab->span.bytes ? slab :
+											   NULL;
+}
+
+void il_misuse_object(const void *object, const char *where)
+{
+	const struct il_slab *const slab = misuse_find_slab(object);
+	const bool is_free = strstr(where, "free");
+	const char *const freed = is_free ? "double free" : "use after free";
+
+	if (slab) {
+		const struct il_cache *const cache = slab->cache;
+		const size_t index = il_slab_index(slab, il_object_cell(cache, object));
+
+		misuse_report(&(struct misuse){
+			cache, index < cache->slab_cells ? freed : "interior pointer", where,
+			object, slab, NULL });
+	} else if (il_shadow_was_erased(object) && !il_checker_block_size(il_unconst_(object))) {
+		/* The checker speaks first, since it has the stacks. */
+		if (is_free)
+			il_checker_complain_of_free(il_unconst_(object));
+		il_bug_report_(freed, where, object, "");
+	} else {
+		il_bug_report_("foreign pointer", where, object, "");
+	}
+}
+
 void il_misuse_free(const struct il_cache *cache, const void *object)
 {
-	const struct il_slab *slab = il_map_find(object);
+	const struct il_slab *const slab = misuse_find_slab(object);
 	const char *what = "double free";
 
-	if (!slab || (uintptr_t)object - (uintptr_t)slab->span.base >= slab->span.bytes) {
+	if (!slab) {
 		what = "free of a foreign pointer";
-		slab = NULL;
 	} else if (slab->cache != cache) {
 		what = "free to the wrong cache";
 	} else if (il_slab_index(slab, il_object_cell(cache, object)) >= cache->slab_cells) {

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Under a checker: each object is a malloc() block, and the cache keeps no trace of it. */
 #include "../../checker.h"
+#include "../core/charge.h"
 #include "misuse.h"
 #include "modes.h"
+#include "shadow.h"
 #include "uncached.h"
 
 #include <stdlib.h>
@@ -10,47 +12,54 @@
 /* Valgrind ends the program if asked for more. */
 #define PASSTHROUGH_MEMCHECK_MAX_ALIGN ((size_t)16 << 20)
 
-static int passthrough_get_one(struct il_cache *cache, void **object, const void *caller)
+/* There are no pages, so a budget pays for the size of each object. */
+static int passthrough_get_block(struct il_cache *cache, void **block, size_t size)
 {
-	(void)caller;
 	if (il_checker() == IL_CHECKER_MEMCHECK && cache->align > PASSTHROUGH_MEMCHECK_MAX_ALIGN)
 		return -ENOMEM;
-	if (posix_memalign(object, il_size_max_(cache->align, sizeof(void *)), cache->size))
-		return -ENOMEM;
+	if (!il_budget_charge(cache->budget, cache->size))
+		return IL_OVER_BUDGET;
+	if (!posix_memalign(block, il_size_max_(cache->align, sizeof(void *)), size)) {
+		if (il_shadow_insert(*block, cache))
+			return 0;
+		free(*block);
+	}
+	il_budget_refund(cache->budget, cache->size);
+	return -ENOMEM;
+}
 
-	const int err = il_cache_construct(cache, *object);
+static void passthrough_put_block(struct il_cache *cache, void *block)
+{
+	il_shadow_erase(block);
+	free(block);
+	il_budget_refund(cache->budget, cache->size);
+}
 
-	if (err)
-		free(*object);
+static int passthrough_get_one(struct il_cache *cache, void **object, struct il_request request)
+{
+	int err = passthrough_get_block(cache, object, request.size);
+
+	if (!err && (err = il_cache_construct(cache, *object)))
+		passthrough_put_block(cache, *object);
 	return err;
 }
 
-static bool passthrough_has_live(struct il_cache *cache)
+static size_t passthrough_size_of(const struct il_cache *cache, const void *object)
 {
-	il_lock(&cache->lock);
-
-	const bool any = cache->held > 0;
-
-	il_unlock(&cache->lock);
-	return any;
+	return il_shadow_find(object) == cache ? il_checker_block_size(il_unconst_(object)) : 0;
 }
 
 static bool passthrough_put_one(struct il_cache *cache, void *object, const void *caller)
 {
-	const size_t size = il_checker_block_size(object);
+	const char *what = "free to the wrong cache";
 
 	(void)caller;
-	if (size == cache->size && passthrough_has_live(cache)) {
+	if (passthrough_size_of(cache, object)) {
 		il_cache_destruct(cache, object);
-		free(object);
+		passthrough_put_block(cache, object);
 		return true;
 	}
-
-	/* If the size is right, the fault may lie with an earlier free, and not with this one. */
-	const char *what =
-		size == cache->size ? "more frees than allocations" : "free to the wrong cache";
-
-	if (!size) {
+	if (!il_checker_block_size(object)) {
 		/* The checker speaks first, since it has the stacks. */
 		il_checker_complain_of_free(object);
 		what = "double free or invalid pointer";
@@ -59,11 +68,17 @@ static bool passthrough_put_one(struct il_cache *cache, void *object, const void
 	return false;
 }
 
+static size_t passthrough_charged(const struct il_cache *cache)
+{
+	return (size_t)cache->held * cache->size;
+}
+
 static const struct il_uncached passthrough_uncached = { passthrough_get_one, passthrough_put_one };
 
-static int passthrough_get(struct il_cache *cache, size_t n, void **objects, const void *caller)
+static int passthrough_get(struct il_cache *cache, size_t n, void **objects,
+			   struct il_request request)
 {
-	return il_uncached_get(&passthrough_uncached, cache, n, objects, caller);
+	return il_uncached_get(&passthrough_uncached, cache, n, objects, request);
 }
 
 static void passthrough_put(struct il_cache *cache, size_t n, void *const *objects,
@@ -76,4 +91,6 @@ const struct il_cache_ops il_passthrough_ops = {
 	.name = "passthrough",
 	.get = passthrough_get,
 	.put = passthrough_put,
+	.size_of = passthrough_size_of,
+	.charged = passthrough_charged,
 };

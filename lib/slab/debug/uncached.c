@@ -4,14 +4,14 @@
 #include "../core/count.h"
 
 static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cache, size_t n,
-			    void **objects, const void *caller)
+			    void **objects, struct il_request request)
 {
 	for (size_t done = 0; done < n; done++) {
-		const int err = mode->get(cache, &objects[done], caller);
+		const int err = mode->get(cache, &objects[done], request);
 
 		if (err) {
 			while (done)
-				mode->put(cache, objects[--done], caller);
+				mode->put(cache, objects[--done], request.caller);
 			return err;
 		}
 	}
@@ -19,7 +19,7 @@ static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cac
 }
 
 int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size_t n,
-		    void **objects, const void *caller)
+		    void **objects, struct il_request request)
 {
 	int err = -ENOSPC;
 
@@ -27,7 +27,7 @@ int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size
 	if (il_count_admit(cache, n, 0) != IL_REFUSED) {
 		il_count_begin_making(cache, n, n);
 		il_unlock(&cache->lock);
-		err = uncached_get_all(mode, cache, n, objects, caller);
+		err = uncached_get_all(mode, cache, n, objects, request);
 		il_lock(&cache->lock);
 		il_count_end_making(cache, n, err ? n : 0);
 		il_count_raise_peak(cache);

@@ -7,7 +7,7 @@
 
 struct il_uncached {
 	/* Returns 0 or a failure. */
-	int (*get)(struct il_cache *cache, void **object, const void *caller);
+	int (*get)(struct il_cache *cache, void **object, struct il_request request);
 
 	/* Returns false if @object is not live or is damaged, which it has then reported. */
 	bool (*put)(struct il_cache *cache, void *object, const void *caller);
@@ -15,7 +15,7 @@ struct il_uncached {
 
 /* As the members of struct il_cache_ops. */
 int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size_t n,
-		    void **objects, const void *caller);
+		    void **objects, struct il_request request);
 void il_uncached_put(const struct il_uncached *mode, struct il_cache *cache, size_t n,
 		     void *const *objects, const void *caller);
 

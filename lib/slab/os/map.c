@@ -3,8 +3,7 @@
 
 void *il_map_root[IL_MAP_FANOUT];
 
-/* The node that @link points to, made if need be. Mapped, so that it is resident only in part. */
-static void **map_child(void **link)
+void **il_map_node(void **link, size_t bytes)
 {
 	void *child = __atomic_load_n(link, __ATOMIC_ACQUIRE);
 
@@ -12,7 +11,7 @@ static void **map_child(void **link)
 		return child;
 
 	struct il_mapping mapping;
-	void *const fresh = il_mapping_create(&mapping, sizeof(il_map_root), 1);
+	void *const fresh = il_mapping_create(&mapping, bytes, 1);
 
 	if (!fresh)
 		return NULL;
@@ -30,7 +29,8 @@ static size_t map_set(const char *base, size_t bytes, struct il_slab *slab)
 		void **node = il_map_root;
 
 		for (int level = IL_MAP_LEVELS - 1; level > 0; level--) {
-			node = map_child(&node[il_map_index(base + done, level)]);
+			node = il_map_node(&node[il_map_index(base + done, level)],
+					   sizeof(il_map_root));
 			if (!node)
 				return done;
 		}

@@ -58,6 +58,9 @@ static inline struct il_slab *il_map_find(const void *address)
 	return leaf ? il_map_find_in(leaf, address) : NULL;
 }
 
+/* The node of a radix tree that @link points to, mapped with @bytes if need be. NULL if it cannot be. */
+void **il_map_node(void **link, size_t bytes);
+
 /* 0, or -ENOMEM with nothing entered. */
 int il_map_insert(const struct il_span *span, struct il_slab *slab);
 void il_map_erase(const struct il_span *span);

@@ -48,6 +48,8 @@ static size_t share_subtract(struct il_share *share, size_t bytes)
 
 	il_assert_locked(&pages_lock);
 	il_write(share->bytes, share->bytes - part);
+	if (share->account)
+		il_add(*share->account, -part);
 	if (!share->bytes)
 		il_list_del(&share->link);
 	return bytes - part;

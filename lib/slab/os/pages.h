@@ -38,6 +38,7 @@ struct il_span {
 struct il_share {
 	struct il_list_node link; /* on a list while bytes is not 0 */
 	size_t bytes;		  /* may be read without the lock */
+	size_t *account;	  /* if not NULL, an atomic count that falls when bytes does */
 };
 
 /*

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The statistics of all caches as text, for people and for monitoring. */
 #include "../core/magazine.h"
+#include "budgets.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -41,7 +42,8 @@ static int report_add_row(struct il_cache *cache, void *rows)
 typedef void report_format(const struct il_list *rows, FILE *out);
 
 /* In one piece. Cancellation in a write would leave the stream locked and the rows lost. */
-static int report_write(const struct il_list *rows, FILE *out, report_format *format)
+static int report_write(const struct il_list *rows, const struct il_budget_rows *budgets, FILE *out,
+			report_format *format)
 {
 	const int saved_errno = errno;
 	int cancel_state;
@@ -50,6 +52,7 @@ static int report_write(const struct il_list *rows, FILE *out, report_format *fo
 	flockfile(out);
 	errno = 0;
 	format(rows, out);
+	il_budget_rows_print(budgets, out);
 
 	const int err = il_text_finish(out);
 
@@ -59,14 +62,18 @@ static int report_write(const struct il_list *rows, FILE *out, report_format *fo
 	return err;
 }
 
-static int report_print(FILE *out, report_format *format)
+static int report_print(FILE *out, report_format *format, bool with_budgets)
 {
+	struct il_budget_rows budgets = { NULL, 0 };
 	struct il_list rows = IL_LIST_INIT;
 	struct report_row *row, *next;
 	int err = il_cache_for_each(report_add_row, &rows);
 
+	if (!err && with_budgets)
+		err = il_budget_rows_collect(&budgets);
 	if (!err)
-		err = report_write(&rows, out, format);
+		err = report_write(&rows, &budgets, out, format);
+	free(budgets.rows);
 	il_list_for_each_entry_safe(row, next, &rows, link)
 		free(row);
 	return err;
@@ -99,7 +106,7 @@ static void report_slabinfo(const struct il_list *rows, FILE *out)
 
 int il_cache_print_slabinfo(FILE *out)
 {
-	return report_print(out, report_slabinfo);
+	return report_print(out, report_slabinfo, false);
 }
 
 /* A series without help continues the metric before it. Only the counters have a cause. */
@@ -120,6 +127,8 @@ static const struct report_series report_all_series[] = {
 	{ "limit_objects", REPORT_FIELD(limit), "Most objects allowed live; 0 is no limit.", NULL },
 	{ "held_bytes", REPORT_FIELD(bytes), "Memory held for objects.", NULL },
 	{ "peak_held_bytes", REPORT_FIELD(peak_bytes), "Most memory ever held for objects.", NULL },
+	{ "fragmented_bytes", REPORT_FIELD(fragmented_bytes), "Held memory between objects.",
+	  NULL },
 	{ "slabs", REPORT_FIELD(slabs), "Slabs held.", NULL },
 	{ "failures_total", REPORT_FIELD(limit_failures), "Allocations that failed.", "limit" },
 	{ "failures_total", REPORT_FIELD(memory_failures), NULL, "memory" },
@@ -159,5 +168,5 @@ static void report_prometheus(const struct il_list *rows, FILE *out)
 
 int il_cache_print_prometheus(FILE *out)
 {
-	return report_print(out, report_prometheus);
+	return report_print(out, report_prometheus, true);
 }

@@ -15,6 +15,8 @@ static void stats_read_memory(struct il_cache *cache, struct il_cache_info *info
 	info->bytes = slabs->bytes + spare_bytes;
 	slabs->peak_bytes = il_size_max_(slabs->peak_bytes, info->bytes);
 	info->peak_bytes = slabs->peak_bytes;
+	if (!cache->ctor && !cache->dtor)
+		info->fragmented_bytes = il_less(slabs->bytes, out * cache->stride);
 	info->slabs = slabs->count + spare_slabs;
 	info->empty_slabs = slabs->nr_empty + spare_slabs;
 }

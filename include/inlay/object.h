@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Calls that need only an object, of any cache or zone: to free it, to ask its size, to move it.
+ *
+ * Operation     Cost
+ * free, size    O(1): a call that looks the address up, with no lock
+ * move          O(size), and twice the cache's mutex; once if the object stays
+ *
+ * They may run concurrently with any other call, on different objects. A pointer that is not an
+ * object's goes to the bug handler. Each copy of the library in a process knows only its own.
+ */
+#ifndef IL_OBJECT_H_
+#define IL_OBJECT_H_
+
+#include <inlay/slab.h>
+
+IL_BEGIN_DECLS_
+
+/**
+ * il_free() - Give an object back to the cache or the zone that it came from.
+ * @object: The object, or NULL.
+ *
+ * As il_cache_free() or il_zone_free(), which are faster.
+ */
+IL_API_ void il_free(void *object);
+
+/**
+ * il_usable_size() - Ask how many bytes of an object may be used.
+ * @object: A live object, or NULL.
+ *
+ * Return: The size of its cache, or of its zone's class. Where objects are being checked, exactly
+ * the size that was asked for. 0 for NULL, or if the bug handler returned.
+ */
+IL_API_ size_t il_usable_size(const void *object);
+
+/**
+ * il_move() - Move an object out of a slab that is mostly free, so that the slab can empty.
+ * @object: A live object that no other thread is using, or NULL.
+ * @relink: Called if it moves, once its bytes are at @to and while those at @from can still be
+ *          used. It makes every pointer to or into the object point to the new place: usually it
+ *          initialises each node of @to, and calls that container's replace function. No lock of
+ *          the library is held. NULL if the result is the only pointer.
+ * @arg: Passed to @relink.
+ *
+ * Walk a container of yours, call this on each entry, and then shrink or reap. Objects that move
+ * one after the other become neighbours. The fragmented_bytes of the statistics say when a pass is
+ * worth making.
+ *
+ * An object stays if its slab is dense, if its cache has a constructor or a destructor, or if there
+ * is no room for it. Under a checker or debug checks every other object moves, so that a forgotten
+ * pointer shows. Leaves errno alone.
+ *
+ * Return: The object's address afterwards.
+ */
+IL_API_ void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), void *arg);
+
+IL_END_DECLS_
+
+#endif

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+/* The three calls that create something, and their checks of what is asked. */
+#include "life.h"
+#include "os/barrier.h"
+#include "process.h"
+
+#include <inlay/budget.h>
+#include <inlay/object.h>
+#include <inlay/zone.h>
+
+#include <string.h>
+
+#define CREATE_KNOWN_FLAGS (IL_CACHE_HWALIGN | IL_CACHE_DEBUG | IL_CACHE_ROUGH_PEAK)
+
+/*
+ * Makes a static link take every file whose public functions read a cache. A program that exported
+ * only some would have its plugins call the rest in their own copy, on the program's caches.
+ */
+__attribute__((__used__)) static void (*const create_whole_library[])(void) = {
+	(void (*)(void))il_cache_fail_every,
+	(void (*)(void))il_cache_print_slabinfo,
+	(void (*)(void))il_move,
+};
+
+static const struct il_cache_options create_defaults;
+
+static bool create_options_are_valid(const struct il_cache_options *options)
+{
+	return !(options->flags & ~CREATE_KNOWN_FLAGS) && !options->links &&
+	       !memcmp(options->reserved_, create_defaults.reserved_, sizeof(options->reserved_));
+}
+
+/* False, with errno, if the request is not @valid or the process cannot be attached. */
+static bool create_begin(bool valid)
+{
+	if (valid && !il_process_attach())
+		return true;
+	errno = valid ? ENOMEM : EINVAL;
+	return false;
+}
+
+static struct il_env create_read_env(const char *name)
+{
+	const struct il_env env = il_env_read(name);
+
+	if (env.no_membarrier)
+		il_barrier_switch_off();
+	return env;
+}
+
+static void *create_end(void *made)
+{
+	if (!made)
+		errno = ENOMEM;
+	return made;
+}
+
+struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
+				 const struct il_cache_options *options)
+{
+	if (!options)
+		options = &create_defaults;
+	if (!create_begin(name && size && size <= IL_CACHE_MAX_BYTES &&
+			  align <= IL_CACHE_MAX_BYTES && !(align & (align - 1)) &&
+			  create_options_are_valid(options)))
+		return NULL;
+
+	const struct il_env env = create_read_env(name);
+
+	return create_end(il_cache_make(name, size, align, options, &env, NULL));
+}
+
+struct il_zone *il_zone_create(const char *name, const struct il_cache_options *options)
+{
+	if (!options)
+		options = &create_defaults;
+	if (!create_begin(name && create_options_are_valid(options) && !options->limit &&
+			  !options->ctor && !options->dtor && !options->arg))
+		return NULL;
+
+	const struct il_env env = create_read_env(name);
+
+	return create_end(il_zone_make(name, options, &env));
+}
+
+struct il_budget *il_budget_create(const char *name, size_t bytes)
+{
+	return create_begin(name != NULL) ? create_end(il_budget_make(name, bytes)) : NULL;
+}

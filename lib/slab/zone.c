@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: MIT
+/* A zone's classes, and every call on a zone that the inline path does not handle. */
+#include "alloc.h"
+#include "core/charge.h"
+#include "core/registry.h"
+#include "debug/misuse.h"
+#include "life.h"
+#include "owner.h"
+
+#include <inlay/object.h>
+#include <inlay/zone.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Its class is no larger than a cache may be. */
+#define ZONE_MAX_BYTES (IL_CACHE_MAX_BYTES / 2)
+
+/* A hyphen, the digits of a size, and the end of the string. */
+#define ZONE_SUFFIX_BYTES 22U
+
+struct il_zone {
+	struct il_zone_head_ head;
+	struct il_cache_options options; /* of each class */
+	struct il_env env;
+	struct il_allocator allocator;
+	size_t classless_failures; /* atomic: allocations for which no class could be made */
+	char name[];
+};
+
+/* Stands in for the classes that are not made yet. Only its head is ever read. */
+static struct il_cache zone_no_class = { .head = { SIZE_MAX, SIZE_MAX } };
+
+/* The largest size of a class: the inverse of il_zone_class_(). */
+static size_t zone_class_size(size_t index)
+{
+	return index < 16 ? (index + 1) * 16 : (index % 8 + 9) << (index / 8 + 3);
+}
+
+/* The cache of a class, or NULL if it is not made yet. */
+static struct il_cache *zone_class(const struct il_zone *zone, size_t index)
+{
+	struct il_cache *const cache =
+		__atomic_load_n(&zone->head.classes[index], __ATOMIC_ACQUIRE);
+
+	return cache == &zone_no_class ? NULL : cache;
+}
+
+/* Of two threads that make one class at once, the second destroys its own. NULL without memory. */
+static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
+{
+	const size_t size = zone_class_size(index);
+	const size_t name_bytes = strlen(zone->name) + ZONE_SUFFIX_BYTES;
+	char *const name = malloc(name_bytes);
+	struct il_cache *made = NULL, *found = &zone_no_class;
+
+	if (name) {
+		snprintf(name, name_bytes, "%s-%zu", zone->name, size);
+		made = il_cache_make(name, size, 0, &zone->options, &zone->env, zone);
+		free(name);
+	}
+	il_park("class-made");
+	if (made && !__atomic_compare_exchange_n(&zone->head.classes[index], &found, made, false,
+						 __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+		il_cache_unmake(made);
+	return zone_class(zone, index);
+}
+
+/* Gets @request.size bytes from the class of @room, which is at least as many. */
+static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request request)
+{
+	struct il_cache *cache = NULL;
+	void *object;
+
+	if (room <= ZONE_MAX_BYTES) {
+		const size_t index = il_zone_class_(il_size_max_(room, 1));
+
+		cache = zone_class(zone, index);
+		if (!cache)
+			cache = zone_make_class(zone, index);
+	}
+	if (!cache) {
+		il_add(zone->classless_failures, 1);
+		errno = ENOMEM;
+		return NULL;
+	}
+	request.size = il_size_max_(request.size, 1);
+	return il_alloc_objects(cache, 1, &object, request) ? object : NULL;
+}
+
+/* As il_zone_alloc(), but a tracked object's stack starts at @caller. */
+static void *zone_alloc_for(struct il_zone *zone, size_t size, const void *caller)
+{
+	void *const object = il_cache_try_pop_(il_zone_cache_(zone, size));
+
+	return object ? object : zone_alloc(zone, size, (struct il_request){ caller, size });
+}
+
+void *il_zone_alloc_slow_(struct il_zone *zone, size_t size)
+{
+	return zone_alloc(zone, size, (struct il_request){ __builtin_return_address(0), size });
+}
+
+void *il_zone_zalloc(struct il_zone *zone, size_t size)
+{
+	void *const object = zone_alloc_for(zone, size, __builtin_return_address(0));
+
+	return object ? memset(object, 0, size) : NULL;
+}
+
+/* As il_owner_of(), and also reports an object that is not of @zone. */
+static struct il_owned zone_owner_of(const struct il_zone *zone, const void *object,
+				     const char *where)
+{
+	struct il_owned owned = il_owner_of(object, where);
+
+	if (owned.cache && owned.cache->zone != zone) {
+		il_misuse(owned.cache, "object of another zone or cache", where, object);
+		owned.cache = NULL;
+	}
+	return owned;
+}
+
+/* The object is looked up, since a wrong size would otherwise put it in another class. */
+void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
+{
+	const struct il_owned owned = zone_owner_of(zone, object, "il_zone_free");
+
+	if (!owned.cache)
+		return;
+	size = il_size_max_(size, 1);
+	if (owned.cache->ops->size_of ? size != owned.size :
+					il_zone_cache_(zone, size) != owned.cache)
+		il_misuse(owned.cache, "free with the wrong size", "il_zone_free", object);
+	else
+		il_free_objects(owned.cache, 1, &object, __builtin_return_address(0));
+}
+
+void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
+{
+	const void *const caller = __builtin_return_address(0);
+
+	if (!object)
+		return zone_alloc_for(zone, size, caller);
+
+	const struct il_owned owned = zone_owner_of(zone, object, __func__);
+
+	if (!owned.cache) {
+		errno = EINVAL;
+		return NULL;
+	}
+
+	/* A checked object always moves, so that a stale pointer shows. */
+	if (!owned.cache->ops->size_of &&
+	    il_zone_cache_(zone, il_size_max_(size, 1)) == owned.cache)
+		return object;
+
+	void *const moved = zone_alloc_for(zone, size, caller);
+
+	if (!moved)
+		return NULL;
+	memcpy(moved, object, il_clamp(size, 1, owned.size));
+	if (!il_cache_try_push_(owned.cache, object))
+		il_free_objects(owned.cache, 1, &object, caller);
+	return moved;
+}
+
+/* A multiple of @align has a class that is one too, and a cache is aligned as its size allows. */
+static void *zone_allocator_alloc(void *zone, size_t size, size_t align)
+{
+	const size_t room = align <= IL_MAX_DEFAULT_ALIGN ? il_round_up(size, align) : SIZE_MAX;
+
+	return zone_alloc(zone, il_size_max_(room, size),
+			  (struct il_request){ __builtin_return_address(0), size });
+}
+
+/* @size does not tell the class, which may be larger for the sake of alignment. */
+static void zone_allocator_free(void *zone, void *block, size_t size)
+{
+	(void)zone;
+	(void)size;
+	il_free(block);
+}
+
+const struct il_allocator *il_zone_allocator(struct il_zone *zone)
+{
+	return &zone->allocator;
+}
+
+static void zone_count_as_member(const struct il_zone *zone, bool joining)
+{
+	if (!zone->options.budget)
+		return;
+	il_lock(&il_registry.lock);
+	zone->options.budget->members += joining ? 1 : SIZE_MAX;
+	il_unlock(&il_registry.lock);
+}
+
+struct il_zone *il_zone_make(const char *name, const struct il_cache_options *options,
+			     const struct il_env *env)
+{
+	const size_t name_bytes = strlen(name) + 1;
+	struct il_zone *const zone = calloc(1, sizeof(*zone) + name_bytes);
+
+	if (!zone)
+		return NULL;
+	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++)
+		zone->head.classes[index] = &zone_no_class;
+	zone->options = *options;
+	zone->env = *env;
+	zone->allocator = (struct il_allocator){ zone_allocator_alloc, zone_allocator_free, zone };
+	memcpy(zone->name, name, name_bytes);
+	zone_count_as_member(zone, true);
+	return zone;
+}
+
+int il_zone_destroy(struct il_zone *zone)
+{
+	struct il_cache *cache;
+	bool busy = false;
+
+	if (!zone)
+		return 0;
+	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++) {
+		if ((cache = zone_class(zone, index)))
+			busy |= il_cache_is_busy(cache);
+	}
+
+	/* A class can still refuse, after a misuse. Those that have gone are then made again. */
+	for (size_t index = 0; !busy && index < IL_ZONE_CLASSES_; index++) {
+		if (!(cache = zone_class(zone, index)))
+			continue;
+		busy = il_cache_unmake(cache) != 0;
+		if (!busy)
+			zone->head.classes[index] = &zone_no_class;
+	}
+	if (busy)
+		return -EBUSY;
+	zone_count_as_member(zone, false);
+	free(zone);
+	return 0;
+}
+
+size_t il_zone_shrink(struct il_zone *zone)
+{
+	size_t released = 0;
+
+	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++) {
+		struct il_cache *const cache = zone_class(zone, index);
+
+		if (cache)
+			released += il_cache_shrink(cache);
+	}
+	return released;
+}
+
+void il_zone_stats(struct il_zone *zone, struct il_zone_info *info)
+{
+	*info = (struct il_zone_info){ .name = zone->name,
+				       .memory_failures = il_read(zone->classless_failures) };
+	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++) {
+		struct il_cache *const cache = zone_class(zone, index);
+		struct il_cache_info part;
+
+		if (!cache)
+			continue;
+		il_cache_stats(cache, &part);
+		info->live += part.live;
+		info->live_bytes += part.live * part.size;
+		info->bytes += part.bytes;
+		info->fragmented_bytes += part.fragmented_bytes;
+		info->limit_failures += part.limit_failures;
+		info->memory_failures += part.memory_failures;
+	}
+}
