@@ -18,6 +18,7 @@
 #define HTABLE_FEW 4U /* entries that are not worth an allocation */
 #define HTABLE_MIN_ROOM 16U
 #define HTABLE_COPY_STEP 64U /* directory slots */
+#define HTABLE_SCAN_SKIP 16U /* empty buckets that one step of a scan may pass */
 #define HTABLE_BUCKET_BYTES sizeof(struct il_htable_bucket_)
 #define HTABLE_MAX_COUNT (IL_SIZE_MAX_ / 2 / HTABLE_DENSEST / HTABLE_BUCKET_BYTES)
 
@@ -328,6 +329,12 @@ struct il_htable_node *il_htable_after_(const struct il_htable *table,
 	return next;
 }
 
+static void htable_walk_begin(struct il_htable_walk_ *walk)
+{
+	walk->outer = walk->table->walks_ ? walk->table->walks_ : walk;
+	walk->table->walks_ = walk;
+}
+
 static void htable_walk_advance(struct il_htable_walk_ *walk)
 {
 	walk->ahead = walk->one_hash ? il_htable_next_match_(walk->ahead) :
@@ -340,10 +347,8 @@ struct il_htable_node *il_htable_walk_step_(struct il_htable_walk_ *walk)
 
 	if (!node)
 		return NULL;
-	if (!walk->outer) {
-		walk->outer = walk->table->walks_ ? walk->table->walks_ : walk;
-		walk->table->walks_ = walk;
-	}
+	if (!walk->outer)
+		htable_walk_begin(walk);
 	htable_walk_advance(walk);
 	return node;
 }
@@ -375,6 +380,62 @@ void il_htable_walk_end_(struct il_htable_walk_ *walk)
 	table->deferred_ = 0;
 	htable_grow(table, changes * HTABLE_SPLITS);
 	htable_shrink(table, changes * HTABLE_MERGES);
+}
+
+/*
+ * A scan takes hashes in the order of their bits read from the lowest up, and its cursor is the
+ * first hash still to come. In that order a bucket is one unbroken range, which a split halves and a
+ * merge joins to its neighbour. So resizing moves no entry from one side of the cursor to the other.
+ */
+static bool htable_scan_passed(size_t cursor, uint64_t hash)
+{
+	const size_t differing = cursor ^ (size_t)hash;
+
+	return cursor & differing & -differing;
+}
+
+/* The first hash after the range of the bucket that @cursor is in, or 0 after the last range. */
+static size_t htable_scan_next(const struct il_htable *table, size_t cursor)
+{
+	size_t bit = table->mask_ ^ table->mask_ >> 1;
+
+	/* A bucket that has not been split yet is chosen by one bit less. */
+	if (((cursor & table->mask_) | bit) >= table->buckets_)
+		bit >>= 1;
+	while (cursor & bit)
+		bit >>= 1;
+	return bit ? (cursor & (bit - 1)) | bit : 0;
+}
+
+size_t il_htable_scan(struct il_htable *table, size_t cursor,
+		      void (*visit)(struct il_htable_node *node, void *arg), void *arg)
+{
+	if (IL_BUG_ON_(!visit, "no visit function", table) || !table->count_)
+		return 0;
+
+	for (size_t skipped = 0; !htable_chain(table, il_htable_index_(table, cursor)); skipped++) {
+		cursor = htable_scan_next(table, cursor);
+		if (!cursor || skipped == HTABLE_SCAN_SKIP)
+			return cursor;
+	}
+
+	const size_t bucket = il_htable_index_(table, cursor);
+	const size_t next = htable_scan_next(table, cursor);
+	struct il_htable_walk_ walk = { .table = table, .ahead = htable_chain(table, bucket) };
+
+	/* As a walk, the step holds off resizing and is told when the node ahead of it leaves. */
+	htable_walk_begin(&walk);
+	while (walk.ahead && il_htable_index_(table, walk.ahead->hash) == bucket) {
+		struct il_htable_node *const node = walk.ahead;
+
+		walk.ahead = il_htable_chain_next_(node);
+		if (!htable_scan_passed(cursor, node->hash))
+			visit(node, arg);
+	}
+	il_htable_walk_end_(&walk);
+
+	/* il_htable_destroy() zeroes the walk, and the table may be gone by now. */
+	return walk.table ? next : 0;
 }
 
 void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64_t hash)

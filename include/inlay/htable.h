@@ -337,6 +337,26 @@ static inline void il_htable_replace(struct il_htable_node *old, struct il_htabl
 }
 
 /**
+ * il_htable_scan() - Visit the entries of one bucket, as a step of a scan that can be resumed.
+ * @table: The table. It may change in any way between two steps.
+ * @cursor: 0 to begin, and then what the last step returned. A scan has no other state.
+ * @visit: Called with each node. It may do what the body of il_htable_for_each_entry_safe() may,
+ *         such as delete or replace that node, and must return.
+ * @arg: Passed to @visit.
+ *
+ * An entry that is in the table throughout is visited exactly once, and a replacement counts as the
+ * same entry. One that is added or deleted meanwhile may be missed. An entry is visited twice only
+ * if it is deleted and added again with another hash.
+ *
+ * A step costs the length of a chain, and may visit nothing. A scan takes O(n) steps, where n is
+ * the most entries that the table has buckets for meanwhile.
+ *
+ * Return: The cursor for the next step, or 0 if the scan is complete.
+ */
+IL_API_ size_t il_htable_scan(struct il_htable *table, size_t cursor,
+			      void (*visit)(struct il_htable_node *node, void *arg), void *arg);
+
+/**
  * il_htable_entry() - Get the entry that a node is embedded in.
  * @node: The node, or NULL.
  * @type: The type of the entry.
