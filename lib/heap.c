@@ -57,6 +57,13 @@ void il_heap_append_(struct il_heap_node *node, struct il_heap *heap)
 	}
 }
 
+void il_heap_replace_(struct il_heap_node *old, struct il_heap_node *node, struct il_heap *heap)
+{
+	heap_succeed(old, node, heap);
+	heap_adopt(node, old->child_[0], old->child_[1]);
+	il_heap_node_init(old);
+}
+
 /* The last node fills the gap and is returned, unless it is @node itself. */
 struct il_heap_node *il_heap_unlink_(struct il_heap_node *node, struct il_heap *heap)
 {

@@ -133,6 +133,8 @@ static inline struct il_heap_node *il_heap_first(const struct il_heap *heap)
 IL_API_ void il_heap_append_(struct il_heap_node *node, struct il_heap *heap);
 IL_API_ struct il_heap_node *il_heap_unlink_(struct il_heap_node *node, struct il_heap *heap);
 IL_API_ void il_heap_promote_(struct il_heap_node *node, struct il_heap *heap);
+IL_API_ void il_heap_replace_(struct il_heap_node *old, struct il_heap_node *node,
+			      struct il_heap *heap);
 IL_API_ bool il_heap_holds_(const struct il_heap_node *node, const struct il_heap *heap);
 
 static IL_INLINE_ bool il_heap_stray_(const struct il_heap_node *node, const struct il_heap *heap,
@@ -237,6 +239,22 @@ static IL_INLINE_ void il_heap_update(struct il_heap_node *node, struct il_heap 
 	else if (il_heap_stray_(node, heap, __func__))
 		return;
 	il_heap_settle_(node, heap, less);
+}
+
+/**
+ * il_heap_replace() - Put a node in the place of another, in O(1).
+ * @old: A node of @heap. It is left unlinked.
+ * @node: An unlinked node. If its key differs from that of @old, call il_heap_update() on it next.
+ * @heap: The heap.
+ */
+static inline void il_heap_replace(struct il_heap_node *old, struct il_heap_node *node,
+				   struct il_heap *heap)
+{
+	if (IL_DEBUG_ON_(il_heap_linked(node), "node is already linked, or was never zeroed",
+			 node) ||
+	    il_heap_stray_(old, heap, __func__))
+		return;
+	il_heap_replace_(old, node, heap);
 }
 
 /**

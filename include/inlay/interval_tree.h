@@ -143,6 +143,27 @@ static inline void il_interval_tree_erase(struct il_interval_node *node,
 }
 
 /**
+ * il_interval_tree_replace() - Put a node in the place of another, in O(1).
+ * @old: A node of @tree. It is left unlinked, and keeps its endpoints.
+ * @node: An unlinked node. It is given the endpoints of @old.
+ * @tree: The tree.
+ */
+static inline void il_interval_tree_replace(struct il_interval_node *old,
+					    struct il_interval_node *node,
+					    struct il_interval_tree *tree)
+{
+	if (IL_DEBUG_ON_(il_interval_tree_linked(node), "node is already in a tree", node))
+		return;
+	il_rbtree_replace(&old->rb_, &node->rb_, &tree->rb_);
+	if (IL_DEBUG_ && !il_interval_tree_linked(node))
+		return;
+	node->start = old->start;
+	node->last = old->last;
+	node->reach_ = old->reach_;
+	old->reach_ = 0;
+}
+
+/**
  * il_interval_tree_iter_first() - Find the first interval that shares a point with a range.
  * @tree: The tree.
  * @start: The range's first point.

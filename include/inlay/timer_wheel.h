@@ -150,6 +150,23 @@ static inline bool il_timer_cancel(struct il_timer *timer)
 }
 
 /**
+ * il_timer_replace() - Put a timer in the place of another, in O(1).
+ * @old: A timer that is pending on any wheel, or on none. It is left all-zero.
+ * @node: Another timer, which is not pending. It takes the tick of @old, and is pending if @old was.
+ *
+ * Its turn among timers with the same tick is that of @old, even inside an expiry loop.
+ */
+static inline void il_timer_replace(struct il_timer *old, struct il_timer *node)
+{
+	if (il_list_corrupt_(&old->link_, __func__) ||
+	    il_list_not_unlinked_(&node->link_, __func__))
+		return;
+	il_list_assume_(&node->link_, old->link_);
+	node->expires_ = old->expires_;
+	il_timer_init(old);
+}
+
+/**
  * il_timer_wheel_empty() - Test whether a wheel has no pending timers.
  * @wheel: The wheel.
  *
