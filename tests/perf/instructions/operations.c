@@ -9,6 +9,7 @@
 #include <inlay/freelist.h>
 #include <inlay/list.h>
 #include <inlay/pool.h>
+#include <inlay/zone.h>
 #include <stdlib.h>
 #include <valgrind/callgrind.h>
 
@@ -100,6 +101,27 @@ GROUP count_slab(void)
 	close_cache(cache);
 }
 
+static void zone_pairs(struct il_zone *zone, size_t size, size_t n)
+{
+	while (n--) {
+		void *const object = il_zone_alloc(zone, size);
+
+		USE(object);
+		il_zone_free(zone, object, size);
+		USE(zone);
+	}
+}
+
+GROUP count_zone(void)
+{
+	struct il_zone *const zone = il_zone_create("counted", NULL);
+
+	require(zone, "no zone");
+	zone_pairs(zone, OBJECT_BYTES, 1);
+	COUNT("zone-pair", CALLS, zone_pairs(zone, OBJECT_BYTES, CALLS));
+	require(!il_zone_destroy(zone), "the zone is in use");
+}
+
 GROUP count_list(void)
 {
 	static struct il_list list;
@@ -145,6 +167,7 @@ GROUP count_pool(void)
 int main(void)
 {
 	count_slab();
+	count_zone();
 	count_list();
 	count_freelist();
 	count_pool();
