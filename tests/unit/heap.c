@@ -153,3 +153,33 @@ Test(heap, a_second_add_or_the_wrong_heap_is_reported_and_changes_nothing)
 	}
 }
 #endif
+
+Test(heap, replace_takes_over_any_place_without_comparing)
+{
+	for (size_t n = 1; n <= 16; n++) {
+		struct item items[32] = { 0 };
+		struct il_heap heap = IL_HEAP_INIT;
+
+		for (size_t i = 0; i < n; i++) {
+			items[i].key = items[n + i].key = i * 7 % 5;
+			items[i].present = true;
+			il_heap_add(&items[i].node, &heap, less);
+		}
+		for (size_t i = 0; i < n; i++) {
+			comparisons = 0;
+			il_heap_replace(&items[i].node, &items[n + i].node, &heap);
+			require(!comparisons);
+			items[i].present = false;
+			items[n + i].present = true;
+			matches_model(&heap, items, 2 * n);
+		}
+#ifdef IL_DEBUG
+		test_catch_bugs();
+		il_heap_replace(&items[n].node, &items[2 * n - 1].node, &heap);
+		il_heap_replace(&items[0].node, &items[n - 1].node, &heap);
+		il_heap_replace(&items[n].node, &items[0].node, &(struct il_heap)IL_HEAP_INIT);
+		cr_assert_eq(test_bug_count(), 3);
+		matches_model(&heap, items, 2 * n);
+#endif
+	}
+}

@@ -409,3 +409,132 @@ Test(htable, misuse_and_corruption_are_reported)
 	il_htable_destroy(&table);
 	cr_assert(all_zero(&table, sizeof(table)));
 }
+
+enum {
+	SCAN_KEYS = 600
+};
+
+/* A key has two homes and moves between them. The model counts visits by key. */
+struct scan {
+	struct il_htable table;
+	struct item homes[SCAN_KEYS][2];
+	unsigned int visits[SCAN_KEYS];
+	bool stayed[SCAN_KEYS];
+	uint64_t random;
+};
+
+static void scan_set(struct scan *scan, uint64_t key, bool present)
+{
+	struct item *item = find(&scan->table, key);
+
+	if (present && !item) {
+		add(scan->homes[key], &scan->table, key);
+	} else if (!present && item) {
+		il_htable_del(&item->link, &scan->table);
+		scan->stayed[key] = false;
+	}
+}
+
+static void scan_move(struct scan *scan, uint64_t key)
+{
+	struct item *old = find(&scan->table, key);
+	struct item *item = &scan->homes[key][old == scan->homes[key]];
+
+	item->key = key;
+	if (old)
+		il_htable_replace(&old->link, &item->link, &scan->table);
+}
+
+/* The key that differs in its lowest bit has the same hash, so it is often the next in the chain. */
+static void scan_meddle(struct il_htable_node *node, void *arg)
+{
+	struct scan *scan = arg;
+	const uint64_t key = il_htable_entry(node, struct item, link)->key;
+
+	require(il_htable_linked(node) && !scan->visits[key]++);
+	for (uint64_t changes = test_below(&scan->random, 3); changes--;) {
+		const uint64_t other = key ^ test_below(&scan->random, 2);
+
+		if (test_below(&scan->random, 2))
+			scan_move(scan, other);
+		else
+			scan_set(scan, other, test_below(&scan->random, 2));
+	}
+}
+
+Test(htable, a_scan_visits_what_stays_exactly_once_while_the_table_grows_and_shrinks)
+{
+	struct scan *scan = malloc(sizeof(*scan));
+	uint64_t random = test_seed();
+	size_t grew = 0, shrank = 0;
+
+	for (int round = 0; round < 60; round++) {
+		const uint64_t lasting = test_below(&random, round % 2 ? 8 : 60);
+		size_t cursor = 0, steps = 0, count = test_below(&random, SCAN_KEYS);
+
+		memset(scan, 0, sizeof(*scan));
+		scan->random = test_random(&random);
+		for (uint64_t key = 0; key < lasting + count && key < SCAN_KEYS; key++) {
+			scan_set(scan, key, true);
+			scan->stayed[key] = true;
+		}
+		do {
+			cursor = il_htable_scan(&scan->table, cursor, scan_meddle, scan);
+			require(++steps <= 2 * SCAN_KEYS);
+			if (test_below(&random, 4))
+				continue;
+
+			const size_t buckets = scan->table.buckets_;
+
+			count = test_below(&random, SCAN_KEYS) >> test_below(&random, 10);
+			for (uint64_t key = lasting; key < SCAN_KEYS; key++)
+				scan_set(scan, key, key < lasting + count);
+			grew += scan->table.buckets_ > buckets;
+			shrank += scan->table.buckets_ < buckets;
+			require(!il_htable_check(&scan->table));
+		} while (cursor);
+		for (uint64_t key = 0; key < SCAN_KEYS; key++)
+			require(scan->visits[key] || !scan->stayed[key]);
+		il_htable_destroy(&scan->table);
+	}
+	cr_assert(grew && shrank);
+	free(scan);
+}
+
+static void scan_delete(struct il_htable_node *node, void *table)
+{
+	il_htable_del(node, table);
+}
+
+static void scan_destroy(struct il_htable_node *node, void *table)
+{
+	(void)node;
+	il_htable_destroy(table);
+	free(table);
+}
+
+Test(htable, a_scan_takes_small_steps_and_may_empty_or_destroy_its_table)
+{
+	for (size_t count = 0; count < 10000; count = count * 3 + 1) {
+		struct il_htable *table = calloc(1, sizeof(*table));
+		struct item *items = fill(table, count);
+		size_t cursor = 0, steps = 0;
+
+		do {
+			const size_t before = il_htable_count(table);
+
+			cursor = il_htable_scan(table, cursor, scan_delete, table);
+			require(before - il_htable_count(table) <= 32 && steps++ <= count);
+		} while (cursor);
+		require(all_zero(table, sizeof(*table)));
+		free(items);
+
+		items = fill(table, count + 2);
+		while ((cursor = il_htable_scan(table, cursor, scan_destroy, table)))
+			require(steps++ <= 2 * count);
+		free(items);
+	}
+	test_catch_bugs();
+	cr_assert_eq(il_htable_scan(&(struct il_htable)IL_HTABLE_INIT, 0, NULL, NULL), 0);
+	cr_assert_eq(test_bug_count(), 1);
+}

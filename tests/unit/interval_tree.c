@@ -161,3 +161,41 @@ Test(interval_tree, damage_and_misuse_are_found)
 #endif
 	}
 }
+
+Test(interval_tree, replace_takes_over_any_place_and_its_endpoints)
+{
+	uint64_t rng = test_seed();
+
+	for (size_t n = 1; n <= 16; n++) {
+		struct il_interval_tree tree = IL_INTERVAL_TREE_INIT;
+		struct span spans[16] = { 0 }, heirs[16] = { 0 };
+		struct model model = { 0 };
+
+		for (size_t i = 0; i < n; i++) {
+			spans[i].node.start = 1 + test_below(&rng, 10);
+			spans[i].node.last = spans[i].node.start + test_below(&rng, 20);
+			require(!il_interval_tree_insert(&spans[i].node, &tree));
+			model_insert(&model, &spans[i]);
+		}
+		for (size_t i = 0; i < n; i++) {
+			struct il_interval_node *old = &model.spans[i]->node;
+
+			il_interval_tree_replace(old, &heirs[i].node, &tree);
+			model.spans[i] = &heirs[i];
+			require(!il_interval_tree_linked(old) && !old->reach_);
+			require(heirs[i].node.start == old->start &&
+				heirs[i].node.last == old->last);
+			require(!il_interval_tree_check(&tree));
+			search_matches(&tree, &model, old->last, old->last);
+		}
+#ifdef IL_DEBUG
+		struct il_interval_node spare = IL_INTERVAL_NODE_INIT(0, 0);
+
+		test_catch_bugs();
+		il_interval_tree_replace(&heirs[0].node, &heirs[n - 1].node, &tree);
+		il_interval_tree_replace(&spans[0].node, &spare, &tree);
+		cr_assert_eq(test_bug_count(), 2);
+		cr_assert(!spare.start && !il_interval_tree_check(&tree));
+#endif
+	}
+}

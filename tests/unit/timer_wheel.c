@@ -259,3 +259,44 @@ Test(timer_wheel, the_timeout_rounds_up_and_neither_oversleeps_nor_spins)
 	cr_assert_eq(il_timer_wheel_timeout(&wheel, now, 0), 0);
 	cr_assert_str_eq(test_last_bug().what, "zero ticks per second");
 }
+
+Test(timer_wheel, replace_keeps_the_tick_and_the_turn_even_inside_an_expiry_loop)
+{
+	/* Overdue, alone in a slot, and first, middle and last of a slot, at several levels. */
+	static const uint64_t ticks[] = { 3, 3, 11, 20, 20, 20, 5000, 5001, 1ULL << 40 };
+	enum {
+		COUNT = sizeof(ticks) / sizeof(*ticks)
+	};
+	static struct il_timer_wheel wheel;
+	struct il_timer timers[COUNT + 2][COUNT] = { 0 }, *pos;
+	size_t turn = 0;
+
+	il_timer_wheel_advance(&wheel, 10);
+	for (size_t i = 0; i < COUNT; i++)
+		il_timer_arm(&timers[0][i], &wheel, ticks[i]);
+	for (size_t i = 0; i < COUNT; i++)
+		il_timer_replace(&timers[0][i], &timers[1][i]);
+
+	/* Every turn moves them all: those that wait, the cursor, and those that came out before. */
+	il_timer_wheel_for_each_expired(pos, &wheel, UINT64_MAX) {
+		require(turn < COUNT && pos == &timers[turn + 1][turn]);
+		turn++;
+		for (size_t i = 0; i < COUNT; i++) {
+			struct il_timer *old = &timers[turn][i], *node = &timers[turn + 1][i];
+
+			il_timer_replace(old, node);
+			require(!il_timer_pending(old) && !il_timer_expires(old));
+			require(il_timer_pending(node) == (i >= turn));
+			require(il_timer_expires(node) == ticks[i]);
+		}
+	}
+	cr_assert(turn == COUNT && il_timer_wheel_empty(&wheel));
+#ifdef IL_DEBUG
+	il_timer_arm(&timers[0][0], &wheel, 1);
+	il_timer_arm(&timers[0][1], &wheel, 2);
+	test_catch_bugs();
+	il_timer_replace(&timers[0][0], &timers[0][1]);
+	cr_assert_eq(test_bug_count(), 1);
+	cr_assert(il_timer_pending(&timers[0][0]) && il_timer_expires(&timers[0][1]) == 2);
+#endif
+}
