@@ -10,7 +10,7 @@ INSTALL ?= install
 LDCONFIG ?= ldconfig
 
 installed-libraries += inlay inlay-world
-installed-headers := $(patsubst include/%,%,$(shell find include -name '*.h'))
+installed-headers := $(patsubst include/%,%,$(shell find include -name '*.h' -o -name '*.hpp'))
 installed-pcs := $(patsubst tools/packaging/%.pc.in,%,$(wildcard tools/packaging/*.pc.in))
 
 # Relative to ${prefix} where it can be, so that pkg-config can relocate the package.

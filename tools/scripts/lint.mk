@@ -16,7 +16,7 @@ lint-public := $(filter $(inlay-headers),$(lint-files))
 lint-manual := $(lint-public) $(filter tools/packaging/% tests/release/man/%,$(lint-files))
 
 # A header is tidied with the files that include it, and a public one also alone.
-lint-tidied := $(filter %.c %.cc %.cpp include/%.h,$(lint-c))
+lint-tidied := $(filter %.c %.cc %.cpp include/%.h include/%.hpp,$(lint-c))
 lint-parts := lint-format lint-warnings lint-tidy lint-shell lint-python lint-spdx \
 	lint-comments lint-man
 
@@ -67,6 +67,6 @@ lint-tidy/%: FORCE
 	$(if $(filter $(lint-tidy-skip),$*),$(call say,NO-TIDY,$*),$(call say,TIDY,$*)$(tidy))
 
 tidy = clang-tidy --quiet $(if $(filter tests/%,$*),'--checks=-clang-analyzer-*') $* -- \
-	$(if $(filter %.cc %.cpp,$*),-std=c++17,-x c -std=c11) -D_GNU_SOURCE -DIL_DEBUG \
-	-Iinclude -Ilib -Itests -Wall -Wextra $(if $(filter %.h,$*),-Wno-unused-function) \
+	$(if $(filter %.cc %.cpp %.hpp,$*),-x c++ -std=c++17,-x c -std=c11) -D_GNU_SOURCE -DIL_DEBUG \
+	-Iinclude -Ilib -Itests -Wall -Wextra $(if $(filter %.h %.hpp,$*),-Wno-unused-function) \
 	-fno-caret-diagnostics $(criterion-cflags) $(lint-cflags)

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: MIT
+
+TEST_TARGETS += test-cxx
+
+.PHONY: test-cxx
+
+# The program must use the sanitizer runtime of the compiler that built the library.
+cxx-compiler = $(if $(findstring clang,$(shell $(CC) --version 2>&1)),clang++,$(CXX))
+
+test-cxx: $(O)/results/cxx/native $(O)/results/cxx/asan
+test-cxx: ## Run the C++ memory resource and deleter, natively and under ASan
+	$(tally)
+$(O)/results/cxx/native: $(O)/libinlay.a
+$(O)/results/cxx/asan: $(O)/asan/libinlay.a
+$(O)/results/cxx/%: FORCE
+	$(Q)tests/system/cxx/check-memory $@ $(filter %.a,$^) $(cxx-compiler) $(CFLAGS) \
+		$(variant-cflags-$*) $(strict-warnings) $(LDFLAGS)
