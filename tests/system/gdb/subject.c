@@ -2,6 +2,7 @@
 /* Leaves objects and lists in known states, writes its slabinfo to a file, and calls ready(). */
 #include <inlay/list.h>
 #include <inlay/slab.h>
+#include <inlay/zone.h>
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@ struct il_list empty, good, nested, looping, cut, wild, crossed;
 char *live, *in_slab, *in_depot, *in_own_magazine, *in_other_magazine, *freed_twice;
 char *sealed, *taken_back, *in_spare_pages, *in_released_pages;
 char *tracked, *quarantined, *evicted, *huge, *huge_freed, *huge_quarantined, *foreign;
+char *in_zone, *in_checked_zone, *freed_in_checked_zone;
 
 static pthread_barrier_t barrier;
 static void *many[MANY];
@@ -118,6 +120,17 @@ static void fill_debug_and_huge_caches(void)
 	huge_quarantined = give(both, take(both));
 }
 
+static void fill_zones(void)
+{
+	const struct il_cache_options options = { .flags = IL_CACHE_DEBUG };
+	struct il_zone *const checked = not_null(il_zone_create("checked", &options));
+
+	in_zone = not_null(il_zone_alloc(not_null(il_zone_create("values", NULL)), 300));
+	in_checked_zone = not_null(il_zone_alloc(checked, 300));
+	freed_in_checked_zone = not_null(il_zone_alloc(checked, 290));
+	il_zone_free(checked, freed_in_checked_zone, 290);
+}
+
 static void *take_one_back(void *cache)
 {
 	taken_back = take(cache);
@@ -192,6 +205,7 @@ int main(int argc, char **argv)
 		return 2;
 	fill_plain_caches();
 	fill_debug_and_huge_caches();
+	fill_zones();
 	fill_robbed_cache();
 	fill_lists();
 	foreign = not_null(malloc(40));

@@ -142,13 +142,18 @@ def _describe(slab: gdb.Value, address: int) -> Iterator[str]:
         yield f"object: none; this is the unused end of the slab at {base:#x}"
         return
 
+    record = _record(slab, index) if int(cache["side_bytes"]) else None
+    asked = int(record["size"]) if record is not None else 0
+    if int(cache["zone"]):
+        yield f"zone:   class of {size} bytes, (struct il_zone *) {int(cache['zone']):#x}"
+        size = asked or size
+
     cell = base + index * stride
     start = cell + int(cache["margin"])
     offset = address - start
     note = " (before its start)" if offset < 0 else " (past its end)" if offset >= size else ""
     yield f"object: {start:#x}, size {size}, offset {offset}{note}"
 
-    record = _record(slab, index) if int(cache["side_bytes"]) else None
     places = list(_places(slab, index, cell))
     if len(places) > 1:
         yield f"state:  freed more than once: {', and '.join(places)}"
