@@ -28,13 +28,21 @@ HEADER = [
 NUMBER = r" +(\d+)"
 ROW = re.compile(f"([!-~]+){NUMBER * 5} : tunables{NUMBER * 3} : slabdata{NUMBER * 3}")
 SAMPLE = re.compile(
-    r'inlay_cache_(\w+)\{cache="((?:[^"\\]|\\["\\n])*)",id="(\d+)"(?:,cause="(\w+)")?\} (\d+)'
+    r'inlay_(cache|budget)_(\w+)\{\1="((?:[^"\\]|\\["\\n])*)",id="(\d+)"'
+    r'(?:,cause="(\w+)")?\} (\d+)'
 )
+COMMENT = re.compile(
+    r"# (HELP inlay_(cache|budget)_\w+ .+|TYPE inlay_(cache|budget)_\w+ (gauge|counter))"
+)
+# What follows those of NAMES.
+LAST = {"cache": 'a "zone"-320', "budget": "tiny"}
 
 
 def check_slabinfo(lines: list[str]) -> None:
-    assert lines[:2] == HEADER and len(lines) == 2 + len(NAMES), lines
-    for i, line in enumerate(lines[2:]):
+    assert lines[:2] == HEADER and len(lines) == 3 + len(NAMES), lines
+    last = ROW.fullmatch(lines[-1])
+    assert last and last.groups()[:4] == ('a_"zone"-320', "0", "0", "320"), lines[-1]
+    for i, line in enumerate(lines[2:-1]):
         row = ROW.fullmatch(line)
         assert row and row[1] == NAMES[i][0], line
         live, total, stride, per_slab, pages, *rest = map(int, row.groups()[1:])
@@ -44,17 +52,23 @@ def check_slabinfo(lines: list[str]) -> None:
 
 
 def check_prometheus(lines: list[str]) -> None:
-    caches: list[dict[str, int]] = [{} for _ in NAMES]
+    seen: dict[str, list[dict[str, int]]] = {
+        kind: [{} for _ in range(len(NAMES) + 1)] for kind in LAST
+    }
     for line in lines:
-        if re.fullmatch(r"# (HELP inlay_cache_\w+ .+|TYPE inlay_cache_\w+ (gauge|counter))", line):
+        if COMMENT.fullmatch(line):
             continue
         sample = SAMPLE.fullmatch(line)
         assert sample, line
-        metric, label, number, cause, value = sample.groups()
+        kind, metric, label, number, cause, value = sample.groups()
         name = re.sub(r"\\(.)", lambda m: "\n" if m[1] == "n" else m[1], label)
-        assert name == NAMES[int(number)][1], line
-        assert (cause or metric) not in caches[int(number)], line
-        caches[int(number)][cause or metric] = int(value)
+        assert name == [*(stored for _, stored in NAMES), LAST[kind]][int(number)], line
+        assert (cause or metric) not in seen[kind][int(number)], line
+        seen[kind][int(number)][cause or metric] = int(value)
+    *caches, refused = seen["cache"]
+    *budgets, tiny = seen["budget"]
+    assert {k: v for k, v in refused.items() if v} == dict(object_size_bytes=320, limit=1), refused
+    assert tiny == dict(limit_bytes=1, held_bytes=0, failures_total=1), tiny
     for i, values in enumerate(caches):
         held = values["held_bytes"]
         assert held >= 64 * (i + 1) * (i + 2) and held % mmap.PAGESIZE == 0, values
@@ -62,7 +76,9 @@ def check_prometheus(lines: list[str]) -> None:
             object_size_bytes=64 * (i + 1), live_objects=i + 1, cached_objects=1,
             peak_objects=i + 2, limit_objects=100 + i, held_bytes=held, peak_held_bytes=held,
             slabs=1, limit=i, memory=0, constructor=0, injected=1,
+            fragmented_bytes=held - 64 * (i + 1) * (i + 2),
         ), values
+        assert budgets[i] == dict(limit_bytes=i << 20, held_bytes=held, failures_total=0), budgets
 
 
 def main() -> None:

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Usage: report slabinfo|prometheus. Prints a report on caches whose names try to break it. */
+/* Usage: report slabinfo|prometheus. Prints a report whose names try to break it. */
 #include <string.h>
 
+#include <inlay/budget.h>
 #include <inlay/slab.h>
+#include <inlay/zone.h>
 
 /* parse.py knows what should become of each. */
 static const char *const names[] = {
@@ -19,14 +21,21 @@ static const char *const names[] = {
 	"a_name_far_wider_than_its_column",
 };
 
-/* Cache i has size 64 (i + 1), i + 1 live objects, one cached, and i refusals at a limit. */
+/*
+ * Cache i has size 64 (i + 1), i + 1 live objects, one cached, and i refusals at a limit. It is the
+ * only member of a budget of i MiB with the same name.
+ */
 static bool populate(size_t i)
 {
-	const struct il_cache_options options = { .limit = i + 2, .flags = IL_CACHE_POISON };
+	const struct il_cache_options options = {
+		.limit = i + 2,
+		.flags = IL_CACHE_POISON,
+		.budget = il_budget_create(names[i], i << 20),
+	};
 	struct il_cache *cache = il_cache_create(names[i], 64 * (i + 1), 0, &options);
 	void *objects[sizeof(names) / sizeof(*names) + 1];
 
-	if (!cache || !il_cache_alloc_bulk(cache, i + 2, objects))
+	if (!options.budget || !cache || !il_cache_alloc_bulk(cache, i + 2, objects))
 		return false;
 	for (size_t refusals = 0; refusals < i; refusals++) {
 		if (il_cache_alloc(cache))
@@ -38,6 +47,15 @@ static bool populate(size_t i)
 	return !il_cache_alloc(cache);
 }
 
+/* One more budget refuses a zone's first object, which leaves the zone an empty class. */
+static bool exhaust_budget(void)
+{
+	const struct il_cache_options options = { .budget = il_budget_create("tiny", 1) };
+	struct il_zone *zone = il_zone_create("a \"zone\"", &options);
+
+	return options.budget && zone && !il_zone_alloc(zone, 300);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 2)
@@ -46,6 +64,8 @@ int main(int argc, char **argv)
 		if (!populate(i))
 			return 1;
 	}
+	if (!exhaust_budget())
+		return 1;
 	return -(strcmp(argv[1], "slabinfo") ? il_cache_print_prometheus(stdout) :
 					       il_cache_print_slabinfo(stdout));
 }
