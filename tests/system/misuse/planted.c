@@ -5,6 +5,9 @@
  */
 #include <string.h>
 
+#include <inlay/object.h>
+#include <inlay/zone.h>
+
 #include "planted.h"
 
 /* Odd, so that a checker has to be exact to the byte. */
@@ -12,6 +15,7 @@
 #define DAMAGED 20
 
 static struct il_cache *victims, *twins, *others;
+static struct il_zone *zone; /* of the victims, for the bugs that need one */
 static void *held[10000];
 static size_t nr_held;
 static volatile char sink;
@@ -20,7 +24,7 @@ static bool keep_caches;
 /* The two functions that reports should name. */
 static char *make_object(void)
 {
-	char *object = il_cache_alloc(victims);
+	char *object = zone ? il_zone_alloc(zone, SIZE) : il_cache_alloc(victims);
 
 	require(object, "allocation");
 	return object;
@@ -28,7 +32,10 @@ static char *make_object(void)
 
 static void drop_object(char *object)
 {
-	il_cache_free(victims, object);
+	if (zone)
+		il_zone_free(zone, object, SIZE);
+	else
+		il_cache_free(victims, object);
 }
 
 /* An object that was freed before @frees other frees, and then @allocations that are kept. */
@@ -146,6 +153,47 @@ static void leaked_cycle(void)
 	keep_caches = true;
 }
 
+static void use_zone(void)
+{
+	zone = il_zone_create("victim", NULL);
+	require(zone, "creation");
+}
+
+static void overflow_in_class(void)
+{
+	use_zone();
+	overflow();
+}
+
+static void wrong_size_same_class(void)
+{
+	use_zone();
+	il_zone_free(zone, make_object(), SIZE + 1);
+}
+
+static void wrong_size_other_class(void)
+{
+	use_zone();
+	il_zone_free(zone, make_object(), 100);
+}
+
+static void relink_first(void *from, void *to, void *pointers)
+{
+	(void)from;
+	*(char **)pointers = to;
+}
+
+static void forgotten_pointer(void)
+{
+	char *const object = make_object();
+	char *pointers[] = { object, object };
+
+	il_move(object, relink_first, pointers);
+	pointers[1][DAMAGED] = 7;
+	fputs("planted: done\n", stderr);
+	il_free(pointers[0]);
+}
+
 static const struct {
 	const char *name;
 	void (*commit)(void);
@@ -162,6 +210,10 @@ static const struct {
 	{ "wrong cache, other size", wrong_cache_other_size },
 	{ "interior pointer", interior_pointer },
 	{ "foreign pointer", foreign_pointer },
+	{ "overflow inside a zone's class", overflow_in_class },
+	{ "wrong size, same class", wrong_size_same_class },
+	{ "wrong size, other class", wrong_size_other_class },
+	{ "write by a pointer that `relink` forgot", forgotten_pointer },
 	{ "uninitialised read", uninitialised_read },
 	{ "leak, then destroy", leak_then_destroy },
 	{ "leak", leak },
@@ -219,6 +271,8 @@ int main(int argc, char **argv)
 		if (il_cache_destroy(caches[i]))
 			fputs("planted: busy\n", stderr);
 	}
+	if (il_zone_destroy(zone))
+		fputs("planted: busy\n", stderr);
 	wipe_stack();
 	return 0;
 }
