@@ -47,8 +47,8 @@ IL_API_ size_t il_usable_size(const void *object);
  * worth making.
  *
  * An object stays if its slab is dense, if its cache has a constructor or a destructor, or if there
- * is no room for it. Under a checker or debug checks every other object moves, so that a forgotten
- * pointer shows. Leaves errno alone.
+ * is no room for it. Under a checker or debug checks no slab counts as dense, so that a forgotten
+ * pointer shows; the copy is then an allocation like any other. Leaves errno alone.
  *
  * Return: The object's address afterwards.
  */

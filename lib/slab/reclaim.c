@@ -48,6 +48,9 @@ static int reclaim_idle(struct il_cache *cache, void *yield)
 	reclaim_cells(cache, yield, "il_cache_reap_all");
 	il_sweep_free_pages(cache, yield);
 	il_unlock(&cache->lock);
+
+	/* Cells that a budget had to leave cached may now have freed pages that are still active. */
+	il_budget_note_use(cache);
 	return 0;
 }
 
@@ -135,6 +138,7 @@ static int reclaim_urgently(struct il_cache *cache, void *arg)
 	if (reclaim_cells(cache, &yield, "il_cache_alloc") && cache->dtor)
 		*destructed = true;
 	il_unlock(&cache->lock);
+	il_budget_note_use(cache);
 	return 0;
 }
 

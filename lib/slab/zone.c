@@ -168,7 +168,9 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 /* A multiple of @align has a class that is one too, and a cache is aligned as its size allows. */
 static void *zone_allocator_alloc(void *zone, size_t size, size_t align)
 {
-	const size_t room = align <= IL_MAX_DEFAULT_ALIGN ? il_round_up(size, align) : SIZE_MAX;
+	const size_t room = align <= IL_MAX_DEFAULT_ALIGN ?
+				    il_round_up(il_size_max_(size, 1), align) :
+				    SIZE_MAX;
 
 	return zone_alloc(zone, il_size_max_(room, size),
 			  (struct il_request){ __builtin_return_address(0), size });

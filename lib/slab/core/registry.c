@@ -69,10 +69,10 @@ int il_registry_add(struct il_cache *cache, bool run_inline)
 	}
 	cache->id = il_registry.lowest_free;
 	cache->head.slot = run_inline ? cache->id * sizeof(struct il_slot) : SIZE_MAX;
-	il_fork_order();
-	il_registry.caches[cache->id] = cache;
 	if (cache->budget)
 		cache->budget->members++;
+	il_fork_order();
+	il_registry.caches[cache->id] = cache;
 	il_unlock(&il_registry.lock);
 	return 0;
 }

@@ -193,6 +193,12 @@ Test(slab, containers_can_live_in_a_zone)
 		}
 	}
 	cr_assert_null(il_allocator_alloc(allocator, 8, 8192));
+
+	void *empty[] = { allocator->alloc(zone, 0, 256), allocator->alloc(zone, 0, 256) };
+
+	cr_assert_eq(((uintptr_t)empty[0] | (uintptr_t)empty[1]) % 256, 0);
+	il_free(empty[0]);
+	il_free(empty[1]);
 	require(!il_arena_init(&arena, &(struct il_arena_options){ .allocator = allocator }));
 	for (int i = 0; i < 100; i++)
 		require(il_arena_alloc(&arena, 1000, 8));
