@@ -47,11 +47,12 @@ bench-heap-mimalloc3 := $(bench-mimalloc3) -Wl,-rpath,$(dir $(bench-mimalloc3))
 bench-heap-cflags-mimalloc3 := -isystem $(MIMALLOC3)/include
 bench-heap-jemalloc := -ljemalloc
 
-# $(call bench-heap-programs,GROUP,SOURCES[,floor]) builds GROUP-ALLOCATOR for those of heap.h.
+# $(call bench-heap-programs,GROUP,SOURCES[,floor[,LDFLAGS]]) builds GROUP-ALLOCATOR for those of
+# heap.h.
 bench-heap-programs = $(foreach heap,inlay $(bench-heap-peers) $3,\
 	$(eval $(call bench-program,$1-$(heap),$2,\
 		-DHEAP_$(heap) $(bench-heap-cflags) $(bench-heap-cflags-$(heap)),\
-		$(bench-heap-$(heap))))\
+		$(bench-heap-$(heap)) $4))\
 	$(eval bench-programs-$1 += $(bench-dir)/$1-$(heap)))
 
 include $(sort $(wildcard tools/bench/groups/*.mk))

@@ -31,6 +31,19 @@ def stroke(path: str, style: str) -> str:
     return f'<path d="{path}" fill="none" stroke="{INK}" {style}/>'
 
 
+def document(title: str, legend: str, height: int, parts: Sequence[str]) -> str:
+    """A whole picture, with two lines of heading above its parts."""
+    head = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" role="img" '
+        f'viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif" '
+        f'font-size="13" fill="{INK}">',
+        f"<title>{escape(title)}</title>",
+        text(MARGIN, 20, title, f'font-size="16" {BOLD}'),
+        text(MARGIN, 38, legend),
+    ]
+    return "\n".join([*head, *parts, "</svg>\n"])
+
+
 def place(ratio: float) -> float:
     """Where a ratio lies on the axis, or the end that it lies beyond."""
     return min(RIGHT, max(LEFT, MIDDLE + math.log(ratio, REACH) * (RIGHT - MIDDLE)))
@@ -75,11 +88,7 @@ def svg(tables: Sequence[Table]) -> str:
     legend = "Wins go right and losses go left."
     if runs > 1:
         legend += f" A bar is the median of {runs} runs, and a whisker is their range."
-    parts = [
-        f"<title>{escape(TITLE)}</title>",
-        text(MARGIN, 20, TITLE, f'font-size="16" {BOLD}'),
-        text(MARGIN, 38, legend),
-    ]
+    parts: list[str] = []
     y = TOP
     for table in tables:
         title = f"{table.group.headline.capitalize()} loads"
@@ -91,9 +100,4 @@ def svg(tables: Sequence[Table]) -> str:
             if rows:
                 parts += panel(y, heading, rows, means)
                 y += (1 + len(rows) + bool(means)) * PITCH + GAP
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" role="img" '
-        f'viewBox="0 0 {WIDTH} {y}" font-family="Helvetica, Arial, sans-serif" '
-        f'font-size="13" fill="{INK}">'
-    )
-    return "\n".join([head, *parts, "</svg>\n"])
+    return document(TITLE, legend, y, parts)

@@ -60,6 +60,7 @@ def measure(
                 if not math.isfinite(sample):
                     raise BenchError(f"{shlex.join(each.command)}: no result for {row.metric}")
                 result.samples.setdefault(each.name, []).append(sample)
+            result.outputs = {each.name: outputs[each.command] for each in row.contenders}
     if live:
         print("\033[K", end="", file=sys.stderr, flush=True)
     return results

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 Command = tuple[str, ...]
+Metrics = dict[str, float]  # all that one run of a command printed
 
 
 class BenchError(Exception):
@@ -55,6 +56,7 @@ class Row:
     compared: bool = True  # False where a ratio means nothing, as for figures near zero
     in_mean: bool = False  # whether the ratio counts in the geometric mean of the group
     once: bool = False  # measured only in a run's first round, as it is slow and hardly varies
+    drawn: bool = False  # whether its last round makes the picture of compaction
 
     def named(self, role: Role) -> list[str]:
         return [each.name for each in self.contenders if each.role is role]
@@ -82,6 +84,7 @@ class Result:
 
     row: Row
     samples: dict[str, list[float]] = field(default_factory=dict)
+    outputs: dict[str, Metrics] = field(default_factory=dict)  # of the last round
 
     def median(self, name: str) -> float:
         return statistics.median(self.samples[name])
@@ -118,6 +121,7 @@ class Series(Result):
     def __init__(self, runs: Sequence[Result]) -> None:
         super().__init__(runs[0].row)
         self.runs = runs
+        self.outputs = runs[-1].outputs
         for run in runs:
             for name, samples in run.samples.items():
                 self.samples.setdefault(name, []).extend(samples)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Runs the groups in groups/, and writes the results and their chart. See `make bench`."""
+"""Runs the groups in groups/, and writes the results and their charts. See `make bench`."""
 
 import argparse
 import importlib
@@ -11,6 +11,7 @@ from pathlib import Path
 import chart
 import machine
 import report
+import timeline
 from measure import measure
 from model import BenchError, Group, Result, Series, Table
 
@@ -84,11 +85,16 @@ def main() -> None:
     (folder / "results.md").write_text(text, encoding="utf-8")
     report.write_csv(folder / "results.csv", tables)
     saved = [folder / "results.md", folder / "results.csv"]
-    picture = folder / "speed.svg"
-    picture.unlink(missing_ok=True)  # or an earlier chart would pass for that of these results
-    if featured:
-        picture.write_text(chart.svg(featured), encoding="utf-8")
-        saved.append(picture)
+    drawn = [each for table in tables for each in table.results if each.row.drawn]
+    pictures = {
+        folder / "speed.svg": chart.svg(featured) if featured else "",
+        folder / "compaction.svg": timeline.svg(drawn[0].outputs) if drawn else "",
+    }
+    for path, picture in pictures.items():
+        path.unlink(missing_ok=True)  # or an earlier chart would pass for that of these results
+        if picture:
+            path.write_text(picture, encoding="utf-8")
+            saved.append(path)
     print(f"\n{text}\nSaved as {', '.join(map(str, saved))}")
 
 

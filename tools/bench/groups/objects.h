@@ -39,7 +39,7 @@ static BENCH_INLINE void destroy(const struct heap *from, uint64_t *balance, voi
 	heap_free(from, object);
 }
 
-TIMED static void fill(uint64_t *total, void **objects, size_t n)
+TIMED __attribute__((__unused__)) static void fill(uint64_t *total, void **objects, size_t n)
 {
 	uint64_t balance = 0;
 
@@ -48,7 +48,7 @@ TIMED static void fill(uint64_t *total, void **objects, size_t n)
 	*total += balance;
 }
 
-TIMED static void drain(uint64_t *total, void **objects, size_t n)
+TIMED __attribute__((__unused__)) static void drain(uint64_t *total, void **objects, size_t n)
 {
 	uint64_t balance = 0;
 
