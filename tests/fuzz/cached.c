@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define LIMIT 20000U /* two values longer than half a buffer; a third evicts */
+#define LIMIT 20480U /* two values longer than half a buffer; a third evicts */
 #define MAX_STREAM 20000U
 #define MAX_ANSWERS 40000U
 #define REPEAT 0xff /* and N: the last two bytes, 16 N times more */
@@ -60,11 +60,11 @@ static size_t converse(struct text stream, char *answers, uint32_t seed, bool va
 		session_run(&session);
 		require(!in->start && in->end <= BUFFER_BYTES);
 		require(!out->start && out->end <= BUFFER_BYTES);
-		require(items_bytes() <= LIMIT);
+		require(items_stats().bytes <= LIMIT);
 	}
 	session_destroy(&session);
 	store_flush(0);
-	require(!items_bytes());
+	require(!items_stats().live);
 	return answered;
 }
 

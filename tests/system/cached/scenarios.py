@@ -211,15 +211,75 @@ def eviction(command: list[str]) -> None:
                 clients[batch % 4].expect(b"".join(
                     b"set %d.%d.%d 0 0 %d noreply\r\n%s\r\n" % (size, batch, i, len(value), value)
                     for i, value in enumerate(values)) + b"get hot\r\n", hit(b"hot", b"1") + END)
-                assert server.resident_mib() < 32 * 1.5, (size, server.resident_mib())
+                assert server.resident_mib() < 32 * 1.2, (size, server.resident_mib())
             stats = clients[0].stats()
-            assert stats["evictions"] and 31 * MIB < stats["bytes"] <= 32 * MIB
+            assert stats["evictions"] and 30 * MIB < stats["bytes"] <= 32 * MIB
             assert clients[0].get(b"%d.0.0" % size) is None
             print(size, server.resident_mib())
         clients[0].expect(b"flush_all\r\n", b"OK\r\n")
         # Also while reads keep every thread awake.
         eventually(lambda: not any(client.get(b"hot") for client in clients)
                    and server.resident_mib() < 3, server.resident_mib)
+
+
+def held(client: Client) -> int:
+    """The bytes of the pages of all size classes."""
+    return sum(n for name, n in client.stats().items() if name.endswith(":bytes"))
+
+
+def fill(client: Client, size: int, total: int, expiry: int) -> dict[bytes, bytes]:
+    """Stores `total` bytes of values, no two alike, under new keys."""
+    first = client.stats()["total_items"]
+    items = {b"%d" % n: (b"%d," % n * size)[:size] for n in range(first, first + total // size)}
+    client.expect(b"".join(b"set %s 0 %d %d noreply\r\n%s\r\n" % (key, expiry, size, value)
+                           for key, value in items.items()) + b"get x\r\n", END)
+    return items
+
+
+def expect_all(client: Client, items: dict[bytes, bytes]) -> None:
+    client.expect(b"get %s\r\n" % b" ".join(items),
+                  b"".join(hit(key, value) for key, value in items.items()) + END)
+
+
+def hot_items_move_aside_when_sizes_shift(server: Server) -> None:
+    """Left where they were, the hot items would pin over half of the pages."""
+    writer, reader, rng = server.connect(), server.connect(), random.Random(SEED)
+    hot: dict[bytes, bytes] = {}
+    with ThreadPoolExecutor(1) as pool:
+        for size in (150, 3000, 400, 10000):
+            for _ in range(16):
+                reading = pool.submit(expect_all, reader, dict(hot)) if hot else None
+                items = fill(writer, size, MIB // 2, rng.choice((0, 9999)))
+                if reading:
+                    reading.result()
+                hot |= {key: value for key, value in items.items() if rng.randrange(20) == 0}
+                assert held(writer) <= 8 * MIB
+    expect_all(reader, hot)
+    stats = writer.stats()
+    assert stats["moves"] and stats["bytes"] > 6 * MIB, stats
+    writer.expect(b"flush_all\r\n", b"OK\r\n")
+
+
+def survivors_are_gathered_while_idle(server: Server) -> None:
+    client, uploader = server.connect(), server.connect()
+    uploader.send(b"set late 0 0 300\r\n" + BIG[:100])
+    lasting, brief = fill(client, 300, 2 * MIB, 9999), fill(client, 300, 2 * MIB, 4)
+    kept = set([*lasting, *brief][::10])
+    client.expect(b"".join(b"delete %s noreply\r\n" % key for key in lasting | brief
+                           if key not in kept) + b"get x\r\n", END)
+    lasting = {key: value for key, value in lasting.items() if key in kept}
+    eventually(lambda: client.stats()["curr_items"] == len(lasting) and held(client) < 1.5 * MIB,
+               client.stats)
+    expect_all(client, lasting)
+    uploader.expect(BIG[100:300] + b"\r\n", b"STORED\r\n")
+    assert client.get(b"late") == BIG[:300]
+
+
+def compaction(command: list[str]) -> None:
+    """Items keep their values and their expiries as they move."""
+    for scenario in (hot_items_move_aside_when_sizes_shift, survivors_are_gathered_while_idle):
+        with serving(command, "--memory", "8") as server:
+            scenario(server)
 
 
 def too_big(command: list[str]) -> None:

@@ -268,8 +268,9 @@ static void run_stats(struct session *session, const struct words *words)
 		reply(session, "STAT get_hits %" PRIu64, counts.hits);
 		reply(session, "STAT get_misses %" PRIu64, counts.misses);
 		reply(session, "STAT evictions %" PRIu64, counts.evictions);
-		reply(session, "STAT bytes %zu\r\nSTAT limit_maxbytes %zu", items_bytes(),
-		      items_limit());
+		reply(session, "STAT moves %" PRIu64, counts.moves);
+		reply(session, "STAT bytes %zu\r\nSTAT limit_maxbytes %zu",
+		      items_stats().live_bytes, items_limit());
 	}
 	session->shown = 0;
 	session->step = step_stats;

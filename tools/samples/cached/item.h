@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Items: a key and a value in one object, from the slab cache of its size class. */
+/* Items: a key and a value in one object, from one zone under one budget. */
 #ifndef ITEM_H
 #define ITEM_H
 
@@ -18,7 +18,6 @@ struct item {
 	uint32_t flags;
 	uint32_t length; /* of the value, which is followed by "\r\n" */
 	uint8_t key_length;
-	uint8_t size_class;
 	char key[];
 };
 
@@ -37,7 +36,17 @@ static inline char *item_value(struct item *item)
 	return item->key + item->key_length;
 }
 
-/* Makes the caches, which may hold @limit bytes of items between them. */
+static inline size_t item_size_for(size_t key_length, size_t value_length)
+{
+	return offsetof(struct item, key) + key_length + value_length + 2;
+}
+
+static inline size_t item_size(const struct item *item)
+{
+	return item_size_for(item->key_length, item->length);
+}
+
+/* Makes the zone, whose pages may add up to @limit bytes. */
 bool items_init(size_t limit);
 
 /* False if an item has leaked. */
@@ -47,13 +56,13 @@ bool items_destroy(void);
 struct item *item_create(struct text key, uint32_t length);
 void item_put(struct item *item);
 
-/* Would it fit if there were no other? */
-bool item_can_fit(struct text key, uint32_t length);
+/* Gives the system every page that holds no item. */
+void items_shrink(void);
 
-size_t items_bytes(void);
+struct il_zone_info items_stats(void);
 size_t items_limit(void);
 
-/* False past the last class. */
-bool items_class_stats(unsigned size_class, struct il_cache_info *info);
+/* Of the size classes used so far. False past the last. */
+bool items_class_stats(unsigned index, struct il_cache_info *info);
 
 #endif

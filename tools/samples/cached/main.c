@@ -17,6 +17,7 @@
 #define MAX_THREADS 64
 #define MAX_CONNECTIONS 4096U
 #define TICK_MS 1000
+#define COMPACT_PAUSE_MS 1 /* between steps, so that the workers get the lock */
 
 static const char usage[] =
 	"usage: cached [--port N] [--threads N] [--memory SIZE] [--listen IPV4] [--timeout S]\n"
@@ -156,8 +157,10 @@ static void serve(int signals, int listener, struct worker **workers, unsigned t
 {
 	struct pollfd fds[] = { { signals, POLLIN, 0 }, { listener, POLLIN, 0 } };
 	uint64_t next_tick = 0;
+	bool compacting = false;
 
-	for (unsigned turn = 0; poll(fds, 2, TICK_MS / 4) < 0 || !fds[0].revents;) {
+	for (unsigned turn = 0;
+	     poll(fds, 2, compacting ? COMPACT_PAUSE_MS : TICK_MS / 4) < 0 || !fds[0].revents;) {
 		const int socket = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 
 		/* Out of descriptors, the listener would stay ready: rest it for a while. */
@@ -170,7 +173,9 @@ static void serve(int signals, int listener, struct worker **workers, unsigned t
 			next_tick = store_now() + TICK_MS;
 			store_tick();
 			il_cache_reap_all();
+			compacting = true;
 		}
+		compacting = compacting && store_compact();
 	}
 }
 

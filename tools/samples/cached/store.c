@@ -5,6 +5,14 @@
 #include <string.h>
 #include <sys/random.h>
 
+/* The most that is done with the lock held once, when making room. */
+#define STEP_EVICTIONS 64U
+#define STEP_VISITS 256U
+#define STEP_BYTES ((size_t)256 << 10)
+
+/* A pass is worthwhile once one part in so many of the memory has been lost between items. */
+#define PASS_SHARE 32U
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct il_siphash_key secret; /* clients choose the keys, so they must not know the hash */
 static struct il_htable by_key;
@@ -12,6 +20,15 @@ static struct il_list lru; /* least recently used first */
 static struct il_timer_wheel expiries;
 static uint64_t flush_time = NEVER;
 static struct store_counts counts;
+
+/* Compaction goes in passes over by_key, which offer each item to il_move(). */
+static struct {
+	bool running;
+	size_t cursor;
+	size_t moved;	 /* bytes, by this pass */
+	size_t stubborn; /* fragmented bytes that the last pass could do little about */
+	size_t evicted;	 /* bytes, since eviction last considered a pass */
+} pass;
 
 bool store_init(size_t limit)
 {
@@ -73,28 +90,132 @@ static void set_expiry(struct item *item, uint64_t expiry)
 		il_timer_arm(&item->expiry, &expiries, expiry);
 }
 
-static bool evict_one(void)
+static void relink(void *from, void *to, void *unused)
+{
+	struct item *const old = from, *const item = to;
+
+	(void)unused;
+	il_htable_node_init(&item->by_key);
+	il_htable_replace(&old->by_key, &item->by_key, &by_key);
+	il_list_node_init(&item->lru);
+	il_list_replace(&old->lru, &item->lru);
+	il_timer_init(&item->expiry);
+	il_timer_replace(&old->expiry, &item->expiry);
+	counts.moves++;
+}
+
+struct step {
+	size_t visits, moved_bytes;
+};
+
+static void offer_to_move(struct il_htable_node *node, void *arg)
+{
+	struct item *const item = il_htable_entry(node, struct item, by_key);
+	const size_t size = item_size(item);
+	struct step *const step = arg;
+
+	/* If the store has the only reference, a session needs the lock to get another. */
+	if (il_ref_read(&item->ref) == 1 && il_move(item, relink, NULL) != item)
+		step->moved_bytes += size;
+	step->visits++;
+}
+
+/* Needs the lock. Returns whether a pass is running. */
+static bool consider_pass(void)
+{
+	if (pass.running)
+		return true;
+
+	const struct il_zone_info info = items_stats();
+
+	pass.running = info.fragmented_bytes > pass.stubborn + info.bytes / PASS_SHARE;
+	if (pass.running || info.fragmented_bytes < pass.stubborn)
+		pass.stubborn = info.fragmented_bytes;
+	return pass.running;
+}
+
+/* Takes one step of the running pass, if there is one. Returns whether there is more to do. */
+static bool continue_pass(void)
+{
+	struct step step = { 0, 0 };
+
+	enter();
+	while (pass.running && step.visits < STEP_VISITS && step.moved_bytes < STEP_BYTES) {
+		pass.cursor = il_htable_scan(&by_key, pass.cursor, offer_to_move, &step);
+		pass.running = pass.cursor != 0;
+	}
+
+	const bool more = pass.running;
+
+	/* A pass that moved much may have made room for the next to move more. */
+	pass.moved += step.moved_bytes;
+	if (!more && pass.moved > pass.stubborn / PASS_SHARE)
+		pass.stubborn = 0;
+	if (!more)
+		pass.moved = 0;
+	leave();
+	return more;
+}
+
+bool store_compact(void)
 {
 	enter();
 
-	struct item *const oldest = il_list_first_entry(&lru, struct item, lru);
-	const bool found = oldest != NULL;
+	const bool running = consider_pass();
 
-	if (found) {
+	leave();
+	if (!running || continue_pass())
+		return running;
+	items_shrink();
+	return false;
+}
+
+/*
+ * Evicts a few items, since a refusal costs more than an eviction. Returns their bytes, and sets
+ * *@steps to the steps of compaction that keep pace: a whole pass for each share that is evicted.
+ */
+static size_t evict_some(uint64_t *steps)
+{
+	const size_t share = items_limit() / PASS_SHARE;
+	struct item *oldest;
+	size_t bytes = 0;
+
+	enter();
+	for (unsigned n = 0; n < STEP_EVICTIONS && bytes <= share / 32 &&
+			     (oldest = il_list_first_entry(&lru, struct item, lru));
+	     n++) {
+		bytes += item_size(oldest);
 		unlink_item(oldest);
 		counts.evictions++;
 	}
+	pass.evicted += bytes;
+	if (pass.evicted > share / 4) {
+		pass.evicted = 0;
+		consider_pass();
+	}
+	*steps = pass.running ? 1 + (uint64_t)il_htable_count(&by_key) * bytes / share / STEP_VISITS :
+				0;
 	leave();
-	return found;
+	return bytes;
 }
 
 struct item *store_create_item(struct text key, uint32_t length)
 {
+	if (item_size_for(key.length, length) > items_limit())
+		return NULL;
+
 	struct item *item = item_create(key, length);
 
-	/* It tries again even if nothing was left to evict: another thread may have made room. */
-	for (bool more = !item && item_can_fit(key, length); more && !item;) {
-		more = evict_one();
+	/* Other threads may keep the store from emptying, so give up after a budget's worth. */
+	for (size_t evicted = 0, bytes = 1; !item && bytes && evicted < items_limit();
+	     evicted += bytes) {
+		uint64_t steps;
+
+		bytes = evict_some(&steps);
+		while (steps && continue_pass())
+			steps--;
+
+		/* Even if nothing was left to evict: another thread may have made room. */
 		item = item_create(key, length);
 	}
 	return item;

@@ -23,7 +23,7 @@ enum store_result {
 };
 
 struct store_counts {
-	uint64_t items, total_items, hits, misses, evictions;
+	uint64_t items, total_items, hits, misses, evictions, moves;
 };
 
 /* In milliseconds. */
@@ -34,7 +34,7 @@ bool store_init(size_t limit);
 /* False if an item has leaked. */
 bool store_destroy(void);
 
-/* As item_create(), evicting the least recently used to make room. */
+/* As item_create(), evicting the least recently used and compacting to make room. */
 struct item *store_create_item(struct text key, uint32_t length);
 
 /* A reference to the item, or NULL. Also sets its expiry. */
@@ -51,6 +51,9 @@ void store_flush(uint64_t when);
 
 /* Drops what has expired, although nobody asks for it. */
 void store_tick(void);
+
+/* Compacts a little, if that is worthwhile. True if there is more to do. */
+bool store_compact(void);
 
 struct store_counts store_count(void);
 
