@@ -6,6 +6,7 @@ Prints figures as model.Contender describes, for groups/daemon.py.
 
 import argparse
 import os
+import random
 import re
 import signal
 import socket
@@ -21,7 +22,7 @@ from model import BenchError
 
 HOST = "127.0.0.1"
 THREADS = 2
-MEGABYTES = 256  # neither workload fills this, so nothing is evicted
+MEGABYTES = 256  # neither `load` nor `memory` fills this, so nothing is evicted
 PATIENCE = 10  # seconds for any one step
 
 CONNECTIONS = 32
@@ -34,6 +35,12 @@ ITEM_BYTES = KEY_BYTES + VALUE_BYTES
 SETTLE_SECONDS = 3
 
 MIB = 1 << 20
+
+SHIFT_MEGABYTES = 64
+SHIFT_SIZES = (100, 4000, 400, 30_000, 1200)  # a phase's values are from this to twice this
+SHIFT_PHASE_BYTES = SHIFT_MEGABYTES * MIB
+HOT_ONE_IN = 20
+HOT_READS = 8  # of every hot key so far, in each phase
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,10 @@ class Server:
         rollup = Path(f"/proc/{self.pid}/smaps_rollup").read_text(encoding="ascii")
         return 1024 * figure(rollup, "Rss")
 
+    def peak_resident(self) -> int:
+        """Bytes, the most that the process has ever had."""
+        return 1024 * figure(Path(f"/proc/{self.pid}/status").read_text(encoding="ascii"), "VmHWM")
+
     def ask(self, request: bytes, last: bytes) -> str:
         """Sends a request, and returns the reply, which ends with the line `last`."""
         with socket.create_connection((HOST, self.port), PATIENCE) as link:
@@ -74,27 +85,27 @@ class Server:
 
 
 def figure(text: str, name: str) -> int:
-    found = re.search(rf"\b{name}:? +(\d+)", text)
+    found = re.search(rf"\b{name}:?\s+(\d+)", text)
     if not found:
         raise BenchError(f"no {name} in:\n{text[-2000:]}")
     return int(found[1])
 
 
-def arguments(program: Path, port: int) -> list[str]:
+def arguments(program: Path, port: int, megabytes: int) -> list[str]:
     common = [str(program), "--port", str(port), "--threads", str(THREADS)]
     if program.name != "memcached":
-        return [*common, "--memory", str(MEGABYTES)]  # it listens on loopback by default
+        return [*common, "--memory", str(megabytes)]  # it listens on loopback by default
     user = ["--user", "root"] if os.geteuid() == 0 else []  # as root, it must be told whom to be
-    return [*common, "--memory-limit", str(MEGABYTES), "--listen", HOST, "--udp-port", "0", *user]
+    return [*common, "--memory-limit", str(megabytes), "--listen", HOST, "--udp-port", "0", *user]
 
 
 @contextmanager
-def started(program: Path) -> Iterator[Server]:
+def started(program: Path, megabytes: int) -> Iterator[Server]:
     with socket.socket() as probe:
         probe.bind((HOST, 0))
         port = probe.getsockname()[1]
 
-    with subprocess.Popen(arguments(program, port), stdout=sys.stderr) as process:
+    with subprocess.Popen(arguments(program, port, megabytes), stdout=sys.stderr) as process:
         try:
             server = Server(process.pid, port)
             deadline = time.monotonic() + PATIENCE
@@ -158,14 +169,57 @@ def memory(server: Server) -> dict[str, float]:
     }
 
 
+def fetch(server: Server, keys: list[bytes]) -> int:
+    """Gets each key, and returns the bytes of the values that the server still has."""
+    found = 0
+    with socket.create_connection((HOST, server.port), PATIENCE) as link:
+        with link.makefile("rb", 1 << 16) as replies:
+            for start in range(0, len(keys), 1000):
+                link.sendall(b"get %b\r\n" % b" ".join(keys[start : start + 1000]))
+                while (line := replies.readline()) != b"END\r\n":
+                    if not line.startswith(b"VALUE "):
+                        raise BenchError(f"expected a value, got {line[:200]!r}")
+                    found += len(replies.read(int(line.split()[3]) + 2)) - 2
+    return found
+
+
+def shift(server: Server) -> dict[str, float]:
+    """Each phase writes a budget's worth of values, and some of them stay in use to the end."""
+    rng = random.Random(1)
+    filler = b"v" * 2 * max(SHIFT_SIZES)
+    keys: list[bytes] = []
+    hot: list[bytes] = []
+    hot_bytes = 0
+
+    for least in SHIFT_SIZES:
+        for _ in range(HOT_READS):
+            requests = []
+            for _ in range(SHIFT_PHASE_BYTES // HOT_READS // (least * 3 // 2)):
+                key, size = b"%0*d" % (KEY_BYTES, len(keys)), least + int(rng.random() * least)
+                requests.append(b"set %b 0 0 %d noreply\r\n%b\r\n" % (key, size, filler[:size]))
+                keys.append(key)
+                if rng.random() * HOT_ONE_IN < 1:
+                    hot.append(key)
+                    hot_bytes += size
+            server.ask(b"".join(requests) + b"stats\r\n", b"END")
+            fetch(server, hot)
+
+    return {
+        "peak": server.peak_resident() / (SHIFT_MEGABYTES * MIB),
+        "hot": 100 * fetch(server, hot) / hot_bytes,
+        "stored": fetch(server, keys) / MIB,
+    }
+
+
 def main() -> None:
-    workloads = {"load": load, "memory": memory}
+    workloads = {"load": load, "memory": memory, "shift": shift}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", choices=workloads)
     parser.add_argument("program", type=Path, help="cached or memcached")
     args = parser.parse_args()
 
-    with started(args.program) as server:
+    megabytes = SHIFT_MEGABYTES if args.workload == "shift" else MEGABYTES
+    with started(args.program, megabytes) as server:
         if args.program.name == "memcached":
             print("version memcached", server.ask(b"version\r\n", b"").split()[1])
         for metric, value in workloads[args.workload](server).items():

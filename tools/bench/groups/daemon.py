@@ -17,6 +17,8 @@ def group(programs: Path) -> Group:
         ]
 
     memory = contenders("memory")
+    shift = contenders("shift")
+    shifting = f"shifting sizes in {server.SHIFT_MEGABYTES} MiB"
     flushed = f"{server.SETTLE_SECONDS} s after flush_all"
     rows = [
         Row(
@@ -36,6 +38,9 @@ def group(programs: Path) -> Group:
             metric="retained",
             compared=False,
         ),
+        Row(f"{shifting}: peak resident over the budget", "x", shift, metric="peak"),
+        Row(f"{shifting}: values still stored", "MiB", shift, Better.HIGHER, metric="stored"),
+        Row(f"{shifting}: hot bytes still stored", "%", shift, Better.HIGHER, metric="hot"),
     ]
     title = f"Cache server: {server.THREADS} threads, {server.MEGABYTES} MiB"
-    return Group(title, rows, repeat=2)  # a round takes about 14 s
+    return Group(title, rows, repeat=2)  # a round takes about 25 s
