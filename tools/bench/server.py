@@ -175,7 +175,8 @@ def fetch(server: Server, keys: list[bytes]) -> int:
     with socket.create_connection((HOST, server.port), PATIENCE) as link:
         with link.makefile("rb", 1 << 16) as replies:
             for start in range(0, len(keys), 1000):
-                link.sendall(b"get %b\r\n" % b" ".join(keys[start : start + 1000]))
+                end = start + 1000
+                link.sendall(b"get %b\r\n" % b" ".join(keys[start:end]))
                 while (line := replies.readline()) != b"END\r\n":
                     if not line.startswith(b"VALUE "):
                         raise BenchError(f"expected a value, got {line[:200]!r}")

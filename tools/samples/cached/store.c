@@ -193,8 +193,10 @@ static size_t evict_some(uint64_t *steps)
 		pass.evicted = 0;
 		consider_pass();
 	}
-	*steps = pass.running ? 1 + (uint64_t)il_htable_count(&by_key) * bytes / share / STEP_VISITS :
-				0;
+
+	const uint64_t visits = (uint64_t)il_htable_count(&by_key) * bytes / share;
+
+	*steps = pass.running ? 1 + visits / STEP_VISITS : 0;
 	leave();
 	return bytes;
 }
