@@ -80,6 +80,7 @@ static int reclaim_member(struct il_cache *cache, void *unused)
 	struct il_yield yield = { .idle = false };
 
 	(void)unused;
+	il_park("settling");
 	if (cache->ops->drain)
 		cache->ops->drain(cache, false, "il_cache_alloc");
 	il_lock(&cache->lock);
@@ -106,18 +107,35 @@ static size_t reclaim_next_member(struct il_budget *budget)
 
 	if (cache) {
 		il_budget_settle(cache);
+		budget->settling = cache;
 		il_registry_visit(cache, reclaim_member, NULL);
+		if (budget->settling == cache)
+			budget->settling = NULL;
 	}
 	il_unlock(&il_registry.lock);
 	return waiting;
+}
+
+/* Joins in where another thread is at work, since that may be most of what there is to spare. */
+static void reclaim_help_settle(struct il_budget *budget)
+{
+	il_lock(&il_registry.lock);
+	il_registry_visit(budget->settling, reclaim_member, NULL);
+	il_unlock(&il_registry.lock);
 }
 
 /* Bounded by those that wait at the start, since other threads keep adding to them. */
 void il_reclaim_budget(struct il_budget *budget, bool (*enough)(void *arg), void *arg)
 {
 	reclaim_prepare();
-	for (size_t left = reclaim_next_member(budget); !enough(arg) && left > 1; left--)
+	for (size_t left = reclaim_next_member(budget); !enough(arg); left--) {
+		if (left <= 1) {
+			reclaim_help_settle(budget);
+			enough(arg);
+			return;
+		}
 		reclaim_next_member(budget);
+	}
 }
 
 static int reclaim_close(struct il_cache *cache, void *unused)

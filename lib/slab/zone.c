@@ -131,7 +131,7 @@ void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
 	size = il_size_max_(size, 1);
 	if (owned.cache->ops->size_of ? size != owned.size :
 					il_zone_cache_(zone, size) != owned.cache)
-		il_misuse(owned.cache, "free with the wrong size", "il_zone_free", object);
+		il_misuse_size(owned.cache, object, size, owned.size);
 	else
 		il_free_objects(owned.cache, 1, &object, __builtin_return_address(0));
 }

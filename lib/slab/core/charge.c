@@ -44,6 +44,7 @@ void il_budgets_mend(void)
 	il_hlist_for_each_entry(budget, &il_registry.budgets, link) {
 		budget->held = 0;
 		budget->nr_unsettled = 0;
+		budget->settling = NULL;
 		il_list_init(&budget->unsettled);
 	}
 	for (size_t id = 0; id < il_registry.capacity; id++) {

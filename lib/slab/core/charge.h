@@ -20,6 +20,8 @@ struct il_budget {
 	size_t members;
 	struct il_list unsettled; /* caches used since the budget last drew on them, oldest first */
 	size_t nr_unsettled;
+	struct il_cache
+		*settling; /* a member that some thread has pinned and is drawing on, or NULL */
 	char name[];
 };
 

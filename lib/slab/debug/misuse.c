@@ -17,6 +17,8 @@ struct misuse {
 	const void *object;
 	const struct il_slab *slab; /* that the object is in, if that is of interest */
 	const struct il_damage *damage;
+	size_t wrong_size; /* that the object was freed with, or 0 */
+	size_t right_size;
 };
 
 static void misuse_print_cache(const char *role, const struct il_cache *cache, FILE *out)
@@ -71,6 +73,9 @@ static void misuse_report(const struct misuse *misuse)
 			fprintf(out,
 				"  damage at offset %td: 0x%02x for 0x%02x; bytes changed: %zu\n",
 				damage->offset, damage->found, damage->expected, damage->bytes);
+		if (misuse->wrong_size)
+			fprintf(out, "  freed as %zu bytes, but has %zu\n", misuse->wrong_size,
+				misuse->right_size);
 		if (misuse->slab)
 			misuse_print_place(misuse, out);
 		fclose(out);
@@ -82,14 +87,19 @@ static void misuse_report(const struct misuse *misuse)
 void il_misuse(const struct il_cache *cache, const char *what, const char *where,
 	       const void *object)
 {
-	misuse_report(&(struct misuse){ cache, what, where, object, NULL, NULL });
+	misuse_report(
+		&(struct misuse){ .cache = cache, .what = what, .where = where, .object = object });
 }
 
 void il_misuse_damage(const struct il_cache *cache, const char *what, const void *object,
 		      const struct il_damage *damage)
 {
-	misuse_report(&(struct misuse){ cache, what, damage->where, object, il_map_find(object),
-					damage });
+	misuse_report(&(struct misuse){ .cache = cache,
+					.what = what,
+					.where = damage->where,
+					.object = object,
+					.slab = il_map_find(object),
+					.damage = damage });
 }
 
 static const struct il_slab *misuse_find_slab(const void *object)
@@ -111,9 +121,13 @@ void il_misuse_object(const void *object, const char *where)
 		const size_t index = il_slab_index(slab, il_object_cell(cache, object));
 
 		misuse_report(&(struct misuse){
-			cache, index < cache->slab_cells ? freed : "interior pointer", where,
-			object, slab, NULL });
-	} else if (il_shadow_was_erased(object) && !il_checker_block_size(il_unconst_(object))) {
+			.cache = cache,
+			.what = index < cache->slab_cells ? freed : "interior pointer",
+			.where = where,
+			.object = object,
+			.slab = slab });
+	} else if (il_shadow_was_erased(object) && (il_checker() == IL_CHECKER_LSAN ||
+						    !il_checker_block_size(il_unconst_(object)))) {
 		/* The checker speaks first, since it has the stacks. */
 		if (is_free)
 			il_checker_complain_of_free(il_unconst_(object));
@@ -135,10 +149,25 @@ void il_misuse_free(const struct il_cache *cache, const void *object)
 	} else if (il_slab_index(slab, il_object_cell(cache, object)) >= cache->slab_cells) {
 		what = "free of an interior pointer";
 	}
-	misuse_report(&(struct misuse){ cache, what, "il_cache_free", object, slab, NULL });
+	misuse_report(&(struct misuse){ .cache = cache,
+					.what = what,
+					.where = "il_cache_free",
+					.object = object,
+					.slab = slab });
 }
 
 void il_misuse_cell(const struct il_cache *cache, const void *cell)
 {
 	il_misuse_free(cache, (const char *)cell + cache->margin);
+}
+
+void il_misuse_size(const struct il_cache *cache, const void *object, size_t wrong, size_t right)
+{
+	misuse_report(&(struct misuse){ .cache = cache,
+					.what = "free with the wrong size",
+					.where = "il_zone_free",
+					.object = object,
+					.slab = misuse_find_slab(object),
+					.wrong_size = wrong,
+					.right_size = right });
 }

@@ -26,6 +26,9 @@ IL_COLD_ void il_misuse_cell(const struct il_cache *cache, const void *cell);
 /* For a pointer that is no live object of any cache, given to the public call @where. */
 IL_COLD_ void il_misuse_object(const void *object, const char *where);
 
+IL_COLD_ void il_misuse_size(const struct il_cache *cache, const void *object, size_t wrong,
+			     size_t right);
+
 IL_COLD_ void il_misuse_damage(const struct il_cache *cache, const char *what, const void *object,
 			       const struct il_damage *damage);
 

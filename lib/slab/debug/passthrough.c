@@ -51,14 +51,16 @@ static size_t passthrough_size_of(const struct il_cache *cache, const void *obje
 
 static bool passthrough_put_one(struct il_cache *cache, void *object, const void *caller)
 {
-	const char *what = "free to the wrong cache";
-
 	(void)caller;
 	if (passthrough_size_of(cache, object)) {
 		il_cache_destruct(cache, object);
 		passthrough_put_block(cache, object);
 		return true;
 	}
+
+	/* LSan alone still gives the size of a block that has been freed. */
+	const char *what = il_shadow_was_erased(object) ? "double free" : "free to the wrong cache";
+
 	if (!il_checker_block_size(object)) {
 		/* The checker speaks first, since it has the stacks. */
 		il_checker_complain_of_free(object);

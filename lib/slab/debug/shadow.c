@@ -11,8 +11,18 @@
 
 static void *shadow_root;
 
-/* Its address marks the entry of an erased block. */
-static char shadow_erased;
+/*
+ * An entry is a cache's address plus the block's offset within its 16 bytes, which fits below the
+ * cache's alignment. An erased block has this object's address in place of the cache's.
+ */
+#define SHADOW_OFFSET_MASK (((uintptr_t)1 << SHADOW_GRAIN_SHIFT) - 1)
+
+static IL_ALIGNED_(SHADOW_OFFSET_MASK + 1) char shadow_erased[SHADOW_OFFSET_MASK + 1];
+
+static size_t shadow_offset(const void *address)
+{
+	return (uintptr_t)address & SHADOW_OFFSET_MASK;
+}
 
 /* The entry for @address, or NULL if its nodes are not there and it may not or cannot @make them. */
 static void **shadow_entry(const void *address, bool make)
@@ -34,8 +44,11 @@ static void **shadow_entry(const void *address, bool make)
 static void *shadow_read(const void *address)
 {
 	void *const *const entry = shadow_entry(address, false);
+	char *const value = entry ? il_read(*entry) : NULL;
 
-	return entry ? il_read(*entry) : NULL;
+	return value && shadow_offset(value) == shadow_offset(address) ?
+		       value - shadow_offset(value) :
+		       NULL;
 }
 
 bool il_shadow_insert(const void *block, struct il_cache *cache)
@@ -43,23 +56,23 @@ bool il_shadow_insert(const void *block, struct il_cache *cache)
 	void **const entry = shadow_entry(block, true);
 
 	if (entry)
-		il_write(*entry, cache);
+		il_write(*entry, (char *)cache + shadow_offset(block));
 	return entry != NULL;
 }
 
 void il_shadow_erase(const void *block)
 {
-	il_write(*shadow_entry(block, false), &shadow_erased);
+	il_write(*shadow_entry(block, false), shadow_erased + shadow_offset(block));
 }
 
 struct il_cache *il_shadow_find(const void *address)
 {
 	void *const value = shadow_read(address);
 
-	return value == &shadow_erased ? NULL : value;
+	return value == shadow_erased ? NULL : value;
 }
 
 bool il_shadow_was_erased(const void *address)
 {
-	return shadow_read(address) == &shadow_erased;
+	return shadow_read(address) == shadow_erased;
 }

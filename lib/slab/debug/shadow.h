@@ -14,7 +14,7 @@
 bool il_shadow_insert(const void *block, struct il_cache *cache);
 void il_shadow_erase(const void *block);
 
-/* Any address is safe to look up. One just inside a block may give that block's cache. */
+/* Any address is safe to look up. */
 struct il_cache *il_shadow_find(const void *address);
 
 /* Was the last object at @address erased? */

@@ -167,6 +167,29 @@ Test(slab, member_pays_for_the_spare_pages_that_it_inherits_or_releases_them, WI
 }
 
 #ifdef IL_PARK_POINTS
+static void allocate_large(void *zone)
+{
+	void *object = il_zone_alloc(zone, 100 * KIB);
+
+	require(object);
+	il_free(object);
+}
+
+Test(slab, allocation_is_not_refused_what_another_thread_is_about_to_release, WITH_SLABS)
+{
+	struct store store = open_store(MIB, MIB / 512);
+	struct racer first;
+
+	while (!insert(&store, 1000))
+		continue;
+	while (store.oldest < store.newest)
+		evict(&store);
+	expect_stop(racer_start(&first, allocate_large, store.zone, "settling"), "settling");
+	allocate_large(store.zone);
+	racer_finish(&first);
+	close_store(&store);
+}
+
 static void churn(void *store)
 {
 	for (size_t i = 0; i < 40; i++)

@@ -62,10 +62,10 @@ Test(slab, zone_serves_any_size_aligned_with_an_eighth_of_waste_at_most)
 	}
 }
 
-static int refuse_to_destroy(struct il_cache *cache, void *name)
+static int note_cache(struct il_cache *cache, void *found)
 {
-	require(!strcmp(stats_of(cache).name, name));
-	return il_cache_destroy(cache);
+	*(struct il_cache **)found = cache;
+	return 0;
 }
 
 Test(slab, zone_refuses_bad_requests_and_keeps_what_it_has)
@@ -101,7 +101,11 @@ Test(slab, zone_refuses_bad_requests_and_keeps_what_it_has)
 	il_zone_free(zone, NULL, 100);
 	il_free(NULL);
 	cr_assert(!il_usable_size(NULL) && !il_move(NULL, NULL, NULL));
-	cr_assert_eq(il_cache_for_each(refuse_to_destroy, "zone-112"), -EBUSY);
+
+	struct il_cache *class = NULL;
+
+	il_cache_for_each(note_cache, &class);
+	cr_assert(!strcmp(stats_of(class).name, "zone-112") && il_cache_destroy(class) == -EBUSY);
 	cr_assert(!il_zone_destroy(zone) && !il_zone_destroy(NULL));
 }
 
@@ -144,6 +148,7 @@ Test(slab, checked_zone_guards_the_size_that_was_asked_for, WITHOUT_CHECKER)
 
 	test_catch_bugs();
 	il_zone_free(zone, object, 131);
+	cr_assert(strstr(test_last_bug().detail, "freed as 131 bytes, but has 130"));
 	expect_bug("free with the wrong size");
 	object[130] = 0;
 	il_zone_free(zone, object, 130);
