@@ -58,15 +58,13 @@ static bool passthrough_put_one(struct il_cache *cache, void *object, const void
 		return true;
 	}
 
-	/* LSan alone still gives the size of a block that has been freed. */
-	const char *what = il_shadow_was_erased(object) ? "double free" : "free to the wrong cache";
-
-	if (!il_checker_block_size(object)) {
-		/* The checker speaks first, since it has the stacks. */
+	/* The checker speaks first, since it has the stacks. */
+	if (!il_checker_block_size(object))
 		il_checker_complain_of_free(object);
-		what = "double free or invalid pointer";
-	}
-	il_misuse(cache, what, "il_cache_free", object);
+	il_misuse(cache,
+		  il_shadow_find(object) ? "free to the wrong cache" :
+					   "double free or invalid pointer",
+		  "il_cache_free", object);
 	return false;
 }
 
