@@ -49,6 +49,16 @@ static size_t passthrough_size_of(const struct il_cache *cache, const void *obje
 	return il_shadow_find(object) == cache ? il_checker_block_size(il_unconst_(object)) : 0;
 }
 
+/* LSan alone gives a size for a block that was freed, and for an address inside a block. */
+static const char *passthrough_diagnose(void *object)
+{
+	if (il_shadow_find(object))
+		return "free to the wrong cache";
+	if (il_shadow_was_erased(object) || !il_checker_block_size(object))
+		return "double free or invalid pointer";
+	return "free of a foreign pointer, or an interior pointer";
+}
+
 static bool passthrough_put_one(struct il_cache *cache, void *object, const void *caller)
 {
 	(void)caller;
@@ -58,13 +68,12 @@ static bool passthrough_put_one(struct il_cache *cache, void *object, const void
 		return true;
 	}
 
+	const char *const what = passthrough_diagnose(object);
+
 	/* The checker speaks first, since it has the stacks. */
 	if (!il_checker_block_size(object))
 		il_checker_complain_of_free(object);
-	il_misuse(cache,
-		  il_shadow_find(object) ? "free to the wrong cache" :
-					   "double free or invalid pointer",
-		  "il_cache_free", object);
+	il_misuse(cache, what, "il_cache_free", object);
 	return false;
 }
 
