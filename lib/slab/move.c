@@ -11,8 +11,8 @@
 #include <string.h>
 
 /*
- * Over a fifth of its pages, and a page besides, hold no cell that is in use. The slab that moves
- * are filling does not count, so an object that has moved stays where it is.
+ * Over a fifth of its pages is free, and the cache has a page to gain. The slab that moves are
+ * filling does not count, so an object that has moved stays where it is.
  */
 static bool move_is_sparse(const struct il_slab *slab)
 {
@@ -20,8 +20,8 @@ static bool move_is_sparse(const struct il_slab *slab)
 	const size_t used = (cache->slab_cells - slab->free_cells) * cache->stride;
 
 	il_assert_locked(&cache->lock);
-	return slab != cache->slabs.move_target &&
-	       used + cache->grain < slab->resident_bytes - slab->resident_bytes / 5;
+	return slab != cache->slabs.move_target && il_slabs_fragmented(cache) >= cache->grain &&
+	       used < slab->resident_bytes - slab->resident_bytes / 5;
 }
 
 /* The new cell stands in for the old one, so neither counts as an allocation or a free. */

@@ -74,6 +74,18 @@ static inline bool il_slabs_are_huge(const struct il_cache *cache)
 /* Chooses the shape of a new cache's slabs from its stride. */
 void il_slabs_plan(struct il_cache *cache);
 
+/* The cells that have left the slabs. */
+static inline size_t il_slabs_out(const struct il_cache *cache)
+{
+	return cache->slabs.count * cache->slab_cells - cache->slabs.free_cells;
+}
+
+/* The resident bytes of the slabs that lie outside those cells. */
+static inline size_t il_slabs_fragmented(const struct il_cache *cache)
+{
+	return il_less(cache->slabs.bytes, il_slabs_out(cache) * cache->stride);
+}
+
 /* Makes an empty slab, or returns NULL without memory. Drops the lock meanwhile. */
 struct il_slab *il_slabs_grow(struct il_cache *cache);
 

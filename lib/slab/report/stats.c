@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* il_cache_stats(): a cache's counts, read under its lock. */
 #include "../core/count.h"
+#include "../core/slabs.h"
 #include "../debug/modes.h"
 
 /* The empty slabs that a cache has given to the page layer count until they are used or released. */
@@ -9,14 +10,13 @@ static void stats_read_memory(struct il_cache *cache, struct il_cache_info *info
 	struct il_slabs *const slabs = &cache->slabs;
 	const size_t spare_bytes = il_read(cache->share.bytes);
 	const size_t spare_slabs = (spare_bytes + cache->slab_bytes - 1) / cache->slab_bytes;
-	const size_t out = slabs->count * cache->slab_cells - slabs->free_cells;
 
-	info->cached = il_less(out, info->live);
+	info->cached = il_less(il_slabs_out(cache), info->live);
 	info->bytes = slabs->bytes + spare_bytes;
 	slabs->peak_bytes = il_size_max_(slabs->peak_bytes, info->bytes);
 	info->peak_bytes = slabs->peak_bytes;
 	if (!cache->ctor && !cache->dtor)
-		info->fragmented_bytes = il_less(slabs->bytes, out * cache->stride);
+		info->fragmented_bytes = il_slabs_fragmented(cache);
 	info->slabs = slabs->count + spare_slabs;
 	info->empty_slabs = slabs->nr_empty + spare_slabs;
 }

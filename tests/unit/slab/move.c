@@ -120,6 +120,26 @@ Test(slab, without_room_for_a_new_slab_moves_fill_the_holes_in_others, WITHOUT_C
 	}
 }
 
+Test(slab, survivors_that_each_have_a_slab_and_a_page_to_themselves_move_together, WITHOUT_CHECKER)
+{
+	struct il_cache *cache = plain_cache(64);
+	const size_t gap = stats_of(cache).slab_objects, n = 20 * gap;
+	void **objects = new_array(n);
+
+	require(il_cache_alloc_bulk(cache, n, objects));
+	for (size_t i = 0; i < n; i += gap)
+		il_cache_free_bulk(cache, gap - 1, objects + i + 1);
+	il_cache_shrink(cache);
+	for (size_t i = 0; i < n; i += gap)
+		objects[i] = il_move(objects[i], NULL, NULL);
+	il_cache_shrink(cache);
+	cr_assert_eq(stats_of(cache).bytes, (size_t)sysconf(_SC_PAGESIZE));
+	for (size_t i = 0; i < n; i += gap)
+		il_free(objects[i]);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+	free(objects);
+}
+
 Test(slab, checked_objects_always_move_and_constructed_ones_never)
 {
 	struct il_cache *plain = IL_CACHE(struct entry);
