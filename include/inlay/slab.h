@@ -423,10 +423,9 @@ static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(char *slots, size_
  * Stores first and checks afterwards. A thread that takes the magazine back closes it and then
  * runs a barrier on all threads, so either it sees this store or this check sees it closed.
  */
-static IL_INLINE_ void *il_cache_try_pop_(const struct il_cache *cache)
+static IL_INLINE_ void *il_cache_slot_pop_(size_t offset)
 {
 	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
-	const size_t offset = il_cache_slot_offset_(cache);
 
 	if (il_likely_(offset < table->size)) {
 		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(table->slots, offset);
@@ -446,10 +445,9 @@ static IL_INLINE_ void *il_cache_try_pop_(const struct il_cache *cache)
 	return NULL;
 }
 
-static IL_INLINE_ bool il_cache_try_push_(const struct il_cache *cache, void *object)
+static IL_INLINE_ bool il_cache_slot_push_(size_t offset, void *object)
 {
 	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
-	const size_t offset = il_cache_slot_offset_(cache);
 
 	if (il_likely_(offset < table->size)) {
 		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(table->slots, offset);
@@ -466,14 +464,15 @@ static IL_INLINE_ bool il_cache_try_push_(const struct il_cache *cache, void *ob
 
 static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
 {
-	void *const object = il_cache_try_pop_(cache);
+	void *const object = il_cache_slot_pop_(il_cache_slot_offset_(cache));
 
 	return il_likely_(object) ? object : il_cache_alloc_slow_(cache);
 }
 
 static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
 {
-	if (il_likely_(object) && il_unlikely_(!il_cache_try_push_(cache, object)))
+	if (il_likely_(object) &&
+	    il_unlikely_(!il_cache_slot_push_(il_cache_slot_offset_(cache), object)))
 		il_cache_free_slow_(cache, object);
 }
 

@@ -139,9 +139,12 @@ IL_API_ void il_zone_stats(struct il_zone *zone, struct il_zone_info *info);
 /* The rest is the inline path. Programs carry the classes and this layout in their code. */
 
 #define IL_ZONE_CLASSES_ (8 * (8 * sizeof(size_t) - 6))
+#define IL_ZONE_SMALL_ 1024U
 
 /* The start of every zone. A class that is not made yet has a cache that never runs inline. */
 struct il_zone_head_ {
+	size_t slots[IL_ZONE_SMALL_ /
+		     16]; /* a short cut: the slot for each 16 bytes, or SIZE_MAX */
 	struct il_cache *classes[IL_ZONE_CLASSES_];
 };
 
@@ -164,9 +167,18 @@ static IL_INLINE_ struct il_cache *il_zone_cache_(const struct il_zone *zone, si
 	return __atomic_load_n(&head->classes[il_zone_class_(size)], __ATOMIC_ACQUIRE);
 }
 
+static IL_INLINE_ size_t il_zone_slot_offset_(const struct il_zone *zone, size_t size)
+{
+	const struct il_zone_head_ *const head = (const struct il_zone_head_ *)(const void *)zone;
+
+	if (il_likely_(size - 1 < IL_ZONE_SMALL_))
+		return __atomic_load_n(&head->slots[(size - 1) / 16], __ATOMIC_RELAXED);
+	return il_cache_slot_offset_(il_zone_cache_(zone, size));
+}
+
 static IL_INLINE_ void *il_zone_pop_(struct il_zone *zone, size_t size)
 {
-	void *const object = il_cache_try_pop_(il_zone_cache_(zone, size));
+	void *const object = il_cache_slot_pop_(il_zone_slot_offset_(zone, size));
 
 	return il_likely_(object) ? object : il_zone_alloc_slow_(zone, size);
 }
@@ -174,7 +186,7 @@ static IL_INLINE_ void *il_zone_pop_(struct il_zone *zone, size_t size)
 static IL_INLINE_ void il_zone_push_(struct il_zone *zone, void *object, size_t size)
 {
 	if (il_likely_(object) &&
-	    il_unlikely_(!il_cache_try_push_(il_zone_cache_(zone, size), object)))
+	    il_unlikely_(!il_cache_slot_push_(il_zone_slot_offset_(zone, size), object)))
 		il_zone_free_slow_(zone, object, size);
 }
 

@@ -104,7 +104,7 @@ void *il_cache_zalloc(struct il_cache *cache)
 	}
 
 	/* Not by il_cache_pop_(), or every tracked stack would start here. */
-	void *object = il_cache_try_pop_(cache);
+	void *object = il_cache_try_pop(cache);
 
 	if (!object && !alloc_objects(cache, 1, &object, __builtin_return_address(0)))
 		return NULL;

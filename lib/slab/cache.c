@@ -91,7 +91,7 @@ void il_cache_set_limit(struct il_cache *cache, size_t limit)
 
 struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 			       const struct il_cache_options *options, const struct il_env *env,
-			       const struct il_zone *zone)
+			       struct il_zone_head_ *zone)
 {
 	const size_t name_bytes = strlen(name) + 1;
 	void *memory;

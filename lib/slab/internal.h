@@ -12,7 +12,7 @@
 #include "os/pages.h"
 
 #include <inlay/list.h>
-#include <inlay/slab.h>
+#include <inlay/zone.h>
 
 #if defined(__s390x__)
 #define IL_CACHE_LINE 256U
@@ -158,7 +158,7 @@ struct il_cache {
 	void (*dtor)(void *object, void *arg);
 	void *arg;
 	struct il_budget *budget;
-	const struct il_zone *zone; /* that it is a class of, or NULL */
+	struct il_zone_head_ *zone; /* that it is a class of, or NULL */
 	const char *name;
 	size_t size;
 	size_t align;
@@ -213,10 +213,19 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 		cache->dtor(object, cache->arg);
 }
 
+/* Sends a zone's small sizes out of line, until a slow call looks up each one's slot again. */
+static inline void il_zone_forget_slots(struct il_zone_head_ *zone)
+{
+	for (size_t i = 0; i < IL_ZONE_SMALL_ / 16; i++)
+		il_write(zone->slots[i], SIZE_MAX);
+}
+
 /* Sends every call on @cache out of line from now on. */
 static inline void il_cache_stop_inlining(struct il_cache *cache)
 {
 	il_write(cache->head.slot, SIZE_MAX);
+	if (cache->zone)
+		il_zone_forget_slots(cache->zone);
 }
 
 /* @high wins if it is below @low. */

@@ -14,7 +14,7 @@
 /* These return NULL without memory. @zone is the one that the cache is a class of, or NULL. */
 struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 			       const struct il_cache_options *options, const struct il_env *env,
-			       const struct il_zone *zone);
+			       struct il_zone_head_ *zone);
 struct il_zone *il_zone_make(const char *name, const struct il_cache_options *options,
 			     const struct il_env *env);
 struct il_budget *il_budget_make(const char *name, size_t bytes);

@@ -23,7 +23,7 @@ void il_free(void *object)
 {
 	struct il_cache *const cache = object ? il_owner_of(object, __func__).cache : NULL;
 
-	if (cache && !il_cache_try_push_(cache, object))
+	if (cache && !il_cache_try_push(cache, object))
 		il_free_objects(cache, 1, &object, __builtin_return_address(0));
 }
 

@@ -56,7 +56,7 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 
 	if (name) {
 		snprintf(name, name_bytes, "%s-%zu", zone->name, size);
-		made = il_cache_make(name, size, 0, &zone->options, &zone->env, zone);
+		made = il_cache_make(name, size, 0, &zone->options, &zone->env, &zone->head);
 		free(name);
 	}
 	il_park("class-made");
@@ -64,6 +64,15 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 						 __ATOMIC_RELEASE, __ATOMIC_RELAXED))
 		il_cache_unmake(made);
 	return zone_class(zone, index);
+}
+
+/* Opens the short cut for @size. If a race leaves one out of date, the next slow call mends it. */
+static void zone_note_slot(struct il_zone *zone, size_t size, const struct il_cache *cache)
+{
+	const size_t offset = il_cache_slot_offset_(cache);
+
+	if (size - 1 < IL_ZONE_SMALL_ && il_read(zone->head.slots[(size - 1) / 16]) != offset)
+		il_write(zone->head.slots[(size - 1) / 16], offset);
 }
 
 /* Gets @request.size bytes from the class of @room, which is at least as many. */
@@ -84,6 +93,7 @@ static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request req
 		errno = ENOMEM;
 		return NULL;
 	}
+	zone_note_slot(zone, room, cache);
 	request.size = il_size_max_(request.size, 1);
 	return il_alloc_objects(cache, 1, &object, request) ? object : NULL;
 }
@@ -91,7 +101,7 @@ static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request req
 /* As il_zone_alloc(), but a tracked object's stack starts at @caller. */
 static void *zone_alloc_for(struct il_zone *zone, size_t size, const void *caller)
 {
-	void *const object = il_cache_try_pop_(il_zone_cache_(zone, size));
+	void *const object = il_cache_slot_pop_(il_zone_slot_offset_(zone, size));
 
 	return object ? object : zone_alloc(zone, size, (struct il_request){ caller, size });
 }
@@ -114,7 +124,7 @@ static struct il_owned zone_owner_of(const struct il_zone *zone, const void *obj
 {
 	struct il_owned owned = il_owner_of(object, where);
 
-	if (owned.cache && owned.cache->zone != zone) {
+	if (owned.cache && owned.cache->zone != &zone->head) {
 		il_misuse(owned.cache, "object of another zone or cache", where, object);
 		owned.cache = NULL;
 	}
@@ -130,10 +140,12 @@ void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
 		return;
 	size = il_size_max_(size, 1);
 	if (owned.cache->ops->size_of ? size != owned.size :
-					il_zone_cache_(zone, size) != owned.cache)
+					il_zone_cache_(zone, size) != owned.cache) {
 		il_misuse_size(owned.cache, object, size, owned.size);
-	else
-		il_free_objects(owned.cache, 1, &object, __builtin_return_address(0));
+		return;
+	}
+	zone_note_slot(zone, size, owned.cache);
+	il_free_objects(owned.cache, 1, &object, __builtin_return_address(0));
 }
 
 void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
@@ -160,7 +172,7 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 	if (!moved)
 		return NULL;
 	memcpy(moved, object, il_clamp(size, 1, owned.size));
-	if (!il_cache_try_push_(owned.cache, object))
+	if (!il_cache_try_push(owned.cache, object))
 		il_free_objects(owned.cache, 1, &object, caller);
 	return moved;
 }
@@ -208,6 +220,7 @@ struct il_zone *il_zone_make(const char *name, const struct il_cache_options *op
 		return NULL;
 	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++)
 		zone->head.classes[index] = &zone_no_class;
+	il_zone_forget_slots(&zone->head);
 	zone->options = *options;
 	zone->env = *env;
 	zone->allocator = (struct il_allocator){ zone_allocator_alloc, zone_allocator_free, zone };
@@ -232,6 +245,7 @@ int il_zone_destroy(struct il_zone *zone)
 	for (size_t index = 0; !busy && index < IL_ZONE_CLASSES_; index++) {
 		if (!(cache = zone_class(zone, index)))
 			continue;
+		il_zone_forget_slots(&zone->head);
 		busy = il_cache_unmake(cache) != 0;
 		if (!busy)
 			zone->head.classes[index] = &zone_no_class;

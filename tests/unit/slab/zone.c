@@ -160,6 +160,13 @@ Test(slab, checked_zone_guards_the_size_that_was_asked_for, WITHOUT_CHECKER)
 	cr_assert_eq(il_zone_destroy(zone), 0);
 }
 
+static int fail_always(struct il_cache *cache, void *unused)
+{
+	(void)unused;
+	il_cache_fail_every(cache, 1);
+	return 0;
+}
+
 Test(slab, zone_calls_run_inline, WITHOUT_CHECKER)
 {
 	struct il_zone *zone = new_zone(0);
@@ -176,6 +183,10 @@ Test(slab, zone_calls_run_inline, WITHOUT_CHECKER)
 		}
 	}
 	cr_assert_eq(ledger().locks, locks);
+
+	/* Failures that are injected into a class reach those calls all the same. */
+	il_cache_for_each(fail_always, NULL);
+	cr_assert(!il_zone_alloc(zone, 8) && !il_zone_alloc(zone, 2000) && errno == ENOMEM);
 	cr_assert_eq(il_zone_destroy(zone), 0);
 }
 
