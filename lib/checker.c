@@ -64,6 +64,16 @@ __attribute__((__constructor__)) static void checker_look_early(void)
 	il_checker();
 }
 
+bool il_checker_wants_blocks(enum il_checker_wish wish)
+{
+	return il_checker() != IL_CHECKER_NONE && wish != IL_WISH_ANNOTATE;
+}
+
+bool il_checker_wants_marks(void)
+{
+	return il_checker() != IL_CHECKER_NONE;
+}
+
 bool il_checker_takes_marks(void)
 {
 	return CHECKER_HAS_MEMCHECK || il_checker() != IL_CHECKER_MEMCHECK;

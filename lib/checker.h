@@ -20,6 +20,13 @@ enum il_checker {
 	IL_CHECKER_LSAN, /* alone, without ASan */
 };
 
+/* The value of INLAY_CHECKER. */
+enum il_checker_wish {
+	IL_WISH_NONE,
+	IL_WISH_PASSTHROUGH,
+	IL_WISH_ANNOTATE,
+};
+
 enum il_mark {
 	IL_MARK_NO_ACCESS,
 	IL_MARK_UNDEFINED,
@@ -32,6 +39,12 @@ enum il_mark {
 
 #if IL_HOSTED
 enum il_checker il_checker(void);
+
+/* Is each object of a new cache to be a malloc() block? */
+bool il_checker_wants_blocks(enum il_checker_wish wish);
+
+/* If not: is there a checker to be told of each object in the slabs? */
+bool il_checker_wants_marks(void);
 
 /* False under Memcheck if the library was built without Valgrind's headers. */
 bool il_checker_takes_marks(void);

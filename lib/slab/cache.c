@@ -46,8 +46,10 @@ static void cache_choose_mode(struct il_cache *cache, unsigned flags, const stru
 	const unsigned checks = (flags | env->checks) & IL_CACHE_DEBUG;
 
 	cache->ops = &cache_plain_ops;
-	if (il_checker() != IL_CHECKER_NONE)
-		cache->ops = env->annotate ? &il_annotated_ops : &il_passthrough_ops;
+	if (il_checker_wants_blocks(env->checker))
+		cache->ops = &il_passthrough_ops;
+	else if (il_checker_wants_marks())
+		cache->ops = &il_annotated_ops;
 	if (checks && cache->ops != &il_passthrough_ops) {
 		cache->ops = &il_debug_ops;
 		cache->checks = checks | IL_CACHE_CHECK_FREE;
@@ -102,7 +104,7 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 	struct il_cache *const cache = memory;
 
 	*cache = (struct il_cache){
-		.head = { .v1_slot = SIZE_MAX },
+		.head = { .v1_slot = SIZE_MAX, .slot = SIZE_MAX },
 		.name = memcpy(cache + 1, name, name_bytes),
 		.size = size,
 		.ctor = options->ctor,
@@ -119,10 +121,12 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 	cache_choose_mode(cache, options->flags, env);
 	cache_plan(cache, align, options->flags);
 	il_cache_set_limit(cache, options->limit);
-	if (il_registry_add(cache, cache_runs_inline(cache))) {
+	if (il_registry_add(cache)) {
 		free(cache);
 		return NULL;
 	}
+	if (cache_runs_inline(cache))
+		il_write(cache->head.slot, cache->id * sizeof(struct il_slot));
 	return cache;
 }
 

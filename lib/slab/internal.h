@@ -131,6 +131,13 @@ struct il_faults {
 
 #define IL_FAULT_CERTAIN 0x80000000U
 
+/* Which allocations are to be sampled. */
+struct il_sampling {
+	size_t every; /* one in so many; 0 for none */
+	bool guard;
+	size_t serial; /* of the call that asked for it, so that the latest wins; 0 for INLAY_DEBUG */
+};
+
 enum il_failure {
 	IL_FAILURE_LIMIT,
 	IL_FAILURE_MEMORY,

@@ -2,7 +2,6 @@
 #include "registry.h"
 
 #include "charge.h"
-#include "magazine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,7 +57,7 @@ static bool registry_is_full(void)
 	return il_registry.lowest_free == il_registry.capacity;
 }
 
-int il_registry_add(struct il_cache *cache, bool run_inline)
+int il_registry_add(struct il_cache *cache)
 {
 	il_lock(&il_registry.lock);
 	while (registry_is_full()) {
@@ -68,7 +67,6 @@ int il_registry_add(struct il_cache *cache, bool run_inline)
 		}
 	}
 	cache->id = il_registry.lowest_free;
-	cache->head.slot = run_inline ? cache->id * sizeof(struct il_slot) : SIZE_MAX;
 	if (cache->budget)
 		cache->budget->members++;
 	il_fork_order();

@@ -21,8 +21,8 @@ extern struct il_registry il_registry;
 
 /* These take the registry's lock. */
 
-/* Gives @cache the lowest unused id, and a slot in the inline path if it may @run_inline. */
-int il_registry_add(struct il_cache *cache, bool run_inline);
+/* Gives @cache the lowest unused id. Returns 0 or -ENOMEM. */
+int il_registry_add(struct il_cache *cache);
 void il_registry_del(struct il_cache *cache);
 
 /* The rest need it. */

@@ -391,7 +391,7 @@ struct il_env il_env_read(const char *cache_name)
 		if (rule.at < rule.end)
 			env_read_rule(&parser, rule, cache_name, &env);
 	}
-	env.annotate = env_read_annotate();
+	env.checker = env_read_annotate() ? IL_WISH_ANNOTATE : IL_WISH_NONE;
 	env.no_membarrier = env_read_no_membarrier();
 	return env;
 }

@@ -3,13 +3,15 @@
 #ifndef IL_LIB_SLAB_ENV_H_
 #define IL_LIB_SLAB_ENV_H_
 
+#include "../../checker.h"
 #include "../internal.h"
 
 struct il_env {
-	bool annotate;
+	enum il_checker_wish checker;
 	bool no_membarrier;
 	unsigned checks;
 	struct il_faults faults;
+	struct il_sampling sampling;
 };
 
 /* Complains on stderr of what it does not understand, once, and goes on without it. */
