@@ -4,7 +4,7 @@ EXTRA_TEST_TARGETS += test-misuse
 
 .PHONY: test-misuse
 
-test-misuse: $(O)/results/misuse ## Run the table of planted bugs in docs/slab/debugging.md
+test-misuse: $(O)/results/misuse ## Run the table of planted bugs in docs/slab/checkers.md
 	$(tally)
 $(O)/results/misuse: all FORCE
-	+$(Q)MAKE='$(MAKE)' CC='$(CC)' JOBS='$(JOBS)' tests/system/misuse/run-planted-bugs $@ docs/slab/debugging.md
+	+$(Q)MAKE='$(MAKE)' CC='$(CC)' JOBS='$(JOBS)' tests/system/misuse/run-planted-bugs $@ docs/slab/checkers.md

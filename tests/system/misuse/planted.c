@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: planted BUG, a row of the table in docs/slab/debugging.md. Commits that bug, says so on stderr,
+ * Usage: planted BUG, a row of the table in docs/slab/checkers.md. Commits that bug, says so on stderr,
  * and cleans up as a correct program would. Build it without optimisation, which removes bugs.
  */
 #include <string.h>
