@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <inlay/bug.h>
+#include "bug.h"
 
 #if IL_HOSTED
 #include <stdio.h>
@@ -61,15 +61,21 @@ static il_bug_handler bug_current_handler(void)
 #endif
 }
 
-void il_bug_report_(const char *what, const char *where, const void *object, const char *detail)
+void il_bug_report_from(const void *caller, const char *what, const char *where, const void *object,
+			const char *detail)
 {
 	const struct il_bug bug = {
 		.what = what,
 		.where = where,
 		.object = object,
-		.caller = __builtin_return_address(0),
+		.caller = caller,
 		.detail = detail,
 	};
 
 	bug_current_handler()(&bug);
+}
+
+void il_bug_report_(const char *what, const char *where, const void *object, const char *detail)
+{
+	il_bug_report_from(__builtin_return_address(0), what, where, object, detail);
 }
