@@ -22,10 +22,11 @@
 #define ENV_DIGITS "0123456789"
 #define ENV_WILDCARDS "*?["
 #define ENV_MAX_PATTERN 255U
+#define ENV_GUARD_EVERY 10000U
 
-#define ENV_DEBUG_HELP                                                                  \
-	"all, free, redzone, poison, track, fail=N, fail=P%, seed=N, off; the form is " \
-	"WORDS:NAMES;WORDS:NAMES"
+#define ENV_DEBUG_HELP                                                                       \
+	"all, free, redzone, poison, track, fail=N, fail=P%, seed=N, sample=N, guard, off; " \
+	"the form is WORDS:NAMES;WORDS:NAMES"
 
 struct env_text {
 	const char *at;
@@ -42,6 +43,9 @@ struct env_parser {
 	const struct env_variable *variable;
 	bool quiet;
 };
+
+/* SIZE_MAX stands for no sample=N until the last rule is read. */
+static const struct il_env env_nothing = { .sampling.every = SIZE_MAX };
 
 static bool env_next_is(struct env_text text, const char *set)
 {
@@ -193,7 +197,17 @@ static bool env_take_setting(struct env_text *text, struct il_env *env)
 	}
 	if (env_take(text, "off") || env_take(text, "0") || env_take(text, "none") ||
 	    env_take(text, "false")) {
-		*env = (struct il_env){ .checks = 0 };
+		*env = env_nothing;
+		return true;
+	}
+	if (env_take(text, "guard")) {
+		env->sampling.guard = true;
+		return true;
+	}
+	if (env_take(text, "sample=")) {
+		if (!env_take_number(text, &number) || !number.whole)
+			return false;
+		env->sampling.every = (size_t)number.value;
 		return true;
 	}
 	if (env_take(text, "seed=")) {
@@ -334,23 +348,22 @@ static struct env_text env_open(struct env_variable *variable, struct env_parser
 	return env_trim((struct env_text){ value, value + strlen(value) });
 }
 
-static bool env_read_annotate(void)
+static enum il_checker_wish env_read_checker(void)
 {
 	static struct env_variable variable = { "INLAY_CHECKER", "annotate, passthrough", 0 };
 	struct env_parser parser;
 	const struct env_text value = env_open(&variable, &parser);
 	struct env_text rest = value;
 	const bool annotate = env_take(&rest, "annotate");
+	const bool passthrough = !annotate && env_take(&rest, "passthrough");
 
-	if (!annotate)
-		env_take(&rest, "passthrough");
 	if (rest.at < rest.end)
 		env_complain(&parser, "ignoring unknown word", env_trim(rest));
 	if (annotate && !il_checker_takes_marks()) {
 		env_complain(&parser, "built without valgrind/memcheck.h, so ignoring", value);
-		return false;
+		return IL_WISH_NONE;
 	}
-	return annotate;
+	return annotate ? IL_WISH_ANNOTATE : passthrough ? IL_WISH_PASSTHROUGH : IL_WISH_NONE;
 }
 
 static bool env_take_any(struct env_text *text, const char *const *words)
@@ -383,7 +396,7 @@ struct il_env il_env_read(const char *cache_name)
 	static struct env_variable variable = { "INLAY_DEBUG", ENV_DEBUG_HELP, 0 };
 	struct env_parser parser;
 	struct env_text rules = env_open(&variable, &parser);
-	struct il_env env = { .checks = 0 };
+	struct il_env env = env_nothing;
 
 	while (rules.at < rules.end) {
 		const struct env_text rule = env_trim(env_cut(&rules, ";"));
@@ -391,7 +404,9 @@ struct il_env il_env_read(const char *cache_name)
 		if (rule.at < rule.end)
 			env_read_rule(&parser, rule, cache_name, &env);
 	}
-	env.checker = env_read_annotate() ? IL_WISH_ANNOTATE : IL_WISH_NONE;
+	if (env.sampling.every == SIZE_MAX)
+		env.sampling.every = env.sampling.guard ? ENV_GUARD_EVERY : 0;
+	env.checker = env_read_checker();
 	env.no_membarrier = env_read_no_membarrier();
 	return env;
 }

@@ -123,6 +123,44 @@ Test(slab, inlay_debug_reads_a_number_whole_or_not_at_all)
 	}
 }
 
+Test(slab, inlay_debug_asks_for_sampling_only_by_name)
+{
+	static const struct {
+		const char *value;
+		size_t every;
+		bool guard;
+		const char *complaint;
+	} cases[] = {
+		{ "all", 0, false, NULL },
+		{ "sample=500", 500, false, NULL },
+		{ "sample=500:sock", 0, false, NULL },
+		{ "guard", 10000, true, NULL },
+		{ "guard,sample=7", 7, true, NULL },
+		{ "sample=7;guard:conn", 7, true, NULL },
+		{ "sample=0,guard", 0, true, NULL },
+		{ "guard;sample=0:conn", 0, true, NULL },
+		{ "sample=7,guard;off", 0, false, NULL },
+		{ "sample=7;off;guard", 10000, true, NULL },
+		{ "sample=1%", 0, false, "\"sample=1%\"" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct il_env envs[COUNT_OF(names)];
+
+		read_value(cases[i].value, envs, cases[i].complaint);
+		cr_expect_eq(envs->sampling.every, cases[i].every, "%s", cases[i].value);
+		cr_expect_eq(envs->sampling.guard, cases[i].guard, "%s", cases[i].value);
+	}
+}
+
+Test(slab, inlay_checker_can_ask_for_passthrough)
+{
+	setenv("INLAY_CHECKER", "passthrough", 1);
+	cr_expect_eq(il_env_read("any").checker, IL_WISH_PASSTHROUGH);
+	unsetenv("INLAY_CHECKER");
+	cr_expect_eq(il_env_read("any").checker, IL_WISH_NONE);
+}
+
 Test(slab, inlay_membarrier_is_read_as_typed_and_a_slip_means_off)
 {
 	static const struct {
