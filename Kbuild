@@ -30,7 +30,7 @@ inlay-hosted-objs += $(addprefix lib/slab/core/, \
 inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
 	annotated.o debug.o env.o faults.o guard.o misuse.o passthrough.o shadow.o stack.o \
-	uncached.o)
+	uncached.o warning.o)
 inlay-hosted-objs += $(addprefix lib/slab/report/,budgets.o live.o report.o stats.o text.o)
 
 # libinlay-world, less its SQLite store: the Makefile adds one of the other two.

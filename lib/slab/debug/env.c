@@ -1,408 +1,271 @@
 // SPDX-License-Identifier: MIT
 /*
  *   INLAY_DEBUG = rule { ";" rule }
- *   rule        = words [ ":" patterns ] | patterns
+ *   rule        = words [ ":" patterns ] | [ ":" ] patterns
+ *   words       = word { "," word }
+ *   patterns    = pattern { ( "," | "|" | " " ) pattern }
  *
- * Patterns without words mean "all"; without the colon they are known by their wildcard. People
- * type this, and unit files and scripts mangle it, so case, spaces and quotes do not count.
- * A check that is silently off is worse than none, so whatever looks like a slip gets a line.
+ * Patterns without words mean "all", and need the colon unless there is a wildcard among them.
+ * Case, quotes and extra spaces do not count. Nothing else is guessed: it gets a warning.
  */
 #include "env.h"
 
-#include "../../checker.h"
-#include "../report/text.h"
 #include "faults.h"
+#include "warning.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define ENV_BLANKS " \t\r\n\v\f\"'"
-#define ENV_SEPARATORS ENV_BLANKS ",+|"
 #define ENV_DIGITS "0123456789"
-#define ENV_WILDCARDS "*?["
-#define ENV_MAX_PATTERN 255U
+#define ENV_ON "on 1 yes true"
+#define ENV_OFF "off 0 none false"
+#define ENV_MAX_BYTES 256U /* of a word or a pattern, with its terminator */
 #define ENV_GUARD_EVERY 10000U
 
-#define ENV_DEBUG_HELP                                                                       \
-	"all, free, redzone, poison, track, fail=N, fail=P%, seed=N, sample=N, guard, off; " \
-	"the form is WORDS:NAMES;WORDS:NAMES"
+#define ENV_SYNTAX                                                                              \
+	"WORD,...:PATTERN,...;... with the words all, free, redzone, poison, track, sample=N, " \
+	"guard, fail=N, fail=P%, seed=N, off"
 
 struct env_text {
 	const char *at;
 	const char *end;
 };
 
-struct env_variable {
-	const char *name;
-	const char *help;
-	size_t heard; /* a hash of the last value, which has had its complaints */
-};
-
-struct env_parser {
-	const struct env_variable *variable;
-	bool quiet;
-};
-
 /* SIZE_MAX stands for no sample=N until the last rule is read. */
 static const struct il_env env_nothing = { .sampling.every = SIZE_MAX };
 
-static bool env_next_is(struct env_text text, const char *set)
+static size_t env_length(struct env_text text)
 {
-	return text.at < text.end && strchr(set, *text.at);
-}
-
-static void env_skip(struct env_text *text, const char *set)
-{
-	while (env_next_is(*text, set))
-		text->at++;
-}
-
-/* Takes from @text all that comes before the first of @set, and that character too. */
-static struct env_text env_cut(struct env_text *text, const char *set)
-{
-	struct env_text piece = { text->at, text->at };
-
-	while (piece.end < text->end && !strchr(set, *piece.end))
-		piece.end++;
-	text->at = piece.end + (piece.end < text->end);
-	return piece;
-}
-
-static bool env_has_any(struct env_text text, const char *set)
-{
-	const char *const end = text.end;
-
-	return env_cut(&text, set).end < end;
+	return (size_t)(text.end - text.at);
 }
 
 static struct env_text env_trim(struct env_text text)
 {
-	env_skip(&text, ENV_BLANKS);
+	while (text.at < text.end && strchr(ENV_BLANKS, *text.at))
+		text.at++;
 	while (text.at < text.end && strchr(ENV_BLANKS, text.end[-1]))
 		text.end--;
 	return text;
 }
 
-static bool env_ends_word(struct env_text text)
+static const char *env_find(struct env_text text, const char *set)
 {
-	return text.at == text.end || env_next_is(text, ENV_SEPARATORS);
+	while (text.at < text.end && !strchr(set, *text.at))
+		text.at++;
+	return text.at;
 }
 
-/* Takes @word, however it is spaced or hyphenated. Not by tolower(), which follows the locale. */
-static bool env_take(struct env_text *text, const char *word)
+/* Takes from @text all that comes before @end, and the separator there. */
+static struct env_text env_cut(struct env_text *text, const char *end)
 {
-	struct env_text rest = *text;
+	const struct env_text piece = { text->at, end };
 
-	for (const char *letter = word; *letter; letter++, rest.at++) {
-		if (letter != word)
-			env_skip(&rest, ENV_BLANKS "-_");
-		if (rest.at == rest.end ||
-		    *letter != (*rest.at >= 'A' && *rest.at <= 'Z' ? *rest.at | 0x20 : *rest.at))
-			return false;
+	text->at = end + (end < text->end);
+	return env_trim(piece);
+}
+
+static struct env_text env_get(const char *variable)
+{
+	const char *const set = secure_getenv(variable);
+	const char *const value = set ? set : "";
+
+	return env_trim((struct env_text){ value, value + strlen(value) });
+}
+
+/* Without blanks, and in lower case whatever the locale. Empty if @text is too long. */
+static void env_spell(struct env_text text, char word[ENV_MAX_BYTES])
+{
+	for (const char *at = text.at; at < text.end && env_length(text) < ENV_MAX_BYTES; at++) {
+		if (!strchr(ENV_BLANKS, *at))
+			*word++ = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
 	}
-	if (!strchr(word, '=') && !env_ends_word(rest))
-		return false;
-	*text = rest;
-	return true;
+	*word = '\0';
 }
 
-struct env_number {
-	double value;
-	bool whole; /* written without a point or a percent sign */
-};
-
-/* Takes the rest of "0,5" or "1 000", of which the first part alone would mean something else. */
-static bool env_take_digit_groups(struct env_text *text)
+/* Whether @text is one of @words, which are separated by spaces. */
+static bool env_is(struct env_text text, const char *words)
 {
-	const char *const start = text->at;
+	char word[ENV_MAX_BYTES];
 
-	while (env_next_is(*text, ", '") &&
-	       env_next_is((struct env_text){ text->at + 1, text->end }, ENV_DIGITS)) {
-		text->at++;
-		env_skip(text, ENV_DIGITS);
-	}
-	return text->at > start;
-}
-
-/* Not by strtod(), which follows the locale. */
-static bool env_take_number(struct env_text *text, struct env_number *number)
-{
-	double scale = 1;
-	size_t digits = 0;
-
-	*number = (struct env_number){ 0, true };
-	env_skip(text, ENV_BLANKS);
-	for (; env_next_is(*text, number->whole ? ENV_DIGITS "." : ENV_DIGITS); text->at++) {
-		if (*text->at == '.') {
-			number->whole = false;
-			continue;
-		}
-		number->value = number->value * 10 + (*text->at - '0');
-		scale *= number->whole ? 1 : 10;
-		digits++;
-	}
-
-	if (env_take_digit_groups(text))
-		return false;
-
-	struct env_text rest = *text;
-
-	env_skip(&rest, ENV_BLANKS);
-	if (env_next_is(rest, "%")) {
-		text->at = rest.at + 1;
-		number->whole = false;
-		scale *= 100;
-	}
-	number->value /= scale;
-	return digits && number->value <= (number->whole ? UINT32_MAX : 1) && env_ends_word(*text);
-}
-
-static void env_complain(const struct env_parser *parser, const char *what, struct env_text text)
-{
-	if (parser->quiet)
-		return;
-	flockfile(stderr);
-	fprintf(stderr, "inlay: %s: %s ", parser->variable->name, what);
-	il_text_quoted(text.at, il_size_min_((size_t)(text.end - text.at), 64), stderr);
-	fprintf(stderr, "; valid words: %s\n", parser->variable->help);
-	funlockfile(stderr);
-}
-
-static bool env_take_setting(struct env_text *text, struct il_env *env)
-{
-	static const struct {
-		const char *word;
-		unsigned checks;
-	} words[] = {
-		{ "all", IL_CACHE_DEBUG },
-		{ "1", IL_CACHE_DEBUG },
-		{ "on", IL_CACHE_DEBUG },
-		{ "yes", IL_CACHE_DEBUG },
-		{ "true", IL_CACHE_DEBUG },
-		{ "free", IL_CACHE_CHECK_FREE },
-		{ "checkfree", IL_CACHE_CHECK_FREE },
-		{ "redzone", IL_CACHE_RED_ZONE },
-		{ "redzones", IL_CACHE_RED_ZONE },
-		{ "poison", IL_CACHE_POISON },
-		{ "track", IL_CACHE_TRACK },
-	};
-	struct env_number number;
-
-	for (size_t i = 0; i < sizeof(words) / sizeof(*words); i++) {
-		if (env_take(text, words[i].word)) {
-			env->checks |= words[i].checks;
+	env_spell(text, word);
+	for (size_t length; (length = strcspn(words, " ")); words += length + !!words[length]) {
+		if (length == strlen(word) && !memcmp(word, words, length))
 			return true;
+	}
+	return false;
+}
+
+/* NAME=N, or a chance from 0 to 1 or 0% to 100%. Not by strtod(), which follows the locale. */
+static bool env_read_setting(struct env_text text, struct il_env *env)
+{
+	const struct env_text name = env_cut(&text, env_find(text, "="));
+	char number[ENV_MAX_BYTES];
+	const char *at, *point = NULL;
+	double value = 0, scale = 1;
+
+	env_spell(text, number);
+	for (at = number; (*at >= '0' && *at <= '9') || (*at == '.' && !point); at++) {
+		if (*at == '.') {
+			point = at;
+			continue;
 		}
+		value = value * 10 + (*at - '0');
+		scale *= point ? 10 : 1;
 	}
-	if (env_take(text, "off") || env_take(text, "0") || env_take(text, "none") ||
-	    env_take(text, "false")) {
-		*env = env_nothing;
-		return true;
-	}
-	if (env_take(text, "guard")) {
-		env->sampling.guard = true;
-		return true;
-	}
-	if (env_take(text, "sample=")) {
-		if (!env_take_number(text, &number) || !number.whole)
-			return false;
-		env->sampling.every = (size_t)number.value;
-		return true;
-	}
-	if (env_take(text, "seed=")) {
-		if (!env_take_number(text, &number) || !number.whole)
-			return false;
-		env->faults.seed = (uint32_t)number.value;
-		return true;
-	}
-	if (!env_take(text, "fail=") || !env_take_number(text, &number))
+
+	const bool percent = *at == '%', whole = !point && !percent;
+
+	value /= percent ? scale * 100 : scale;
+	if (at[percent] || !strpbrk(number, ENV_DIGITS) || value > (whole ? UINT32_MAX : 1))
 		return false;
-	if (number.whole)
-		env->faults.every = (size_t)number.value;
+	if (whole && env_is(name, "sample"))
+		env->sampling.every = (size_t)value;
+	else if (whole && env_is(name, "seed"))
+		env->faults.seed = (uint32_t)value;
+	else if (whole && env_is(name, "fail"))
+		env->faults.every = (size_t)value;
+	else if (env_is(name, "fail"))
+		env->faults.chance = il_faults_chance(value);
 	else
-		env->faults.chance = il_faults_chance(number.value);
+		return false;
 	return true;
 }
 
-static void env_read_words(const struct env_parser *parser, struct env_text words,
-			   struct il_env *env)
+static void env_read_word(struct env_text word, struct il_env *env)
 {
-	for (env_skip(&words, ENV_SEPARATORS); words.at < words.end;
-	     env_skip(&words, ENV_SEPARATORS)) {
-		const char *const start = words.at;
+	static const struct il_warning_kind bad = { "INLAY_DEBUG",
+						    "ignoring the unknown word or bad number",
+						    ENV_SYNTAX };
 
-		if (env_take_setting(&words, env))
-			continue;
+	if (env_is(word, "all " ENV_ON))
+		env->checks |= IL_CACHE_DEBUG;
+	else if (env_is(word, "free"))
+		env->checks |= IL_CACHE_CHECK_FREE;
+	else if (env_is(word, "redzone"))
+		env->checks |= IL_CACHE_RED_ZONE;
+	else if (env_is(word, "poison"))
+		env->checks |= IL_CACHE_POISON;
+	else if (env_is(word, "track"))
+		env->checks |= IL_CACHE_TRACK;
+	else if (env_is(word, "guard"))
+		env->sampling.guard = true;
+	else if (env_is(word, ENV_OFF))
+		*env = env_nothing;
+	else if (env_length(word) && !env_read_setting(word, env))
+		il_warn(IL_WARN_NOW, &bad, word.at, env_length(word));
+}
 
-		const struct env_text word = { start, env_cut(&words, ENV_SEPARATORS).end };
+/* A comma between digits ends no word: "fail=0,1" is a bad number, and not "fail=0" and "1". */
+static const char *env_word_end(struct env_text words)
+{
+	const char *end = env_find(words, ",");
 
-		env_complain(parser,
-			     env_has_any(word, "=") ? "ignoring bad setting" :
-						      "ignoring unknown word",
-			     word);
-	}
+	while (end > words.at && end + 1 < words.end && strchr(ENV_DIGITS, end[-1]) &&
+	       strchr(ENV_DIGITS, end[1]))
+		end = env_find((struct env_text){ end + 1, words.end }, ",");
+	return end;
 }
 
 /* IL_CACHE() names a cache "struct conn", and people will ask for "conn". */
 static bool env_name_matches(struct env_text text, const char *name)
 {
-	static const char keyword[] = "struct ";
-	const size_t skip = strncmp(name, keyword, sizeof(keyword) - 1) ? 0 : sizeof(keyword) - 1;
-	char pattern[ENV_MAX_PATTERN + 1] = "";
+	const size_t keyword = strncmp(name, "struct ", strlen("struct ")) ? 0 : strlen("struct ");
+	char pattern[ENV_MAX_BYTES] = "", *to = pattern;
 
-	memcpy(pattern, text.at, (size_t)(text.end - text.at));
+	if (env_length(text) >= sizeof(pattern))
+		return false;
+	for (const char *at = text.at; at < text.end; at++) {
+		if (*at != ' ' || at == text.at || at[-1] != ' ')
+			*to++ = *at;
+	}
 	return !fnmatch(pattern, name, FNM_CASEFOLD) ||
-	       !fnmatch(pattern, name + skip, FNM_CASEFOLD);
-}
-
-/* A misplaced word, the syntax of some other tool, or typography from a web page. */
-static bool env_is_odd_pattern(struct env_text pattern)
-{
-	const size_t length = (size_t)(pattern.end - pattern.at);
-	struct env_text rest = pattern;
-	struct env_text head = env_cut(&rest, ":");
-	struct il_env unused = { .checks = 0 };
-
-	return env_next_is(pattern, "!^-") || env_has_any(pattern, "={$") ||
-	       memmem(pattern.at, length, "\xc2\xa0", 2) ||
-	       memmem(pattern.at, length, "\xe2\x80", 2) ||
-	       (!env_next_is(head, ENV_DIGITS) && env_take_setting(&head, &unused));
+	       !fnmatch(pattern, name + keyword, FNM_CASEFOLD);
 }
 
 /* A space may be part of a name, or stand between two. But "rx *" does not mean "*". */
-static bool env_pattern_matches(const struct env_parser *parser, struct env_text pattern,
-				const char *name)
+static bool env_pattern_matches(struct env_text pattern, const char *name)
 {
-	if ((size_t)(pattern.end - pattern.at) > ENV_MAX_PATTERN) {
-		env_complain(parser, "ignoring a pattern of over 255 bytes,", pattern);
-		return false;
+	static const struct il_warning_kind unmatched = { "INLAY_DEBUG", "no cache or zone matched",
+							  ENV_SYNTAX };
+	const bool whole = env_length(pattern) && env_name_matches(pattern, name);
+	bool any = false;
+
+	for (; env_length(pattern); pattern = env_trim(pattern)) {
+		const struct env_text word = env_cut(&pattern, env_find(pattern, ENV_BLANKS));
+		const bool matches = whole || (strspn(word.at, "*?") < env_length(word) &&
+					       env_name_matches(word, name));
+
+		il_warn(matches ? IL_WARN_NEVER : IL_WARN_AT_EXIT, &unmatched, word.at,
+			env_length(word));
+		any |= matches;
 	}
-
-	bool matches = env_name_matches(pattern, name);
-
-	while (pattern.at < pattern.end) {
-		const struct env_text word = env_cut(&pattern, ENV_BLANKS);
-		struct env_text letters = word;
-
-		if (env_is_odd_pattern(word))
-			env_complain(parser, "taking for a cache's name", word);
-		env_skip(&letters, "*?");
-		matches |= letters.at < letters.end && env_name_matches(word, name);
-	}
-	return matches;
+	return any;
 }
 
-static bool env_matches(const struct env_parser *parser, struct env_text patterns, const char *name)
+static void env_read_rule(struct env_text rule, const char *name, struct il_env *env)
 {
-	env_skip(&patterns, ENV_BLANKS ",|");
-
-	bool matches = patterns.at == patterns.end;
-
-	while (patterns.at < patterns.end)
-		matches |= env_pattern_matches(parser, env_trim(env_cut(&patterns, ",|")), name);
-	return matches;
-}
-
-/* In "poison,conn*" the patterns start with the first wildcard's word, or a "struct" before it. */
-static const char *env_find_patterns(struct env_text rule)
-{
-	while (rule.at < rule.end) {
-		const char *const start = rule.at;
-
-		if (env_take(&rule, "struct") ||
-		    env_has_any(env_cut(&rule, ENV_SEPARATORS), ENV_WILDCARDS))
-			return start;
-	}
-	return rule.end;
-}
-
-static void env_read_rule(const struct env_parser *parser, struct env_text rule, const char *name,
-			  struct il_env *env)
-{
-	struct env_text patterns = rule;
-	struct env_text words = env_cut(&patterns, ":");
+	const char *const colon = env_find(rule, ":");
+	const bool only_patterns = colon == rule.end && env_find(rule, "*?[") < rule.end;
+	struct env_text words =
+		only_patterns ? (struct env_text){ rule.at, rule.at } : env_cut(&rule, colon);
 	struct il_env result = *env;
+	bool matches = strspn(rule.at, ENV_BLANKS ",|") >= env_length(rule);
 
-	if (words.end == rule.end)
-		patterns.at = words.end = env_find_patterns(rule);
-	words = env_trim(words);
-	if (words.at == words.end)
+	if (!env_length(words))
 		result.checks = IL_CACHE_DEBUG;
-	env_read_words(parser, words, &result);
-	if (env_matches(parser, patterns, name))
+	while (env_length(words))
+		env_read_word(env_cut(&words, env_word_end(words)), &result);
+	while (env_length(rule))
+		matches |= env_pattern_matches(env_cut(&rule, env_find(rule, ",|")), name);
+	if (matches)
 		*env = result;
-}
-
-/* The variable's value, and a parser that complains unless one has seen that value already. */
-static struct env_text env_open(struct env_variable *variable, struct env_parser *parser)
-{
-	const char *const set = secure_getenv(variable->name);
-	const char *const value = set ? set : "";
-	size_t hash = 1;
-
-	for (const char *at = value; *at; at++)
-		hash = hash * 31 + (unsigned char)*at;
-	parser->variable = variable;
-	parser->quiet = __atomic_exchange_n(&variable->heard, hash, __ATOMIC_RELAXED) == hash;
-	return env_trim((struct env_text){ value, value + strlen(value) });
 }
 
 static enum il_checker_wish env_read_checker(void)
 {
-	static struct env_variable variable = { "INLAY_CHECKER", "annotate, passthrough", 0 };
-	struct env_parser parser;
-	const struct env_text value = env_open(&variable, &parser);
-	struct env_text rest = value;
-	const bool annotate = env_take(&rest, "annotate");
-	const bool passthrough = !annotate && env_take(&rest, "passthrough");
+	static const struct il_warning_kind bad = { "INLAY_CHECKER", "ignoring the unknown word",
+						    "annotate or passthrough" };
+	static const struct il_warning_kind unable = {
+		"INLAY_CHECKER", "built without valgrind/memcheck.h, so ignoring", "passthrough"
+	};
+	const struct env_text value = env_get(bad.variable);
+	const bool annotate = env_is(value, "annotate");
 
-	if (rest.at < rest.end)
-		env_complain(&parser, "ignoring unknown word", env_trim(rest));
-	if (annotate && !il_checker_takes_marks()) {
-		env_complain(&parser, "built without valgrind/memcheck.h, so ignoring", value);
-		return IL_WISH_NONE;
-	}
-	return annotate ? IL_WISH_ANNOTATE : passthrough ? IL_WISH_PASSTHROUGH : IL_WISH_NONE;
-}
-
-static bool env_take_any(struct env_text *text, const char *const *words)
-{
-	while (*words && !env_take(text, *words))
-		words++;
-	return *words != NULL;
+	if (env_is(value, "passthrough"))
+		return IL_WISH_PASSTHROUGH;
+	if (annotate && il_checker_takes_marks())
+		return IL_WISH_ANNOTATE;
+	if (env_length(value))
+		il_warn(IL_WARN_NOW, annotate ? &unable : &bad, value.at, env_length(value));
+	return IL_WISH_NONE;
 }
 
 /* Whoever sets this variable means to keep a call from killing the process, so a slip means off. */
 static bool env_read_no_membarrier(void)
 {
-	static const char *const on[] = { "on", "1", "yes", "true", "enable", "enabled", NULL };
-	static const char *const off[] = { "off", "0", "no", "false", "disable", "disabled", NULL };
-	static struct env_variable variable = { "INLAY_MEMBARRIER", "on, off", 0 };
-	struct env_parser parser;
-	const struct env_text value = env_open(&variable, &parser);
-	struct env_text rest = value;
-	const bool wanted = rest.at == rest.end || env_take_any(&rest, on);
+	static const struct il_warning_kind bad = { "INLAY_MEMBARRIER",
+						    "taking as off the unknown word", "on or off" };
+	const struct env_text value = env_get(bad.variable);
 
-	if (!wanted)
-		env_take_any(&rest, off);
-	if (rest.at < rest.end)
-		env_complain(&parser, "taking as off the unknown value", value);
-	return !wanted || rest.at < rest.end;
+	if (!env_length(value) || env_is(value, ENV_ON))
+		return false;
+	if (!env_is(value, ENV_OFF))
+		il_warn(IL_WARN_NOW, &bad, value.at, env_length(value));
+	return true;
 }
 
 struct il_env il_env_read(const char *cache_name)
 {
-	static struct env_variable variable = { "INLAY_DEBUG", ENV_DEBUG_HELP, 0 };
-	struct env_parser parser;
-	struct env_text rules = env_open(&variable, &parser);
+	struct env_text rules = env_get("INLAY_DEBUG");
 	struct il_env env = env_nothing;
 
-	while (rules.at < rules.end) {
-		const struct env_text rule = env_trim(env_cut(&rules, ";"));
+	while (env_length(rules)) {
+		const struct env_text rule = env_cut(&rules, env_find(rules, ";"));
 
-		if (rule.at < rule.end)
-			env_read_rule(&parser, rule, cache_name, &env);
+		if (env_length(rule))
+			env_read_rule(rule, cache_name, &env);
 	}
 	if (env.sampling.every == SIZE_MAX)
 		env.sampling.every = env.sampling.guard ? ENV_GUARD_EVERY : 0;

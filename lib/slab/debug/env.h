@@ -14,7 +14,10 @@ struct il_env {
 	struct il_sampling sampling;
 };
 
-/* Complains on stderr of what it does not understand, once, and goes on without it. */
+/*
+ * Warns on stderr of what it does not understand, and goes on without it. A pattern that matches
+ * no @cache_name of any call is warned of at exit.
+ */
 struct il_env il_env_read(const char *cache_name);
 
 #endif

@@ -41,27 +41,6 @@ static int report_add_row(struct il_cache *cache, void *rows)
 
 typedef void report_format(const struct il_list *rows, FILE *out);
 
-/* In one piece. Cancellation in a write would leave the stream locked and the rows lost. */
-static int report_write(const struct il_list *rows, const struct il_budget_rows *budgets, FILE *out,
-			report_format *format)
-{
-	const int saved_errno = errno;
-	int cancel_state;
-
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	flockfile(out);
-	errno = 0;
-	format(rows, out);
-	il_budget_rows_print(budgets, out);
-
-	const int err = il_text_finish(out);
-
-	funlockfile(out);
-	pthread_setcancelstate(cancel_state, NULL);
-	errno = saved_errno;
-	return err;
-}
-
 static int report_print(FILE *out, report_format *format, bool with_budgets)
 {
 	struct il_budget_rows budgets = { NULL, 0 };
@@ -71,8 +50,13 @@ static int report_print(FILE *out, report_format *format, bool with_budgets)
 
 	if (!err && with_budgets)
 		err = il_budget_rows_collect(&budgets);
-	if (!err)
-		err = report_write(&rows, &budgets, out, format);
+	if (!err) {
+		const struct il_text_hold hold = il_text_begin(out);
+
+		format(&rows, out);
+		il_budget_rows_print(&budgets, out);
+		err = il_text_end(hold);
+	}
 	free(budgets.rows);
 	il_list_for_each_entry_safe(row, next, &rows, link)
 		free(row);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "text.h"
 
+#include "../../cancel.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -73,4 +75,23 @@ int il_text_finish(FILE *out)
 	if (fflush(out) == 0 && !ferror(out))
 		return 0;
 	return errno ? -errno : -EIO;
+}
+
+struct il_text_hold il_text_begin(FILE *out)
+{
+	const struct il_text_hold hold = { out, il_cancel_disable(), errno };
+
+	flockfile(out);
+	errno = 0;
+	return hold;
+}
+
+int il_text_end(struct il_text_hold hold)
+{
+	const int err = il_text_finish(hold.out);
+
+	funlockfile(hold.out);
+	il_cancel_restore(hold.cancel_state);
+	errno = hold.saved_errno;
+	return err;
 }

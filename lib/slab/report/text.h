@@ -14,6 +14,19 @@ void il_text_quoted(const char *text, size_t bytes, FILE *out);
 /* As one word of printable ASCII that does not start a comment. Returns its length. */
 size_t il_text_word(const char *text, FILE *out);
 
+struct il_text_hold {
+	FILE *out;
+	int cancel_state;
+	int saved_errno;
+};
+
+/*
+ * What is written between these two comes out in one piece, and the thread cannot be cancelled
+ * with the stream locked. il_text_end() returns as il_text_finish() does, and restores errno.
+ */
+struct il_text_hold il_text_begin(FILE *out);
+int il_text_end(struct il_text_hold hold);
+
 /* Flushes. 0, or the negative errno of any write that failed; errno must have been 0 before. */
 int il_text_finish(FILE *out);
 

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "../../../lib/slab/debug/env.h"
+#include "../../../lib/slab/debug/warning.h"
 #include "fixture.h"
+
+#include <inlay/zone.h>
+#include <sys/wait.h>
 
 #define ALL IL_CACHE_DEBUG
 #define FREE IL_CACHE_CHECK_FREE
@@ -10,7 +14,10 @@
 
 static const char *const names[] = { "struct conn", "sock", "rx ring" };
 
-/* Reads @value for each name. What it printed must be one line that has @complaint, or nothing. */
+/*
+ * Reads @value for each name, and does as at exit. What that printed must be one line that has
+ * @complaint, or nothing. A test can draw each warning only once.
+ */
 static void read_value(const char *value, struct il_env *envs, const char *complaint)
 {
 	FILE *const real = stderr;
@@ -20,6 +27,7 @@ static void read_value(const char *value, struct il_env *envs, const char *compl
 	stderr = fmemopen(said, sizeof(said), "w");
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		envs[i] = il_env_read(names[i]);
+	il_warn_pending();
 	fclose(stderr);
 	stderr = real;
 
@@ -34,10 +42,10 @@ static void read_value(const char *value, struct il_env *envs, const char *compl
 
 Test(slab, inlay_debug_picks_checks_and_caches_or_says_why_not)
 {
-	char longest_pattern[400] = "poison:sock,", long_pattern[400] = "poison:sock,";
+	char longest_pattern[400] = "poison:sock,", long_pattern[400] = "";
 
 	memset(longest_pattern + strlen(longest_pattern), '*', 255);
-	memset(long_pattern + strlen(long_pattern), '*', 256);
+	memset(long_pattern, '*', 256);
 
 	const struct {
 		const char *value;
@@ -51,29 +59,35 @@ Test(slab, inlay_debug_picks_checks_and_caches_or_says_why_not)
 		{ "TRUE", { ALL, ALL, ALL }, NULL },
 		{ " \"All\"\r\n", { ALL, ALL, ALL }, NULL },
 		{ "*", { ALL, ALL, ALL }, NULL },
-		{ "check_free:", { FREE, FREE, FREE }, NULL },
-		{ "Red Zone + poison : CONN", { RED | POISON, 0, 0 }, NULL },
-		{ "red-zones:struct  conn , s?ck,", { RED, RED, 0 }, NULL },
+		{ "on;none;yes:sock", { 0, ALL, 0 }, NULL },
+		{ "free:", { FREE, FREE, FREE }, NULL },
+		{ "free: ,;off:sock", { FREE, 0, FREE }, NULL },
+		{ "RedZone , 'poison', : CONN", { RED | POISON, 0, 0 }, NULL },
+		{ "redzone:struct  conn , s?ck,", { RED, RED, 0 }, NULL },
 		{ "poison:conn sock", { POISON, POISON, 0 }, NULL },
+		{ "poison:\"conn\" \"sock\"", { POISON, POISON, 0 }, NULL },
 		{ "poison:conn|sock", { POISON, POISON, 0 }, NULL },
 		{ "poison:'rx ring'", { 0, 0, POISON }, NULL },
+		{ "poison:rx?ring", { 0, 0, POISON }, NULL },
 		{ "poison:rx *", { 0, 0, POISON }, NULL },
-		{ "poison,conn*", { POISON, 0, 0 }, NULL },
+		{ "conn*,sock", { ALL, ALL, 0 }, NULL },
 		{ "struct c*", { ALL, 0, 0 }, NULL },
+		{ "[r]x*", { 0, 0, ALL }, NULL },
 		{ ":sock", { 0, ALL, 0 }, NULL },
 		{ "track;\npoison:sock;", { TRACK, TRACK | POISON, TRACK }, NULL },
 		{ "all;off:sock", { ALL, 0, ALL }, NULL },
-		{ "sock", { 0, 0, 0 }, "unknown word \"sock\"" },
-		{ "posion,track:sock", { 0, TRACK, 0 }, "unknown word \"posion\"" },
-		{ "redzone,posion,conn*", { RED, 0, 0 }, "unknown word \"posion\"" },
-		{ "poison:conn,track", { POISON, 0, 0 }, "name \"track\"" },
-		{ "poison:conn,track:sock", { POISON, 0, 0 }, "name \"track:sock\"" },
-		{ "conn*,fail=3", { ALL, 0, 0 }, "name \"fail=3\"" },
-		{ "poison:all", { 0, 0, 0 }, "name \"all\"" },
-		{ "all:!conn", { 0, 0, 0 }, "name \"!conn\"" },
-		{ "all:\u00a0sock", { 0, 0, 0 }, "name \"" },
 		{ longest_pattern, { POISON, POISON, POISON }, NULL },
-		{ long_pattern, { 0, POISON, 0 }, "over 255 bytes" },
+		{ "sock", { 0, 0, 0 }, "bad number \"sock\"" },
+		{ "Posion,track:sock", { 0, TRACK, 0 }, "bad number \"Posion\"" },
+		{ "poison+track", { 0, 0, 0 }, "bad number \"poison+track\"" },
+		{ "check_free", { 0, 0, 0 }, "bad number \"check_free\"" },
+		{ "a\033[2J\n\"\xff:", { 0, 0, 0 }, "\"a\\\\x1b[2J\\n\\\"\\\\xff\"" },
+		{ long_pattern, { 0, 0, 0 }, "matched \"***" },
+		{ "poison,conn*", { ALL, 0, 0 }, "matched \"poison\"" },
+		{ "poison:conn,track", { POISON, 0, 0 }, "matched \"track\"" },
+		{ "poison:conn sokc", { POISON, 0, 0 }, "matched \"sokc\"" },
+		{ "all;off:packet", { ALL, ALL, ALL }, "matched \"packet\"" },
+		{ "all:!conn", { 0, 0, 0 }, "matched \"!conn\"" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -103,7 +117,10 @@ Test(slab, inlay_debug_reads_a_number_whole_or_not_at_all)
 		{ "fail=0,1", { .every = 0 }, "\"fail=0,1\"" },
 		{ "fail=2,5%", { .every = 0 }, "\"fail=2,5%\"" },
 		{ "fail=1,000", { .every = 0 }, "\"fail=1,000\"" },
-		{ "fail=1 000", { .every = 0 }, "\"fail=1 000\"" },
+		{ "fail=.", { .every = 0 }, "\"fail=.\"" },
+		{ "fail=0.1.2", { .every = 0 }, "\"fail=0.1.2\"" },
+		{ "fail=5%%", { .every = 0 }, "\"fail=5%%\"" },
+		{ "seed=.5", { .seed = 0 }, "\"seed=.5\"" },
 		{ "fail=1.5", { .every = 0 }, "\"fail=1.5\"" },
 		{ "fail=1e3", { .every = 0 }, "\"fail=1e3\"" },
 		{ "fail=-1", { .every = 0 }, "\"fail=-1\"" },
@@ -153,6 +170,34 @@ Test(slab, inlay_debug_asks_for_sampling_only_by_name)
 	}
 }
 
+Test(slab, inlay_debug_names_at_exit_each_pattern_that_never_matched)
+{
+	FILE *const log = tmpfile();
+	char said[1024] = "";
+	int status;
+
+	require(log);
+
+	const pid_t child = fork();
+
+	if (!child) {
+		dup2(fileno(log), STDERR_FILENO);
+		setenv("INLAY_DEBUG", "poison:early,typo;track:late,typo", 1);
+		il_cache_destroy(il_cache_create("early", 8, 0, NULL));
+		il_zone_destroy(il_zone_create("late", NULL));
+		unsetenv("INLAY_DEBUG");
+		fputs("exiting\n", stderr);
+		exit(0);
+	}
+	require(waitpid(child, &status, 0) == child && !status);
+	require(pread(fileno(log), said, sizeof(said) - 1, 0) > 0);
+	fclose(log);
+	cr_expect_str_eq(said,
+			 "exiting\ninlay: INLAY_DEBUG: no cache or zone matched \"typo\"; "
+			 "expected WORD,...:PATTERN,...;... with the words all, free, redzone, "
+			 "poison, track, sample=N, guard, fail=N, fail=P%, seed=N, off\n");
+}
+
 Test(slab, inlay_checker_can_ask_for_passthrough)
 {
 	setenv("INLAY_CHECKER", "passthrough", 1);
@@ -174,7 +219,7 @@ Test(slab, inlay_membarrier_is_read_as_typed_and_a_slip_means_off)
 		{ "off", true, false },
 		{ "OFF\r", true, false },
 		{ "'0'", true, false },
-		{ "Disabled", true, false },
+		{ "Disabled", true, true },
 		{ "of", true, true },
 		{ "on, really", true, true },
 	};
@@ -191,6 +236,6 @@ Test(slab, inlay_membarrier_is_read_as_typed_and_a_slip_means_off)
 		fclose(stderr);
 		stderr = real;
 		cr_expect_eq(off, cases[i].off, "%s", cases[i].value);
-		cr_expect_eq(strstr(said, "on, off") != NULL, cases[i].complains, "%s", said);
+		cr_expect_eq(strstr(said, "on or off") != NULL, cases[i].complains, "%s", said);
 	}
 }
