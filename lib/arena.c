@@ -46,11 +46,6 @@ static size_t arena_offset(const struct il_arena *arena)
 	return (uintptr_t)arena->next_ - (uintptr_t)arena_top(arena).start;
 }
 
-static bool arena_checked(void)
-{
-	return il_checker() == IL_CHECKER_ASAN || il_checker() == IL_CHECKER_MEMCHECK;
-}
-
 static void arena_seek(struct il_arena *arena, size_t offset)
 {
 	const struct arena_span top = arena_top(arena);
@@ -61,7 +56,7 @@ static void arena_seek(struct il_arena *arena, size_t offset)
 		return;
 	}
 	arena->next_ = top.start + offset;
-	arena->limit_ = arena_checked() ? arena->next_ : top.start + top.size;
+	arena->limit_ = il_checker_watches_bytes() ? arena->next_ : top.start + top.size;
 }
 
 static void *arena_refuse(void *arg, size_t size, size_t align)
@@ -83,6 +78,7 @@ static void arena_setup(struct il_arena *arena, const struct il_allocator *sourc
 		.capacity_ = size,
 		.source_ = source,
 	};
+	il_checker_mark(arena, sizeof(*arena), IL_MARK_WRITTEN);
 	il_checker_mark(buffer, size, IL_MARK_NO_ACCESS);
 	arena_seek(arena, 0);
 }
@@ -180,7 +176,7 @@ void *il_arena_alloc_slow_(struct il_arena *arena, size_t size, size_t align)
 	size = il_size_max_(size, 1);
 
 	/* A caller's buffer gets no margins: what fits in it must also fit under a checker. */
-	const size_t margin = arena_checked() ? ARENA_MARGIN : 0;
+	const size_t margin = il_checker_watches_bytes() ? ARENA_MARGIN : 0;
 	const size_t block_align = margin ? il_size_max_(align, IL_CHECKER_GRAIN) : align;
 	const size_t from = arena_offset(arena);
 	size_t offset = arena->blocks_ ?

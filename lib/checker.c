@@ -19,7 +19,19 @@ void il_asan_poison(const void *start, size_t bytes) CHECKER_HOOK(__asan_poison_
 void il_asan_unpoison(const void *start, size_t bytes) CHECKER_HOOK(__asan_unpoison_memory_region);
 void il_lsan_add_root(const void *start, size_t bytes) CHECKER_HOOK(__lsan_register_root_region);
 void il_lsan_del_root(const void *start, size_t bytes) CHECKER_HOOK(__lsan_unregister_root_region);
+void il_msan_poison(const void *start, size_t bytes) CHECKER_HOOK(__msan_allocated_memory);
+void il_msan_unpoison(const void *start, size_t bytes) CHECKER_HOOK(__msan_unpoison);
+void il_msan_unpoison_arguments(size_t n) CHECKER_HOOK(__msan_unpoison_param);
+void il_tsan_init(void) CHECKER_HOOK(__tsan_init);
+void il_tsan_hide_accesses(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreWritesBegin);
+void il_tsan_show_accesses(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreWritesEnd);
+void il_tsan_hide_order(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreSyncBegin);
+void il_tsan_show_order(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreSyncEnd);
+void il_hwasan_init(void) CHECKER_HOOK(__hwasan_init);
 int il_sanitizer_owns(const void *block) CHECKER_HOOK(__sanitizer_get_ownership);
+
+/* The most that any callback of the library has. */
+#define CHECKER_CALLBACK_ARGUMENTS 3
 
 /* Memcheck knows a block's size to the byte, but cannot replace a static program's malloc(). */
 static bool checker_owns_malloc(void)
@@ -35,6 +47,14 @@ static enum il_checker checker_detect(void)
 {
 	if (il_asan_poison)
 		return IL_CHECKER_ASAN;
+	if (il_msan_unpoison)
+		return IL_CHECKER_MSAN;
+	if (il_tsan_init)
+		return IL_CHECKER_TSAN;
+	if (il_hwasan_init)
+		return IL_CHECKER_HWASAN;
+
+	/* Last, since other sanitizers contain it. */
 	if (il_lsan_add_root)
 		return IL_CHECKER_LSAN;
 
@@ -66,12 +86,12 @@ __attribute__((__constructor__)) static void checker_look_early(void)
 
 bool il_checker_wants_blocks(enum il_checker_wish wish)
 {
-	return il_checker() != IL_CHECKER_NONE && wish != IL_WISH_ANNOTATE;
+	return wish == IL_WISH_NONE ? il_checker() != IL_CHECKER_NONE : wish == IL_WISH_PASSTHROUGH;
 }
 
 bool il_checker_wants_marks(void)
 {
-	return il_checker() != IL_CHECKER_NONE;
+	return il_checker_watches_bytes() || il_checker() == IL_CHECKER_LSAN;
 }
 
 bool il_checker_takes_marks(void)
@@ -95,7 +115,7 @@ static void checker_mark_memcheck(const void *start, size_t bytes, enum il_mark 
 }
 #endif
 
-static void checker_mark_sanitizer(const void *start, size_t bytes, enum il_mark mark)
+static void checker_mark_asan(const void *start, size_t bytes, enum il_mark mark)
 {
 	void (*hook)(const void *start, size_t bytes) = il_asan_unpoison;
 
@@ -105,8 +125,17 @@ static void checker_mark_sanitizer(const void *start, size_t bytes, enum il_mark
 		hook = il_lsan_add_root;
 	else if (mark == IL_MARK_NOT_ROOT)
 		hook = il_lsan_del_root;
-	if (hook)
+	if (hook && mark != IL_MARK_WRITTEN)
 		hook(start, bytes);
+}
+
+/* MSan forbids no access. The nearest thing is that what a read finds must not be used. */
+static void checker_mark_msan(const void *start, size_t bytes, enum il_mark mark)
+{
+	if (mark == IL_MARK_DEFINED || mark == IL_MARK_WRITTEN)
+		il_msan_unpoison(start, bytes);
+	else if (mark != IL_MARK_ROOT && mark != IL_MARK_NOT_ROOT)
+		il_msan_poison(start, bytes);
 }
 
 void il_checker_mark(const void *start, size_t bytes, enum il_mark mark)
@@ -114,15 +143,43 @@ void il_checker_mark(const void *start, size_t bytes, enum il_mark mark)
 	const enum il_checker checker = il_checker();
 
 	if (checker == IL_CHECKER_ASAN || checker == IL_CHECKER_LSAN)
-		checker_mark_sanitizer(start, bytes, mark);
+		checker_mark_asan(start, bytes, mark);
+	if (checker == IL_CHECKER_MSAN)
+		checker_mark_msan(start, bytes, mark);
 #if CHECKER_HAS_MEMCHECK
 	if (checker == IL_CHECKER_MEMCHECK)
 		checker_mark_memcheck(start, bytes, mark);
 #endif
 }
 
+void il_checker_before_callback(void)
+{
+	if (il_msan_unpoison_arguments)
+		il_msan_unpoison_arguments(CHECKER_CALLBACK_ARGUMENTS);
+}
+
+/* TSan keeps one switch for reads and writes, so hiding writes hides both. */
+void il_checker_hide(void)
+{
+	if (il_tsan_init) {
+		il_tsan_hide_accesses(__FILE__, __LINE__);
+		il_tsan_hide_order(__FILE__, __LINE__);
+	}
+}
+
+void il_checker_show(void)
+{
+	if (il_tsan_init) {
+		il_tsan_show_order(__FILE__, __LINE__);
+		il_tsan_show_accesses(__FILE__, __LINE__);
+	}
+}
+
 size_t il_checker_block_size(void *block)
 {
+	if (il_checker() == IL_CHECKER_NONE)
+		return 0;
+
 	/* Memcheck answers 0 for what is not a live block; a sanitizer has to be asked first. */
 	if (il_sanitizer_owns && !il_sanitizer_owns(block))
 		return 0;
@@ -131,7 +188,7 @@ size_t il_checker_block_size(void *block)
 
 void il_checker_complain_of_free(void *pointer)
 {
-	/* These two only report such a call. LSan alone would carry it out. */
+	/* These two only report such a call. The others may carry it out. */
 	if (il_checker() == IL_CHECKER_ASAN || il_checker() == IL_CHECKER_MEMCHECK)
 		free(pointer);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Telling ASan, LSan and Memcheck about memory that the library manages itself.
+ * Telling the sanitizers and Valgrind about memory that the library manages itself.
  *
  * The checker is found at run time, so an uninstrumented library serves an instrumented program.
  * Without a checker every call here does nothing; hot paths test il_checker() once and remember.
@@ -18,6 +18,9 @@ enum il_checker {
 	IL_CHECKER_MEMCHECK,
 	IL_CHECKER_ASAN,
 	IL_CHECKER_LSAN, /* alone, without ASan */
+	IL_CHECKER_MSAN,
+	IL_CHECKER_TSAN,
+	IL_CHECKER_HWASAN,
 };
 
 /* The value of INLAY_CHECKER. */
@@ -31,6 +34,7 @@ enum il_mark {
 	IL_MARK_NO_ACCESS,
 	IL_MARK_UNDEFINED,
 	IL_MARK_DEFINED,
+	IL_MARK_WRITTEN, /* defined, for MSan alone: it misses the stores of uninstrumented code */
 	IL_MARK_ALLOCATED, /* undefined, and a block whose stack and leak Memcheck reports */
 	IL_MARK_FREED,	   /* no access; ends an IL_MARK_ALLOCATED block */
 	IL_MARK_ROOT,	   /* LSan looks for pointers here */
@@ -51,7 +55,14 @@ bool il_checker_takes_marks(void);
 
 void il_checker_mark(const void *start, size_t bytes, enum il_mark mark);
 
-/* The size of the live malloc() block at @block, or 0 if there is none. Needs a checker. */
+/* Before a call of the program's code. MSan would judge its arguments by some earlier call's. */
+void il_checker_before_callback(void);
+
+/* Between these two, TSan sees neither this thread's accesses nor the order that its locks give. */
+void il_checker_hide(void);
+void il_checker_show(void);
+
+/* The size of the live malloc() block at @block. 0 if there is none, or no checker to ask. */
 size_t il_checker_block_size(void *block);
 
 /* Has the checker report, if it can, the free of @pointer, which is no live block. */
@@ -68,6 +79,19 @@ static inline void il_checker_mark(const void *start, size_t bytes, enum il_mark
 	(void)bytes;
 	(void)mark;
 }
+
+static inline void il_checker_before_callback(void)
+{
+}
 #endif
+
+/* Does the checker keep a state for each byte, which IL_MARK_NO_ACCESS changes? */
+static inline bool il_checker_watches_bytes(void)
+{
+	const enum il_checker checker = il_checker();
+
+	return checker == IL_CHECKER_ASAN || checker == IL_CHECKER_MEMCHECK ||
+	       checker == IL_CHECKER_MSAN;
+}
 
 #endif

@@ -146,7 +146,8 @@ struct il_pool *il_pool_create_(size_t size, size_t align, const struct il_pool_
 		state->options.limit = POOL_MAX_OBJECTS;
 	state->first_generation =
 		pool_first_generation(options->seed ? options->seed : pool_new_seed(state));
-	state->watched = il_checker() == IL_CHECKER_ASAN || il_checker() == IL_CHECKER_MEMCHECK;
+	state->watched = il_checker_watches_bytes();
+	pool_mark(state, state, sizeof(*state), IL_MARK_WRITTEN);
 	state->pool.plain_ = !debug && !state->watched && !options->dtor;
 	state->pool.first_ = IL_NO_INDEX;
 	pool_lay_out(state, size, align);
@@ -166,6 +167,7 @@ static int pool_move_directory(struct pool_state *state, size_t needed)
 
 	if (!live)
 		return -ENOMEM;
+	pool_mark(state, live, room * POOL_DIRECTORY_ENTRY, IL_MARK_WRITTEN);
 
 	uint32_t **tags = (void *)(live + room * POOL_WORDS);
 	char **slots = (void *)(tags + room);
@@ -204,6 +206,7 @@ static int pool_append_segment(struct pool_state *state)
 
 	if (!tags)
 		return -ENOMEM;
+	pool_mark(state, tags, POOL_TAG_BYTES, IL_MARK_WRITTEN);
 	for (uint32_t i = 0; i < IL_POOL_SEGMENT_; i++)
 		tags[i] = vacant;
 	for (uint32_t i = length; i < IL_POOL_SEGMENT_; i++)
@@ -455,6 +458,7 @@ void il_pool_remove_slow_(struct il_pool *pool, uint32_t index)
 	pool->live_[index / 64] &= ~il_pool_bit_(index);
 	if (state->options.dtor) {
 		state->dying++;
+		il_checker_before_callback();
 		state->options.dtor(slot, state->options.arg);
 		state->dying--;
 	}

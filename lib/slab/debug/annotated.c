@@ -19,6 +19,7 @@ static int annotated_construct(const struct il_cache *cache, void *cell)
 	void *const object = (char *)cell + cache->margin;
 
 	il_checker_mark(object, cache->size, IL_MARK_UNDEFINED);
+	il_checker_before_callback();
 
 	const int err = il_cache_construct(cache, object);
 
@@ -34,6 +35,7 @@ static void annotated_destruct(const struct il_cache *cache, void *cell)
 
 	il_checker_mark(object, cache->size, IL_MARK_UNDEFINED);
 	annotated_restore(cache, il_guard_record(cell), object);
+	il_checker_before_callback();
 	il_cache_destruct(cache, object);
 	il_checker_mark(object, cache->size, IL_MARK_NO_ACCESS);
 }
@@ -61,6 +63,8 @@ static int annotated_get(struct il_cache *cache, size_t n, void **objects,
 
 	for (size_t i = 0; !err && i < n; i++)
 		objects[i] = annotated_open(cache, objects[i], request.size);
+	if (!err)
+		il_checker_mark(objects, n * sizeof(*objects), IL_MARK_WRITTEN);
 	return err;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Under a checker: each object is a malloc() block, and the cache keeps no trace of it. */
+/* For a checker or a heap profiler: each object is a malloc() block, and nothing points to it. */
 #include "../../checker.h"
 #include "../core/charge.h"
 #include "misuse.h"
@@ -19,8 +19,8 @@ static int passthrough_get_block(struct il_cache *cache, void **block, size_t si
 		return -ENOMEM;
 	if (!il_budget_charge(cache->budget, cache->size))
 		return IL_OVER_BUDGET;
-	if (!posix_memalign(block, il_size_max_(cache->align, sizeof(void *)), size)) {
-		if (il_shadow_insert(*block, cache))
+	if (!posix_memalign(block, il_size_max_(cache->align, IL_SHADOW_GRAIN), size)) {
+		if (il_shadow_insert(*block, cache, size))
 			return 0;
 		free(*block);
 	}
@@ -35,34 +35,37 @@ static void passthrough_put_block(struct il_cache *cache, void *block)
 	il_budget_refund(cache->budget, cache->size);
 }
 
-static int passthrough_get_one(struct il_cache *cache, void **object, struct il_request request)
+static int passthrough_make(struct il_cache *cache, void **object, size_t size)
 {
-	int err = passthrough_get_block(cache, object, request.size);
+	int err = passthrough_get_block(cache, object, size);
 
-	if (!err && (err = il_cache_construct(cache, *object)))
+	if (err)
+		return err;
+	il_checker_before_callback();
+	err = il_cache_construct(cache, *object);
+	if (err)
 		passthrough_put_block(cache, *object);
 	return err;
 }
 
 static size_t passthrough_size_of(const struct il_cache *cache, const void *object)
 {
-	return il_shadow_find(object) == cache ? il_checker_block_size(il_unconst_(object)) : 0;
+	return il_shadow_size(object, cache);
 }
 
-/* LSan alone gives a size for a block that was freed, and for an address inside a block. */
-static const char *passthrough_diagnose(void *object)
+static const char *passthrough_diagnose(const void *object)
 {
 	if (il_shadow_find(object))
 		return "free to the wrong cache";
-	if (il_shadow_was_erased(object) || !il_checker_block_size(object))
+	if (il_shadow_was_erased(object))
 		return "double free or invalid pointer";
 	return "free of a foreign pointer, or an interior pointer";
 }
 
-static bool passthrough_put_one(struct il_cache *cache, void *object, const void *caller)
+static bool passthrough_unmake(struct il_cache *cache, void *object)
 {
-	(void)caller;
 	if (passthrough_size_of(cache, object)) {
+		il_checker_before_callback();
 		il_cache_destruct(cache, object);
 		passthrough_put_block(cache, object);
 		return true;
@@ -82,18 +85,50 @@ static size_t passthrough_charged(const struct il_cache *cache)
 	return (size_t)cache->held * cache->size;
 }
 
+/*
+ * The count takes the cache's lock at every call. TSan would take that as ordering all the threads
+ * that use the cache, and miss their races. So it sees only what happens to the objects.
+ */
+static int passthrough_get_one(struct il_cache *cache, void **object, struct il_request request)
+{
+	il_checker_show();
+
+	const int err = passthrough_make(cache, object, request.size);
+
+	il_checker_hide();
+	return err;
+}
+
+static bool passthrough_put_one(struct il_cache *cache, void *object, const void *caller)
+{
+	(void)caller;
+	il_checker_show();
+
+	const bool freed = passthrough_unmake(cache, object);
+
+	il_checker_hide();
+	return freed;
+}
+
 static const struct il_uncached passthrough_uncached = { passthrough_get_one, passthrough_put_one };
 
 static int passthrough_get(struct il_cache *cache, size_t n, void **objects,
 			   struct il_request request)
 {
-	return il_uncached_get(&passthrough_uncached, cache, n, objects, request);
+	il_checker_hide();
+
+	const int err = il_uncached_get(&passthrough_uncached, cache, n, objects, request);
+
+	il_checker_show();
+	return err;
 }
 
 static void passthrough_put(struct il_cache *cache, size_t n, void *const *objects,
 			    const void *caller)
 {
+	il_checker_hide();
 	il_uncached_put(&passthrough_uncached, cache, n, objects, caller);
+	il_checker_show();
 }
 
 const struct il_cache_ops il_passthrough_ops = {

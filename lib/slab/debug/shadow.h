@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Which cache a malloc() block of pass-through belongs to: a radix tree by address, with no lock.
+ * The cache and the size of each malloc() block of pass-through: a radix tree by address, with no lock.
  *
  * A header in the block would hide an underflow from the checker, and a table of pointers would
  * hide a leak. The tree holds no address, and the block is untouched.
@@ -10,12 +10,18 @@
 
 #include "../internal.h"
 
-/* False without memory. */
-bool il_shadow_insert(const void *block, struct il_cache *cache);
+/* The tree has an entry for each multiple of this, so a block must start at one. */
+#define IL_SHADOW_GRAIN 16U
+
+/* @size is not 0. False without memory. */
+bool il_shadow_insert(const void *block, struct il_cache *cache, size_t size);
 void il_shadow_erase(const void *block);
 
 /* Any address is safe to look up. */
 struct il_cache *il_shadow_find(const void *address);
+
+/* The size of the object of @cache at @address, or 0 if there is none. */
+size_t il_shadow_size(const void *address, const struct il_cache *cache);
 
 /* Was the last object at @address erased? */
 bool il_shadow_was_erased(const void *address);
