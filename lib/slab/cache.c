@@ -117,6 +117,7 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 		.faults = env->faults,
 		.lock = IL_LOCK_INIT,
 	};
+	il_checker_mark(cache, sizeof(*cache), IL_MARK_WRITTEN);
 	il_cond_init(&cache->destructed);
 	cache_choose_mode(cache, options->flags, env);
 	cache_plan(cache, align, options->flags);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A zone's classes, and every call on a zone that the inline path does not handle. */
+#include "../checker.h"
 #include "alloc.h"
 #include "core/charge.h"
 #include "core/registry.h"
@@ -56,7 +57,15 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 
 	if (name) {
 		snprintf(name, name_bytes, "%s-%zu", zone->name, size);
+
+		/* TSan cannot see the exchange below publish the class, so nor may it see it made. */
+		const bool hide = il_checker_wants_blocks(zone->env.checker);
+
+		if (hide)
+			il_checker_hide();
 		made = il_cache_make(name, size, 0, &zone->options, &zone->env, &zone->head);
+		if (hide)
+			il_checker_show();
 		free(name);
 	}
 	il_park("class-made");
@@ -274,6 +283,7 @@ void il_zone_stats(struct il_zone *zone, struct il_zone_info *info)
 {
 	*info = (struct il_zone_info){ .name = zone->name,
 				       .memory_failures = il_read(zone->classless_failures) };
+	il_checker_mark(info, sizeof(*info), IL_MARK_WRITTEN);
 	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++) {
 		struct il_cache *const cache = zone_class(zone, index);
 		struct il_cache_info part;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "registry.h"
 
+#include "../../checker.h"
 #include "charge.h"
 
 #include <stdlib.h>
@@ -101,6 +102,7 @@ int il_registry_visit(struct il_cache *cache, int (*visit)(struct il_cache *cach
 	registry_own_pins = &pin;
 	cache->pins++;
 	il_unlock(&il_registry.lock);
+	il_checker_before_callback();
 
 	const int result = visit(cache, arg);
 

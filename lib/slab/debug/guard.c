@@ -9,7 +9,7 @@ void il_guard_plan(struct il_cache *cache, bool keep_copy)
 	cache->side_bytes = sizeof(struct il_record);
 	if (keep_copy)
 		cache->side_bytes += il_round_up(cache->size, sizeof(uintptr_t));
-	if (il_checker() == IL_CHECKER_NONE && !(cache->checks & IL_CACHE_RED_ZONE))
+	if (!il_checker_wants_marks() && !(cache->checks & IL_CACHE_RED_ZONE))
 		return;
 	cache->align = il_size_max_(cache->align, IL_CHECKER_GRAIN);
 	cache->margin = il_round_up(IL_RED_ZONE, cache->align);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "uncached.h"
 
+#include "../../checker.h"
 #include "../core/count.h"
 
 static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cache, size_t n,
@@ -15,6 +16,7 @@ static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cac
 			return err;
 		}
 	}
+	il_checker_mark(objects, n * sizeof(*objects), IL_MARK_WRITTEN);
 	return 0;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* il_cache_stats(): a cache's counts, read under its lock. */
+#include "../../checker.h"
 #include "../core/count.h"
 #include "../core/slabs.h"
 #include "../debug/modes.h"
@@ -43,6 +44,7 @@ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info)
 		.ctor_failures = il_read(cache->failures[IL_FAILURE_CTOR]),
 		.injected_failures = il_read(cache->failures[IL_FAILURE_INJECTED]),
 	};
+	il_checker_mark(info, sizeof(*info), IL_MARK_WRITTEN);
 	if (has_slabs)
 		stats_read_memory(cache, info);
 	info->peak = il_size_max_((size_t)cache->peak, info->live);
