@@ -4,8 +4,13 @@
 #include "../../cancel.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdbool.h>
-#include <stdint.h>
+#include <string.h>
+
+/* One longer name, and procps' slabtop refuses the whole of a slabinfo report. */
+#define TEXT_MAX_WORD 128U
+#define TEXT_HASH_WIDTH 9U
 
 /* The length of the printable character that starts @text, or 0 if there is none. */
 static size_t text_printable(const unsigned char *text, size_t bytes)
@@ -54,20 +59,55 @@ void il_text_quoted(const char *text, size_t bytes, FILE *out)
 	fputc('"', out);
 }
 
-size_t il_text_word(const char *text, FILE *out)
+static size_t text_word_width(const unsigned char *text, size_t i)
 {
+	const bool plain = text[i] >= ' ' && text[i] <= '~' && text[i] != '\\';
+
+	return plain && (i || text[i] != '#') ? 1 : strlen("\\xNN");
+}
+
+/* How many bytes of @text fit in a word of @room, without splitting a UTF-8 character. */
+static size_t text_word_fit(const unsigned char *text, size_t room)
+{
+	size_t fit = 0;
+
+	for (size_t i = 0, length = 0; length <= room; length += text_word_width(text, i++)) {
+		if ((text[i] & 0xc0) != 0x80)
+			fit = i;
+		if (!text[i])
+			break;
+	}
+	return fit;
+}
+
+/* FNV-1a, which the gdb commands can repeat in a line. */
+static uint32_t text_hash(const unsigned char *text)
+{
+	uint32_t hash = 0x811c9dc5U;
+
+	while (*text)
+		hash = (hash ^ *text++) * 0x01000193U;
+	return hash;
+}
+
+size_t il_text_word(const char *name, FILE *out)
+{
+	const unsigned char *const text = (const unsigned char *)(*name ? name : "-");
+	size_t bytes = text_word_fit(text, TEXT_MAX_WORD);
 	size_t length = 0;
 
-	for (const unsigned char *at = (const unsigned char *)(*text ? text : "-"); *at; at++) {
-		if (*at < ' ' || *at > '~' || *at == '\\' || (*at == '#' && !length)) {
-			fprintf(out, "\\x%02x", *at);
-			length += 4;
-		} else {
-			fputc(*at == ' ' ? '_' : *at, out);
-			length++;
-		}
+	if (text[bytes])
+		bytes = text_word_fit(text, TEXT_MAX_WORD - TEXT_HASH_WIDTH);
+	for (size_t i = 0; i < bytes; length += text_word_width(text, i++)) {
+		if (text_word_width(text, i) > 1)
+			fprintf(out, "\\x%02x", text[i]);
+		else
+			fputc(text[i] == ' ' ? '_' : text[i], out);
 	}
-	return length;
+	if (!text[bytes])
+		return length;
+	fprintf(out, "~%08" PRIx32, text_hash(text));
+	return length + TEXT_HASH_WIDTH;
 }
 
 int il_text_finish(FILE *out)

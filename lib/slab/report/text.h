@@ -11,8 +11,11 @@
  */
 void il_text_quoted(const char *text, size_t bytes, FILE *out);
 
-/* As one word of printable ASCII that does not start a comment. Returns its length. */
-size_t il_text_word(const char *text, FILE *out);
+/*
+ * As one word of printable ASCII that does not start a comment. Returns its length, which is at
+ * most 128: a longer one is cut between two characters, and ends in '~' and a hash of all @name.
+ */
+size_t il_text_word(const char *name, FILE *out);
 
 struct il_text_hold {
 	FILE *out;

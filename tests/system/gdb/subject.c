@@ -192,6 +192,17 @@ static void fill_lists(void)
 	fill_list(&crossed)[2].link.prev = NULL;
 }
 
+/* slabinfo shortens the last three. */
+static void name_caches_at_length(void)
+{
+	char name[160];
+
+	for (int digits = 115; digits < 120; digits++) {
+		snprintf(name, sizeof(name), "%0*d\xc3\xa9tape", digits, 0);
+		create(name, 8, 0, 0);
+	}
+}
+
 static void ready(void)
 {
 }
@@ -208,6 +219,7 @@ int main(int argc, char **argv)
 	fill_zones();
 	fill_robbed_cache();
 	fill_lists();
+	name_caches_at_length();
 	foreign = not_null(malloc(40));
 
 	pthread_barrier_init(&barrier, NULL, 2);

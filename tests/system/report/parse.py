@@ -5,6 +5,14 @@ import mmap
 import re
 import sys
 
+
+def shortened(head: str, name: bytes) -> str:
+    digest = 2166136261
+    for byte in name:
+        digest = (digest ^ byte) * 16777619 % 2**32
+    return f"{head}~{digest:08x}"
+
+
 # Each name as a word of slabinfo, and as the value that Prometheus stores.
 NAMES = [
     ("struct_conn", "struct conn"),
@@ -18,6 +26,11 @@ NAMES = [
     (r"caf\xc3\xa9", "caf\u00e9"),
     (r"\xff\xc0\x80\xed\xa0\x80\xe2\x80\xa8\xe2\x82",) * 2,
     ("a_name_far_wider_than_its_column",) * 2,
+    ("x" * 125 + "128",) * 2,
+    (shortened("x" * 119, b"x" * 125 + b"_129"), "x" * 125 + "_129"),
+    (shortened("x" * 119, b"x" * 125 + b"_too"), "x" * 125 + "_too"),
+    (shortened(r"\xe2\x82\xac" * 9, "\u20ac".encode() * 25), "\u20ac" * 25),
+    (shortened(r"\x5c\x09" * 14 + r"\x5c", b"\\\t" * 25), r"\\x09" * 25),
 ]
 HEADER = [
     "slabinfo - version: 2.1",

@@ -6,6 +6,9 @@
 #include <inlay/slab.h>
 #include <inlay/zone.h>
 
+#define TIMES_5(text) text text text text text
+#define X_125 TIMES_5(TIMES_5(TIMES_5("x")))
+
 /* parse.py knows what should become of each. */
 static const char *const names[] = {
 	"struct conn",
@@ -19,6 +22,11 @@ static const char *const names[] = {
 	"caf\xc3\xa9",
 	"\xff\xc0\x80\xed\xa0\x80\xe2\x80\xa8\xe2\x82",
 	"a_name_far_wider_than_its_column",
+	X_125 "128",
+	X_125 "_129",
+	X_125 "_too",
+	TIMES_5(TIMES_5("\xe2\x82\xac")),
+	TIMES_5(TIMES_5("\\\t")),
 };
 
 /*

@@ -8,6 +8,8 @@ import gdb
 
 from . import lists
 
+MAX_WORD = 128
+
 
 class Stack(NamedTuple):
     """The free cells of a magazine or the depot: those at @indexes in the array @cells."""
@@ -57,15 +59,27 @@ def mode(cache: gdb.Value) -> str:
     return cache["ops"]["name"].string("latin-1")
 
 
-def name(cache: gdb.Value) -> str:
-    """As il_text_word() writes it."""
+def _escaped(text: bytes) -> str:
     word = ""
-    for char in cache["name"].string("latin-1") or "-":
+    for char in text.decode("latin-1"):
         if not " " <= char <= "~" or char == "\\" or (char == "#" and not word):
             word += f"\\x{ord(char):02x}"
         else:
             word += "_" if char == " " else char
     return word
+
+
+def name(cache: gdb.Value) -> str:
+    """As il_text_word() writes it."""
+    text = cache["name"].string("latin-1").encode("latin-1") or b"-"
+    if len(_escaped(text)) <= MAX_WORD:
+        return _escaped(text)
+    digest = 0x811C9DC5
+    for byte in text:
+        digest = (digest ^ byte) * 0x01000193 & 0xFFFFFFFF
+    cuts = (i for i, byte in enumerate(text[:MAX_WORD]) if byte & 0xC0 != 0x80)
+    words = (f"{_escaped(text[:i])}~{digest:08x}" for i in (0, *cuts))
+    return max((word for word in words if len(word) <= MAX_WORD), key=len)
 
 
 def slabs(cache: gdb.Value) -> Iterator[gdb.Value]:
