@@ -70,7 +70,7 @@ int il_world_for_each_chunk(struct il_world *world,
 
 	il_arena_init(&atlas.arena,
 		      &(struct il_arena_options){ .allocator = world->options.allocator });
-	pthread_mutex_lock(&world->store_lock);
+	il_world_lock_store(world);
 
 	int result = world->options.store ? il_store_list(world, atlas_add, &atlas) : 0;
 
@@ -78,7 +78,7 @@ int il_world_for_each_chunk(struct il_world *world,
 	if (!result)
 		result = atlas_apply_memory(world, &atlas);
 	il_world_unlock(world);
-	pthread_mutex_unlock(&world->store_lock);
+	il_world_unlock_store(world);
 
 	il_list_sort(NULL, &atlas.entries, atlas_compare);
 	il_list_for_each_entry(entry, &atlas.entries, link) {

@@ -79,7 +79,7 @@ static int chunk_load(struct il_world *world, struct il_chunk *chunk)
 	int err = 0;
 
 	il_world_unlock(world);
-	pthread_mutex_lock(&world->store_lock);
+	il_world_lock_store(world);
 	if (!chunk->loaded)
 		err = il_store_get(world, &chunk->place, chunk_take_value, &load);
 	il_world_lock(world);
@@ -90,7 +90,9 @@ static int chunk_load(struct il_world *world, struct il_chunk *chunk)
 		chunk->stored = load.chain.count;
 		il_chunk_replace(world, chunk, 0, &load.chain);
 	}
-	pthread_mutex_unlock(&world->store_lock);
+	il_world_unlock(world);
+	il_world_unlock_store(world);
+	il_world_lock(world);
 	return err;
 }
 

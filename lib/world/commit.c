@@ -122,7 +122,7 @@ int il_world_commit(struct il_world *world)
 		return 0;
 	il_arena_init(&commit.arena,
 		      &(struct il_arena_options){ .allocator = world->options.allocator });
-	pthread_mutex_lock(&world->store_lock);
+	il_world_lock_store(world);
 	commit.census = world->census;
 	il_world_lock(world);
 
@@ -137,7 +137,7 @@ int il_world_commit(struct il_world *world)
 		commit_release(world, &commit, !err);
 		il_world_unlock(world);
 	}
-	pthread_mutex_unlock(&world->store_lock);
+	il_world_unlock_store(world);
 	il_arena_destroy(&commit.arena);
 	return err;
 }

@@ -16,9 +16,14 @@
  *
  *   store_lock  Each call on the store, and a whole commit.
  *   lock        The chunks, their chains, the leases and the ids. Never held across a store call.
+ *
+ * Stores, hooks and allocators run under them and may do I/O, so each lock disables cancellation.
+ * It restores what it found, so the two must be released in the reverse order.
  */
 #ifndef IL_LIB_WORLD_INTERNAL_H_
 #define IL_LIB_WORLD_INTERNAL_H_
+
+#include "../cancel.h"
 
 #include <inlay/htable.h>
 #include <inlay/list.h>
@@ -60,9 +65,11 @@ struct il_world {
 	struct il_cache *block_caches[IL_BLOCK_CLASSES];
 
 	pthread_mutex_t store_lock;
+	int store_cancel_state;
 	struct il_census census;
 
 	pthread_mutex_t lock;
+	int cancel_state;
 	struct il_htable chunks;
 	struct il_list dirty;
 	struct il_list evictable; /* least recently used first */
@@ -78,11 +85,25 @@ struct il_world {
 static inline void il_world_lock(struct il_world *world)
 {
 	pthread_mutex_lock(&world->lock);
+	world->cancel_state = il_cancel_disable();
 }
 
 static inline void il_world_unlock(struct il_world *world)
 {
+	il_cancel_restore(world->cancel_state);
 	pthread_mutex_unlock(&world->lock);
+}
+
+static inline void il_world_lock_store(struct il_world *world)
+{
+	pthread_mutex_lock(&world->store_lock);
+	world->store_cancel_state = il_cancel_disable();
+}
+
+static inline void il_world_unlock_store(struct il_world *world)
+{
+	il_cancel_restore(world->store_cancel_state);
+	pthread_mutex_unlock(&world->store_lock);
 }
 
 static inline bool il_place_equal(const struct il_place *a, const struct il_place *b)

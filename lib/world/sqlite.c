@@ -372,8 +372,11 @@ struct il_world_store *il_world_sqlite_open(const char *path)
 		.rollback = sql_rollback,
 	};
 
+	/* SQLite opens, reads and closes files with its own mutexes and the file's lock held. */
+	const int cancel_state = il_cancel_disable();
 	const int err = sql_connect(sql, path);
 
+	il_cancel_restore(cancel_state);
 	if (!err)
 		return &sql->store;
 	il_world_sqlite_close(&sql->store);
@@ -386,9 +389,11 @@ void il_world_sqlite_close(struct il_world_store *store)
 		return;
 
 	struct sql_store *const sql = sql_of(store);
+	const int cancel_state = il_cancel_disable();
 
 	for (size_t i = 0; i < SQL_STATEMENTS; i++)
 		sqlite3_finalize(sql->statements[i]);
 	sqlite3_close(sql->db);
+	il_cancel_restore(cancel_state);
 	free(sql);
 }

@@ -211,14 +211,14 @@ static int store_reserve_ids(struct il_world *world, uint64_t exhausted)
 
 	if (ceiling < exhausted)
 		return il_world_fail(-ENOSPC, "the world has used up its ids");
-	pthread_mutex_lock(&world->store_lock);
+	il_world_lock_store(world);
 	if (world->id_ceiling == exhausted &&
 	    !(err = il_store_transact(world, store_write_ceiling, &ceiling))) {
 		il_world_lock(world);
 		world->id_ceiling = ceiling;
 		il_world_unlock(world);
 	}
-	pthread_mutex_unlock(&world->store_lock);
+	il_world_unlock_store(world);
 	return err;
 }
 

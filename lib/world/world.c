@@ -82,7 +82,11 @@ struct il_world *il_world_create(const struct il_world_type *types, size_t nr_ty
 		world->has_refs |= types[i].nr_refs || types[i].flags & IL_WORLD_TAIL_REFS;
 	il_htable_init(&world->chunks,
 		       &(struct il_htable_options){ .allocator = options->allocator });
-	if ((err = world_create_caches(world)) || (err = il_store_attach(world))) {
+	il_world_lock_store(world);
+	if (!(err = world_create_caches(world)))
+		err = il_store_attach(world);
+	il_world_unlock_store(world);
+	if (err) {
 		il_world_destroy(world);
 		return il_world_null(err);
 	}

@@ -2,6 +2,7 @@
 /* Usage: world-store COMMAND FILE. The script beside it runs each command. */
 #include "common.h"
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,6 +39,25 @@ static void refuse_second(const char *path)
 	file_grow(path, 3);
 }
 
+/* Returns only if none of SQLite's system calls acted on the request. */
+static void *grow_while_cancelled(void *path)
+{
+	require(!pthread_cancel(pthread_self()));
+	file_grow(path, 3);
+	file_grow(path, 3);
+	return path;
+}
+
+static void cancel(const char *path)
+{
+	pthread_t thread;
+	void *result;
+
+	require(!pthread_create(&thread, NULL, grow_while_cancelled, il_unconst_(path)));
+	require(!pthread_join(thread, &result) && result == path);
+	file_grow(path, 3);
+}
+
 static void explain(const char *path)
 {
 	uint64_t digest;
@@ -60,6 +80,7 @@ int main(int argc, char **argv)
 		{ "efbig", full_limit },
 		{ "grow", grow },
 		{ "second", refuse_second },
+		{ "cancel", cancel },
 		{ "explain", explain },
 	};
 
