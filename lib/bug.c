@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "bug.h"
 
+#include "cancel.h"
+
 #if IL_HOSTED
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,11 +73,15 @@ void il_bug_report_from(const void *caller, const char *what, const char *where,
 		.caller = caller,
 		.detail = detail,
 	};
+	/* A handler writes. A thread cancelled there would hide the bug and abandon its call. */
+	const int cancel_state = il_cancel_disable();
 
 	bug_current_handler()(&bug);
+	il_cancel_restore(cancel_state);
 }
 
-void il_bug_report_(const char *what, const char *where, const void *object, const char *detail)
+IL_ENTRY void il_bug_report_(const char *what, const char *where, const void *object,
+			     const char *detail)
 {
-	il_bug_report_from(__builtin_return_address(0), what, where, object, detail);
+	il_bug_report_from(IL_CALLER, what, where, object, detail);
 }

@@ -9,4 +9,23 @@
 IL_COLD_ void il_bug_report_from(const void *caller, const char *what, const char *where,
 				 const void *object, const char *detail);
 
+/*
+ * In a function marked IL_ENTRY, IL_CALLER is the program's call. The mark keeps that true under
+ * link-time optimisation, and stops the compiler from moving the report to a function of its own.
+ */
+#define IL_ENTRY __attribute__((__noinline__))
+#define IL_CALLER __builtin_return_address(0)
+
+static inline bool il_bug_if_from(bool broken, const void *caller, const char *what,
+				  const char *where, const void *object)
+{
+	if (il_unlikely_(broken))
+		il_bug_report_from(caller, what, where, object, "");
+	return broken;
+}
+
+/* IL_BUG_ON_() for an IL_ENTRY function. */
+#define IL_CALLER_BUG_ON(broken, what, object) \
+	il_bug_if_from(broken, IL_CALLER, what, __func__, object)
+
 #endif

@@ -9,7 +9,7 @@
  * files built with and without it can be mixed. Without it the checks cost nothing.
  *
  * The handler may be replaced at any time from any thread. It runs on the thread that found the
- * bug, on several at once if need be, and with none of inlay's locks held.
+ * bug, on several at once if need be, with none of inlay's locks held and cancellation disabled.
  */
 #ifndef IL_BUG_H_
 #define IL_BUG_H_

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inlay/bug.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -72,7 +73,34 @@ Test(bug, handlers_chain_and_null_restores_the_default)
 	cr_assert(il_bug_set_handler(NULL) == original);
 }
 
-Test(bug, default_handler_prints_the_report_and_aborts)
+static void be_cancelled(const struct il_bug *bug)
+{
+	(void)bug;
+	pthread_cancel(pthread_self());
+	pthread_testcancel();
+}
+
+static void *report_and_go_on(void *backed_out)
+{
+	*(bool *)backed_out = backs_out(true);
+	pthread_testcancel();
+	return NULL;
+}
+
+Test(bug, cancellation_waits_for_the_handler)
+{
+	bool backed_out = false;
+	pthread_t thread;
+	void *result;
+
+	il_bug_set_handler(be_cancelled);
+	cr_assert_eq(pthread_create(&thread, NULL, report_and_go_on, &backed_out), 0);
+	cr_assert_eq(pthread_join(thread, &result), 0);
+	cr_assert_eq(result, PTHREAD_CANCELED);
+	cr_assert(backed_out);
+}
+
+Test(bug, default_handler_prints_the_report_and_aborts_even_a_cancelled_thread)
 {
 	FILE *log = tmpfile();
 	char expected[128], text[4096] = "";
@@ -83,6 +111,7 @@ Test(bug, default_handler_prints_the_report_and_aborts)
 
 	if (child == 0) {
 		dup2(fileno(log), STDERR_FILENO);
+		pthread_cancel(pthread_self());
 		il_bug_report_("bent link", "some_call", &culprit, "one more line\n");
 		_exit(0);
 	}
