@@ -9,6 +9,7 @@
 #include <inlay/arena.h>
 #include <inlay/bug.h>
 
+#include "bug.h"
 #include "checker.h"
 
 #define ARENA_FIRST_BLOCK 4096U
@@ -231,11 +232,11 @@ struct il_arena_mark il_arena_get_mark(const struct il_arena *arena)
 	return (struct il_arena_mark){ arena, arena->epoch_, il_arena_used(arena) };
 }
 
-void il_arena_rewind(struct il_arena *arena, struct il_arena_mark mark)
+IL_ENTRY void il_arena_rewind(struct il_arena *arena, struct il_arena_mark mark)
 {
-	if (IL_BUG_ON_(mark.arena_ != arena, "mark of another arena", arena) ||
-	    IL_BUG_ON_(mark.epoch_ != arena->epoch_ || mark.used_ > il_arena_used(arena),
-		       "stale mark", arena))
+	if (IL_CALLER_BUG_ON(mark.arena_ != arena, "mark of another arena", arena) ||
+	    IL_CALLER_BUG_ON(mark.epoch_ != arena->epoch_ || mark.used_ > il_arena_used(arena),
+			     "stale mark", arena))
 		return;
 	arena_truncate(arena, mark.used_);
 }

@@ -5,6 +5,8 @@
  */
 #include <inlay/heap.h>
 
+#include "bug.h"
+
 static struct il_heap_node *heap_node_at(const struct il_heap *heap, size_t place)
 {
 	struct il_heap_node *node = heap->top_;
@@ -93,11 +95,11 @@ void il_heap_promote_(struct il_heap_node *node, struct il_heap *heap)
 	heap_adopt(node, left == node ? parent : left, right == node ? parent : right);
 }
 
-struct il_heap_node *il_heap_next_(const struct il_heap_node *node)
+IL_ENTRY struct il_heap_node *il_heap_next_(const struct il_heap_node *node)
 {
 	if (node->child_[0])
 		return node->child_[0];
-	if (IL_BUG_ON_(!il_heap_linked(node), "node is not linked", node))
+	if (IL_CALLER_BUG_ON(!il_heap_linked(node), "node is not linked", node))
 		return NULL;
 	for (; node->parent_ != node; node = node->parent_) {
 		struct il_heap_node *right = node->parent_->child_[1];

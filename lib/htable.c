@@ -7,6 +7,8 @@
  */
 #include <inlay/htable.h>
 
+#include "bug.h"
+
 /* Buckets an entry: the table grows below the first and shrinks above the second. */
 #define HTABLE_DENSEST 2U
 #define HTABLE_SPARSEST 8U
@@ -407,10 +409,10 @@ static size_t htable_scan_next(const struct il_htable *table, size_t cursor)
 	return bit ? (cursor & (bit - 1)) | bit : 0;
 }
 
-size_t il_htable_scan(struct il_htable *table, size_t cursor,
-		      void (*visit)(struct il_htable_node *node, void *arg), void *arg)
+IL_ENTRY size_t il_htable_scan(struct il_htable *table, size_t cursor,
+			       void (*visit)(struct il_htable_node *node, void *arg), void *arg)
 {
-	if (IL_BUG_ON_(!visit, "no visit function", table) || !table->count_)
+	if (IL_CALLER_BUG_ON(!visit, "no visit function", table) || !table->count_)
 		return 0;
 
 	for (size_t skipped = 0; !htable_chain(table, il_htable_index_(table, cursor)); skipped++) {
@@ -456,7 +458,7 @@ void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64
 
 /* Takes @old out of its chain and of every walk. @heir, unless NULL, gets its place. */
 static bool htable_unlink(struct il_htable_node *old, struct il_htable_node *heir,
-			  struct il_htable *table, const char *where)
+			  struct il_htable *table, const char *where, const void *caller)
 {
 	const size_t bucket = il_htable_index_(table, old->hash);
 	struct il_htable_node *const next = il_htable_chain_next_(old);
@@ -464,7 +466,7 @@ static bool htable_unlink(struct il_htable_node *old, struct il_htable_node *hei
 
 	for (; node && node != old; node = il_htable_chain_next_(node))
 		prev = node;
-	if (il_bug_if_(!node, "node is not in this table", where, old))
+	if (il_bug_if_from(!node, caller, "node is not in this table", where, old))
 		return false;
 
 	for (struct il_htable_walk_ *walk = table->walks_; walk; walk = htable_walk_outer(walk)) {
@@ -485,9 +487,9 @@ static bool htable_unlink(struct il_htable_node *old, struct il_htable_node *hei
 	return true;
 }
 
-void il_htable_del(struct il_htable_node *node, struct il_htable *table)
+IL_ENTRY void il_htable_del(struct il_htable_node *node, struct il_htable *table)
 {
-	if (!il_htable_linked(node) || !htable_unlink(node, NULL, table, __func__))
+	if (!il_htable_linked(node) || !htable_unlink(node, NULL, table, __func__, IL_CALLER))
 		return;
 	table->count_--;
 	if (table->walks_)
@@ -496,11 +498,12 @@ void il_htable_del(struct il_htable_node *node, struct il_htable *table)
 		htable_shrink(table, HTABLE_MERGES);
 }
 
-void il_htable_replace_(struct il_htable_node *old, struct il_htable_node *node,
-			struct il_htable *table)
+IL_ENTRY void il_htable_replace_(struct il_htable_node *old, struct il_htable_node *node,
+				 struct il_htable *table)
 {
-	if (!il_bug_if_(old == node, "node is already linked", "il_htable_replace", node))
-		htable_unlink(old, node, table, "il_htable_replace");
+	if (!il_bug_if_from(old == node, IL_CALLER, "node is already linked", "il_htable_replace",
+			    node))
+		htable_unlink(old, node, table, "il_htable_replace", IL_CALLER);
 }
 
 void il_htable_clear(struct il_htable *table)

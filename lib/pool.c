@@ -8,6 +8,7 @@
  */
 #include <inlay/pool.h>
 
+#include "bug.h"
 #include "checker.h"
 
 #define POOL_WORDS (IL_POOL_SEGMENT_ / 64)
@@ -411,15 +412,16 @@ static int pool_refill_chain(struct pool_state *state)
 	return err;
 }
 
-static uint32_t pool_report_stray_write(struct pool_state *state, const void *object)
+static uint32_t pool_report_stray_write(struct pool_state *state, const void *object,
+					const void *caller)
 {
 	pool_drop_chain(state);
-	il_bug_report_("write to a removed object", "il_pool_add", object, "");
+	il_bug_report_from(caller, "write to a removed object", "il_pool_add", object, "");
 	pool_set_errno(EINVAL);
 	return IL_NO_INDEX;
 }
 
-uint32_t il_pool_add_slow_(struct il_pool *pool)
+IL_ENTRY uint32_t il_pool_add_slow_(struct il_pool *pool)
 {
 	struct pool_state *state = pool_state_of(pool);
 	const int err = pool->first_ == IL_NO_INDEX ? pool_refill_chain(state) : 0;
@@ -430,7 +432,7 @@ uint32_t il_pool_add_slow_(struct il_pool *pool)
 		return IL_NO_INDEX;
 	}
 	if (!il_pool_vacant_(pool, index))
-		return pool_report_stray_write(state, pool);
+		return pool_report_stray_write(state, pool, IL_CALLER);
 
 	void *slot = il_pool_slot_(pool, index);
 
@@ -442,7 +444,7 @@ uint32_t il_pool_add_slow_(struct il_pool *pool)
 		il_pool_pop_(pool, index, NULL);
 	pool_mark(state, slot, pool->stride_, IL_MARK_NO_ACCESS);
 	if (spoiled)
-		return pool_report_stray_write(state, slot);
+		return pool_report_stray_write(state, slot, IL_CALLER);
 	pool_mark(state, slot, state->size, IL_MARK_UNDEFINED);
 	return index;
 }
@@ -500,18 +502,19 @@ size_t il_pool_shrink(struct il_pool *pool)
 	return bytes;
 }
 
-void il_pool_destroy(struct il_pool *pool)
+IL_ENTRY void il_pool_destroy(struct il_pool *pool)
 {
 	if (!pool)
 		return;
 
 	struct pool_state *state = pool_state_of(pool);
 
-	if (IL_BUG_ON_(state->dying, "pool destroyed by its own destructor", pool))
+	if (IL_CALLER_BUG_ON(state->dying, "pool destroyed by its own destructor", pool))
 		return;
 	if (state->options.dtor)
 		il_pool_clear(pool);
-	if (IL_BUG_ON_(state->debug && pool->count_, "pool destroyed with live objects", pool))
+	if (IL_CALLER_BUG_ON(state->debug && pool->count_, "pool destroyed with live objects",
+			     pool))
 		return;
 	pool_truncate(state, 0);
 	pool_free_directory(state);

@@ -11,6 +11,8 @@
  */
 #include <inlay/timer_wheel.h>
 
+#include "bug.h"
+
 /* How many timers il_timer_wheel_timeout() will look at to spare its caller a wake-up. */
 #define TIMER_SHORT_SEARCH 32
 
@@ -262,11 +264,12 @@ static int timer_milliseconds(uint64_t ticks, uint64_t ticks_per_second)
 	return ms < TIMER_LONGEST_WAIT ? (int)ms : TIMER_LONGEST_WAIT;
 }
 
-int il_timer_wheel_timeout(struct il_timer_wheel *wheel, uint64_t now, uint32_t ticks_per_second)
+IL_ENTRY int il_timer_wheel_timeout(struct il_timer_wheel *wheel, uint64_t now,
+				    uint32_t ticks_per_second)
 {
 	uint64_t tick = 0;
 
-	if (IL_BUG_ON_(!ticks_per_second, "zero ticks per second", wheel))
+	if (IL_CALLER_BUG_ON(!ticks_per_second, "zero ticks per second", wheel))
 		return 0;
 	if (!timer_earliest(wheel, TIMER_SHORT_SEARCH, &tick))
 		return -1;
