@@ -2,14 +2,31 @@
 #include "checker.h"
 
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#if __has_include(<valgrind/memcheck.h>)
+#if __has_include(<valgrind/memcheck.h>) && __has_include(<valgrind/helgrind.h>)
+#include <valgrind/helgrind.h>
 #include <valgrind/memcheck.h>
-#define CHECKER_HAS_MEMCHECK 1
+#elif !defined(NVALGRIND)
+#pragma message \
+	"no Valgrind headers: it will miss bugs in arenas and pools (-DNVALGRIND accepts that)"
+#endif
+
+/* NVALGRIND empties the requests. The headers define it where Valgrind does not run. */
+#if defined(VALGRIND_MAKE_MEM_NOACCESS) && !defined(NVALGRIND)
+#define CHECKER_HAS_VALGRIND 1
 #else
-#define CHECKER_HAS_MEMCHECK 0
+#define CHECKER_HAS_VALGRIND 0
+#endif
+
+#if defined(__SANITIZE_THREAD__)
+#define CHECKER_BUILT_FOR_TSAN 1
+#elif defined(__has_feature)
+#define CHECKER_BUILT_FOR_TSAN __has_feature(thread_sanitizer)
+#else
+#define CHECKER_BUILT_FOR_TSAN 0
 #endif
 
 /* Null unless the program carries a sanitizer's run-time. */
@@ -22,7 +39,8 @@ void il_lsan_del_root(const void *start, size_t bytes) CHECKER_HOOK(__lsan_unreg
 void il_msan_poison(const void *start, size_t bytes) CHECKER_HOOK(__msan_allocated_memory);
 void il_msan_unpoison(const void *start, size_t bytes) CHECKER_HOOK(__msan_unpoison);
 void il_msan_unpoison_arguments(size_t n) CHECKER_HOOK(__msan_unpoison_param);
-void il_tsan_init(void) CHECKER_HOOK(__tsan_init);
+void il_tsan_acquire(const void *word) CHECKER_HOOK(__tsan_acquire);
+void il_tsan_release(const void *word) CHECKER_HOOK(__tsan_release);
 void il_tsan_hide_accesses(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreWritesBegin);
 void il_tsan_show_accesses(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreWritesEnd);
 void il_tsan_hide_order(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreSyncBegin);
@@ -32,6 +50,8 @@ int il_sanitizer_owns(const void *block) CHECKER_HOOK(__sanitizer_get_ownership)
 
 /* The most that any callback of the library has. */
 #define CHECKER_CALLBACK_ARGUMENTS 3
+
+bool il_checker_misses_atomics;
 
 /* Memcheck knows a block's size to the byte, but cannot replace a static program's malloc(). */
 static bool checker_owns_malloc(void)
@@ -49,7 +69,7 @@ static enum il_checker checker_detect(void)
 		return IL_CHECKER_ASAN;
 	if (il_msan_unpoison)
 		return IL_CHECKER_MSAN;
-	if (il_tsan_init)
+	if (il_tsan_acquire)
 		return IL_CHECKER_TSAN;
 	if (il_hwasan_init)
 		return IL_CHECKER_HWASAN;
@@ -63,6 +83,8 @@ static enum il_checker checker_detect(void)
 
 	if (preload && strstr(preload, "vgpreload_memcheck") && checker_owns_malloc())
 		return IL_CHECKER_MEMCHECK;
+	if (preload && strstr(preload, "vgpreload_helgrind"))
+		return IL_CHECKER_HELGRIND;
 	return IL_CHECKER_NONE;
 }
 
@@ -73,20 +95,39 @@ enum il_checker il_checker(void)
 
 	if (checker < 0) {
 		checker = (int)checker_detect();
+		if (checker == IL_CHECKER_HELGRIND ||
+		    (checker == IL_CHECKER_TSAN && !CHECKER_BUILT_FOR_TSAN))
+			__atomic_store_n(&il_checker_misses_atomics, true, __ATOMIC_RELAXED);
 		__atomic_store_n(&found, checker, __ATOMIC_RELAXED);
 	}
 	return (enum il_checker)checker;
 }
 
+static void checker_warn_of_headers(const char *loss)
+{
+	fprintf(stderr, "inlay: built without Valgrind's headers, so %s\n", loss);
+}
+
 /* Look before main(), which may clear the environment. */
 __attribute__((__constructor__)) static void checker_look_early(void)
 {
-	il_checker();
+	const enum il_checker checker = il_checker();
+
+	if (checker == IL_CHECKER_MEMCHECK && !CHECKER_HAS_VALGRIND)
+		checker_warn_of_headers("Memcheck misses bugs in arenas and pools");
+	if (checker == IL_CHECKER_HELGRIND && !CHECKER_HAS_VALGRIND)
+		checker_warn_of_headers("Helgrind reports false races in caches");
+}
+
+/* Helgrind would take the lock that each call of pass-through needs as ordering all threads. */
+static bool checker_prefers_blocks(void)
+{
+	return il_checker() != IL_CHECKER_NONE && il_checker() != IL_CHECKER_HELGRIND;
 }
 
 bool il_checker_wants_blocks(enum il_checker_wish wish)
 {
-	return wish == IL_WISH_NONE ? il_checker() != IL_CHECKER_NONE : wish == IL_WISH_PASSTHROUGH;
+	return wish == IL_WISH_NONE ? checker_prefers_blocks() : wish == IL_WISH_PASSTHROUGH;
 }
 
 bool il_checker_wants_marks(void)
@@ -96,10 +137,10 @@ bool il_checker_wants_marks(void)
 
 bool il_checker_takes_marks(void)
 {
-	return CHECKER_HAS_MEMCHECK || il_checker() != IL_CHECKER_MEMCHECK;
+	return CHECKER_HAS_VALGRIND || il_checker() != IL_CHECKER_MEMCHECK;
 }
 
-#if CHECKER_HAS_MEMCHECK
+#if CHECKER_HAS_VALGRIND
 static void checker_mark_memcheck(const void *start, size_t bytes, enum il_mark mark)
 {
 	if (mark == IL_MARK_NO_ACCESS)
@@ -146,7 +187,7 @@ void il_checker_mark(const void *start, size_t bytes, enum il_mark mark)
 		checker_mark_asan(start, bytes, mark);
 	if (checker == IL_CHECKER_MSAN)
 		checker_mark_msan(start, bytes, mark);
-#if CHECKER_HAS_MEMCHECK
+#if CHECKER_HAS_VALGRIND
 	if (checker == IL_CHECKER_MEMCHECK)
 		checker_mark_memcheck(start, bytes, mark);
 #endif
@@ -161,7 +202,7 @@ void il_checker_before_callback(void)
 /* TSan keeps one switch for reads and writes, so hiding writes hides both. */
 void il_checker_hide(void)
 {
-	if (il_tsan_init) {
+	if (il_tsan_acquire) {
 		il_tsan_hide_accesses(__FILE__, __LINE__);
 		il_tsan_hide_order(__FILE__, __LINE__);
 	}
@@ -169,15 +210,27 @@ void il_checker_hide(void)
 
 void il_checker_show(void)
 {
-	if (il_tsan_init) {
+	if (il_tsan_acquire) {
 		il_tsan_show_order(__FILE__, __LINE__);
 		il_tsan_show_accesses(__FILE__, __LINE__);
 	}
 }
 
+void il_checker_order(const void *word, int order)
+{
+	if (il_tsan_acquire)
+		(order == __ATOMIC_ACQUIRE ? il_tsan_acquire : il_tsan_release)(word);
+#if CHECKER_HAS_VALGRIND
+	else if (order == __ATOMIC_ACQUIRE)
+		ANNOTATE_HAPPENS_AFTER(word);
+	else
+		ANNOTATE_HAPPENS_BEFORE(word);
+#endif
+}
+
 size_t il_checker_block_size(void *block)
 {
-	if (il_checker() == IL_CHECKER_NONE)
+	if (!checker_prefers_blocks())
 		return 0;
 
 	/* Memcheck answers 0 for what is not a live block; a sanitizer has to be asked first. */

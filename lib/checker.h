@@ -21,6 +21,7 @@ enum il_checker {
 	IL_CHECKER_MSAN,
 	IL_CHECKER_TSAN,
 	IL_CHECKER_HWASAN,
+	IL_CHECKER_HELGRIND,
 };
 
 /* The value of INLAY_CHECKER. */
@@ -61,6 +62,31 @@ void il_checker_before_callback(void);
 /* Between these two, TSan sees neither this thread's accesses nor the order that its locks give. */
 void il_checker_hide(void);
 void il_checker_show(void);
+
+/*
+ * Helgrind takes atomic loads and stores for plain ones, and TSan misses those of uninstrumented
+ * code. They learn of a release on @word from a call before it, and of an acquire from one after.
+ */
+extern bool il_checker_misses_atomics;
+
+IL_COLD_ void il_checker_order(const void *word, int order);
+
+static inline bool il_checker_wants_order(void)
+{
+	return il_unlikely_(__atomic_load_n(&il_checker_misses_atomics, __ATOMIC_RELAXED));
+}
+
+static inline void il_checker_release(const void *word)
+{
+	if (il_checker_wants_order())
+		il_checker_order(word, __ATOMIC_RELEASE);
+}
+
+static inline void il_checker_acquire(const void *word)
+{
+	if (il_checker_wants_order())
+		il_checker_order(word, __ATOMIC_ACQUIRE);
+}
 
 /* The size of the live malloc() block at @block. 0 if there is none, or no checker to ask. */
 size_t il_checker_block_size(void *block);
