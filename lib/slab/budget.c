@@ -34,7 +34,7 @@ static bool budget_is_within_bound(void *budget)
 
 void il_budget_set(struct il_budget *budget, size_t bytes)
 {
-	il_write(budget->bound, bytes ? bytes : SIZE_MAX);
+	il_publish(budget->bound, bytes ? bytes : SIZE_MAX);
 	if (!budget_is_within_bound(budget))
 		il_reclaim_budget(budget, budget_is_within_bound, budget);
 }

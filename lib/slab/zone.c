@@ -22,6 +22,7 @@
 
 struct il_zone {
 	struct il_zone_head_ head;
+	struct il_cache **classes; /* head.classes, unless the inline path must not see them */
 	struct il_cache_options options; /* of each class */
 	struct il_env env;
 	struct il_allocator allocator;
@@ -41,9 +42,9 @@ static size_t zone_class_size(size_t index)
 /* The cache of a class, or NULL if it is not made yet. */
 static struct il_cache *zone_class(const struct il_zone *zone, size_t index)
 {
-	struct il_cache *const cache =
-		__atomic_load_n(&zone->head.classes[index], __ATOMIC_ACQUIRE);
+	struct il_cache *const cache = __atomic_load_n(&zone->classes[index], __ATOMIC_ACQUIRE);
 
+	il_checker_acquire(&zone->classes[index]);
 	return cache == &zone_no_class ? NULL : cache;
 }
 
@@ -57,19 +58,12 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 
 	if (name) {
 		snprintf(name, name_bytes, "%s-%zu", zone->name, size);
-
-		/* TSan cannot see the exchange below publish the class, so nor may it see it made. */
-		const bool hide = il_checker_wants_blocks(zone->env.checker);
-
-		if (hide)
-			il_checker_hide();
 		made = il_cache_make(name, size, 0, &zone->options, &zone->env, &zone->head);
-		if (hide)
-			il_checker_show();
 		free(name);
 	}
 	il_park("class-made");
-	if (made && !__atomic_compare_exchange_n(&zone->head.classes[index], &found, made, false,
+	il_checker_release(&zone->classes[index]);
+	if (made && !__atomic_compare_exchange_n(&zone->classes[index], &found, made, false,
 						 __ATOMIC_RELEASE, __ATOMIC_RELAXED))
 		il_cache_unmake(made);
 	return zone_class(zone, index);
@@ -149,7 +143,7 @@ void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
 		return;
 	size = il_size_max_(size, 1);
 	if (owned.cache->ops->size_of ? size != owned.size :
-					il_zone_cache_(zone, size) != owned.cache) {
+					zone_class(zone, il_zone_class_(size)) != owned.cache) {
 		il_misuse_size(owned.cache, object, size, owned.size);
 		return;
 	}
@@ -173,7 +167,7 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 
 	/* A checked object always moves, so that a stale pointer shows. */
 	if (!owned.cache->ops->size_of &&
-	    il_zone_cache_(zone, il_size_max_(size, 1)) == owned.cache)
+	    zone_class(zone, il_zone_class_(il_size_max_(size, 1))) == owned.cache)
 		return object;
 
 	void *const moved = zone_alloc_for(zone, size, caller);
@@ -223,12 +217,17 @@ struct il_zone *il_zone_make(const char *name, const struct il_cache_options *op
 			     const struct il_env *env)
 {
 	const size_t name_bytes = strlen(name) + 1;
-	struct il_zone *const zone = calloc(1, sizeof(*zone) + name_bytes);
+	const size_t bytes = il_round_up(sizeof(struct il_zone) + name_bytes, sizeof(void *));
+
+	/* The inline path could not tell Helgrind that it acquires a class. */
+	const bool apart = il_checker() == IL_CHECKER_HELGRIND;
+	struct il_zone *const zone = calloc(1, bytes + (apart ? sizeof(zone->head.classes) : 0));
 
 	if (!zone)
 		return NULL;
+	zone->classes = apart ? (void *)((char *)zone + bytes) : zone->head.classes;
 	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++)
-		zone->head.classes[index] = &zone_no_class;
+		zone->classes[index] = zone->head.classes[index] = &zone_no_class;
 	il_zone_forget_slots(&zone->head);
 	zone->options = *options;
 	zone->env = *env;
@@ -257,7 +256,7 @@ int il_zone_destroy(struct il_zone *zone)
 		il_zone_forget_slots(&zone->head);
 		busy = il_cache_unmake(cache) != 0;
 		if (!busy)
-			zone->head.classes[index] = &zone_no_class;
+			zone->classes[index] = &zone_no_class;
 	}
 	if (busy)
 		return -EBUSY;

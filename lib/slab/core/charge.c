@@ -21,7 +21,7 @@ bool il_budget_charge(struct il_budget *budget, size_t bytes)
 static void budget_add_unsettled(struct il_cache *cache)
 {
 	il_assert_locked(&il_registry.lock);
-	il_write(cache->unsettled, true);
+	il_publish(cache->unsettled, true);
 	il_park("unsettled");
 	il_list_add_tail(&cache->budget_link, &cache->budget->unsettled);
 	cache->budget->nr_unsettled++;

@@ -57,7 +57,7 @@ static inline void il_budget_settle(struct il_cache *cache)
 {
 	if (!cache->unsettled)
 		return;
-	il_write(cache->unsettled, false);
+	il_publish(cache->unsettled, false);
 	il_list_del(&cache->budget_link);
 	cache->budget->nr_unsettled--;
 }

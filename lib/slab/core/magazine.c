@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "magazine.h"
 
+#include "../../checker.h"
 #include "../os/barrier.h"
 
 /* Bounds on base_rounds. Objects too large for two in that many bytes get no magazines. */
@@ -24,7 +25,8 @@ __attribute__((__weak__)) __thread struct il_cache_thread_v2_ il_cache_table_v2_
 
 bool il_magazines_can_inline(void)
 {
-	return il_cache_table_v2_.copy == &magazine_this_copy;
+	return il_cache_table_v2_.copy == &magazine_this_copy &&
+	       il_checker() != IL_CHECKER_HELGRIND;
 }
 
 void il_magazines_publish(const struct il_thread *thread)
@@ -44,6 +46,16 @@ void il_magazines_plan(struct il_cache *cache)
 	cache->max_rounds = il_size_min_(IL_THREAD_MAX_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);
 }
 
+static void magazine_set_top(struct il_cache_slot_v2_ *stack, uintptr_t top)
+{
+	if (il_checker_wants_order()) {
+		il_checker_release(&stack->top);
+		il_publish(stack->top, top);
+	} else {
+		__atomic_store_n(&stack->top, top, __ATOMIC_RELEASE);
+	}
+}
+
 /* The order of the store and the load is that of il_cache_pop_(), for the same reason. */
 bool il_magazine_try_pop(struct il_magazine *magazine, size_t n, void **cells)
 {
@@ -57,12 +69,12 @@ bool il_magazine_try_pop(struct il_magazine *magazine, size_t n, void **cells)
 	const uintptr_t lower = top - n * sizeof(*cells);
 
 	il_park("pop-begun");
-	__atomic_store_n(&stack->top, lower, __ATOMIC_RELEASE);
+	magazine_set_top(stack, lower);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	il_park("pop-stored");
 	if (lower < il_read(stack->base)) {
 		il_park("pop-failed");
-		__atomic_store_n(&stack->top, top, __ATOMIC_RELEASE);
+		magazine_set_top(stack, top);
 		return false;
 	}
 	il_park("pop-checked");
@@ -80,7 +92,7 @@ bool il_magazine_try_push(struct il_magazine *magazine, size_t n, void *const *c
 		return false;
 	il_park("push-checked");
 	memcpy((void **)top, cells, n * sizeof(*cells));
-	__atomic_store_n(&stack->top, top + n * sizeof(*cells), __ATOMIC_RELEASE);
+	magazine_set_top(stack, top + n * sizeof(*cells));
 	return true;
 }
 
@@ -93,6 +105,7 @@ static size_t magazine_top(const struct il_magazine *magazine)
 	const uintptr_t top = __atomic_load_n(&magazine->stack->top, __ATOMIC_SEQ_CST);
 	const size_t index = (top - (uintptr_t)magazine->cells) / sizeof(void *);
 
+	il_checker_acquire(&magazine->stack->top);
 	return index > magazine->floor && index <= magazine->capacity ? index : magazine->floor;
 }
 

@@ -76,6 +76,6 @@ bool il_barrier_run(void)
 		return false;
 
 	/* A slower thread may store a lower number after this, which too only costs a barrier. */
-	__atomic_store_n(&barrier_last_ended, number, __ATOMIC_RELEASE);
+	il_publish(barrier_last_ended, number);
 	return true;
 }

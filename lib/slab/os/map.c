@@ -1,24 +1,34 @@
 // SPDX-License-Identifier: MIT
 #include "map.h"
 
+#include "../../checker.h"
+
 void *il_map_root[IL_MAP_FANOUT];
+
+/* Of two threads that add one node at once, the second unmaps its own. NULL without memory. */
+static void *map_add_node(void **link, size_t bytes)
+{
+	struct il_mapping mapping;
+	void *const fresh = il_mapping_create(&mapping, bytes, 1);
+	void *found = NULL;
+
+	if (!fresh)
+		return NULL;
+	il_checker_release(link);
+	if (__atomic_compare_exchange_n(link, &found, fresh, false, __ATOMIC_ACQ_REL,
+					__ATOMIC_ACQUIRE))
+		return fresh;
+	il_mapping_destroy(&mapping);
+	return found;
+}
 
 void **il_map_node(void **link, size_t bytes)
 {
 	void *child = __atomic_load_n(link, __ATOMIC_ACQUIRE);
 
-	if (child)
-		return child;
-
-	struct il_mapping mapping;
-	void *const fresh = il_mapping_create(&mapping, bytes, 1);
-
-	if (!fresh)
-		return NULL;
-	if (__atomic_compare_exchange_n(link, &child, fresh, false, __ATOMIC_ACQ_REL,
-					__ATOMIC_ACQUIRE))
-		return fresh;
-	il_mapping_destroy(&mapping);
+	if (!child)
+		child = map_add_node(link, bytes);
+	il_checker_acquire(link);
 	return child;
 }
 
@@ -34,7 +44,7 @@ static size_t map_set(const char *base, size_t bytes, struct il_slab *slab)
 			if (!node)
 				return done;
 		}
-		__atomic_store_n(&node[il_map_index(base + done, 0)], slab, __ATOMIC_RELEASE);
+		il_publish(node[il_map_index(base + done, 0)], slab);
 	}
 	return bytes;
 }

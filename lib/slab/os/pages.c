@@ -37,7 +37,7 @@ static void share_add(struct il_share *share, size_t bytes)
 	il_assert_locked(&pages_lock);
 	if (!bytes)
 		return;
-	il_write(share->bytes, share->bytes + bytes);
+	il_publish(share->bytes, share->bytes + bytes);
 	il_list_move_tail(&share->link, &pages_index.shares);
 }
 
@@ -47,7 +47,7 @@ static size_t share_subtract(struct il_share *share, size_t bytes)
 	const size_t part = il_size_min_(bytes, share->bytes);
 
 	il_assert_locked(&pages_lock);
-	il_write(share->bytes, share->bytes - part);
+	il_publish(share->bytes, share->bytes - part);
 	if (share->account)
 		il_add(*share->account, -part);
 	if (!share->bytes)
