@@ -159,6 +159,7 @@ IL_CACHE_FAST_ IL_MUST_CHECK_ void *il_cache_alloc(struct il_cache *cache);
  * @object: The object, or NULL.
  *
  * Never fails, and leaves errno alone. It may run the destructor, on this object or on others.
+ * Freeing the object that this thread has just freed goes to the bug handler.
  */
 IL_CACHE_FAST_ void il_cache_free(struct il_cache *cache, void *object);
 
@@ -445,6 +446,7 @@ static IL_INLINE_ void *il_cache_slot_pop_(size_t offset)
 	return NULL;
 }
 
+/* What looks like a second free in a row is left to the slow path. Even an empty stack has a top. */
 static IL_INLINE_ bool il_cache_slot_push_(size_t offset, void *object)
 {
 	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
@@ -453,7 +455,8 @@ static IL_INLINE_ bool il_cache_slot_push_(size_t offset, void *object)
 		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(table->slots, offset);
 		const uintptr_t top = slot->top;
 
-		if (il_likely_(top < __atomic_load_n(&slot->end, __ATOMIC_RELAXED))) {
+		if (il_likely_(top < __atomic_load_n(&slot->end, __ATOMIC_RELAXED) &&
+			       ((void **)top)[-1] != object)) {
 			*(void **)top = object;
 			__atomic_store_n(&slot->top, top + sizeof(void *), __ATOMIC_RELEASE);
 			return true;

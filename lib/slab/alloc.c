@@ -119,13 +119,14 @@ size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
 	return n && alloc_objects(cache, n, objects, __builtin_return_address(0)) ? n : 0;
 }
 
+/* Frees a run at a time. A repeat starts a run of its own, since the first of each is checked. */
 void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
 {
-	for (size_t first = 0, end = 0; first < n; first = ++end) {
-		while (end < n && objects[end])
+	for (size_t first = 0, end = 1; first < n; first = end++) {
+		if (!objects[first])
+			continue;
+		while (end < n && objects[end] && objects[end] != objects[end - 1])
 			end++;
-		if (end > first)
-			il_free_objects(cache, end - first, objects + first,
-					__builtin_return_address(0));
+		il_free_objects(cache, end - first, objects + first, __builtin_return_address(0));
 	}
 }

@@ -81,8 +81,8 @@ static bool cells_make_room(struct il_cache *cache, struct il_magazine *magazine
 	return magazine->rounds != 0;
 }
 
-/* @magazine, if not NULL, has been entered, and is so again afterwards. */
-static void cells_put_locked(struct il_cache *cache, struct il_magazine *magazine, size_t n,
+/* @magazine, if not NULL, has been entered, and is so again afterwards. True if it took them all. */
+static bool cells_put_locked(struct il_cache *cache, struct il_magazine *magazine, size_t n,
 			     void *const *cells)
 {
 	il_assert_locked(&cache->lock);
@@ -101,8 +101,21 @@ static void cells_put_locked(struct il_cache *cache, struct il_magazine *magazin
 		if (magazine)
 			il_magazine_enter(magazine);
 	}
+	return !n;
 }
 
+/* Looks in each place where the caller's previous free can have left its cell. */
+static bool cells_seems_live(const struct il_cache *cache, const struct il_magazine *magazine,
+			     const void *cell)
+{
+	const struct il_depot *const depot = &cache->depot;
+
+	return !(magazine && il_magazine_peek(magazine) == cell) &&
+	       !(depot->count && depot->cells[depot->count - 1] == cell) &&
+	       il_slabs_have_given(cache, cell);
+}
+
+/* If a cell has passed the magazine by, that stays closed, so that a second free comes here too. */
 void il_cells_put(struct il_cache *cache, size_t n, void *const *cells)
 {
 	struct il_magazine *const magazine = il_thread_magazine(cache);
@@ -110,10 +123,16 @@ void il_cells_put(struct il_cache *cache, size_t n, void *const *cells)
 	if (magazine && il_magazine_try_push(magazine, n, cells))
 		return;
 	il_lock(&cache->lock);
-	if (magazine)
+	for (; n && !cells_seems_live(cache, magazine, *cells); n--, cells++) {
+		il_unlock(&cache->lock);
+		cache->ops->reject(cache, *cells);
+		il_lock(&cache->lock);
+	}
+	if (n && magazine)
 		il_magazine_enter(magazine);
-	cells_put_locked(cache, magazine, n, cells);
-	il_count_end_call(cache, magazine);
+	if (n)
+		il_count_end_call(cache,
+				  cells_put_locked(cache, magazine, n, cells) ? magazine : NULL);
 	il_unlock(&cache->lock);
 }
 

@@ -63,11 +63,11 @@ static void slab_note_given(struct il_slab *slab, bool active)
 static size_t slabs_put_first(struct il_cache *cache, size_t n, void *const *cells,
 			      struct il_yield *yield)
 {
-	struct il_slab *const slab = il_map_find(cells[0]);
-	const size_t index =
-		slab && slab->cache == cache ? il_slab_index(slab, cells[0]) : SIZE_MAX;
+	const struct il_place place = il_place_of(cache, cells[0]);
+	struct il_slab *const slab = place.slab;
+	const size_t index = place.index;
 
-	if (il_unlikely_(index >= cache->slab_cells || il_bit_test(slab->bitmap, index))) {
+	if (il_unlikely_(!slab || il_bit_test(slab->bitmap, index))) {
 		yield->rejected++;
 		il_unlock(&cache->lock);
 		cache->ops->reject(cache, cells[0]);

@@ -88,7 +88,7 @@ bool il_magazine_try_push(struct il_magazine *magazine, size_t n, void *const *c
 	const uintptr_t top = stack->top;
 	const uintptr_t end = il_read(stack->end);
 
-	if (top > end || (end - top) / sizeof(*cells) < n)
+	if (top > end || (end - top) / sizeof(*cells) < n || ((void **)top)[-1] == cells[0])
 		return false;
 	il_park("push-checked");
 	memcpy((void **)top, cells, n * sizeof(*cells));
@@ -137,14 +137,17 @@ void il_magazine_compact(struct il_magazine *magazine)
 	il_transfer_end(magazine->cache);
 }
 
-void **il_magazine_replace_array(struct il_magazine *magazine, void **cells, size_t capacity)
+void **il_magazine_replace_array(struct il_magazine *magazine, void **array, size_t capacity)
 {
-	void **const old = magazine->cells;
+	void **const old = magazine->array;
 
 	/* While the capacity is 0, a child takes the magazine for empty wherever its top points. */
 	magazine->capacity = 0;
 	il_fork_order();
-	magazine->cells = cells;
+	if (array)
+		array[0] = NULL;
+	magazine->array = array;
+	magazine->cells = array ? array + 1 : NULL;
 	il_park("new-array");
 	il_magazine_set_count(magazine, 0);
 	il_fork_order();

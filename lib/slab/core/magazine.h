@@ -54,6 +54,7 @@ struct il_thread {
 struct il_magazine {
 	struct il_cache_slot_v2_ *stack; /* in the owner's table, or else orphaned_stack */
 	struct il_cache_slot_v2_ orphaned_stack;
+	void **array; /* a NULL, which a push compares with when the stack is empty, and then cells */
 	void **cells;
 	size_t first;
 	size_t floor;
@@ -91,6 +92,14 @@ bool il_magazine_try_push(struct il_magazine *magazine, size_t n, void *const *c
 /* Includes cells that are not sealed, so it can be out of date unless the owner is at rest. */
 size_t il_magazine_count(const struct il_magazine *magazine);
 
+/* The cell that was pushed last, or NULL if there is none. For the owner. */
+static inline const void *il_magazine_peek(const struct il_magazine *magazine)
+{
+	const size_t count = il_magazine_count(magazine);
+
+	return count ? magazine->cells[magazine->first + count - 1] : NULL;
+}
+
 static inline size_t il_magazine_sealed(const struct il_magazine *magazine)
 {
 	return magazine->floor - magazine->first;
@@ -111,8 +120,8 @@ struct il_sealing {
 /* Seals the cells of every magazine that is closed. */
 struct il_sealing il_magazines_seal(struct il_cache *cache);
 
-/* Gives an empty magazine the array @cells, or NULL and 0. Returns the old array. For the owner. */
-void **il_magazine_replace_array(struct il_magazine *magazine, void **cells, size_t capacity);
+/* Gives an empty magazine @array, or NULL and 0. Returns the old array. For the owner. */
+void **il_magazine_replace_array(struct il_magazine *magazine, void **array, size_t capacity);
 
 /* In a child that found the cache's lock held: rolls back the transfer, and closes them all. */
 void il_magazines_mend(struct il_cache *cache);

@@ -52,6 +52,26 @@ static inline size_t il_slab_index(const struct il_slab *slab, const void *cell)
 	return il_cell_index(slab->cache->divisor, cell, slab->span.base);
 }
 
+/* Where a cell is. */
+struct il_place {
+	struct il_slab *slab; /* NULL if there is no such cell */
+	size_t index;
+};
+
+/* Any pointer is safe to look up. No lock. */
+static IL_INLINE_ struct il_place il_place_of(const struct il_cache *cache, const void *cell)
+{
+	struct il_slab *const slab = il_map_find(cell);
+
+	if (il_likely_(slab && slab->cache == cache)) {
+		const size_t index = il_cell_index(cache->divisor, cell, slab->span.base);
+
+		if (il_likely_(index < cache->slab_cells))
+			return (struct il_place){ slab, index };
+	}
+	return (struct il_place){ NULL, 0 };
+}
+
 /* Do two cells lie end to end, in either order? */
 static inline bool il_are_adjacent(const void *a, const void *b, uintptr_t stride)
 {
@@ -63,6 +83,14 @@ static inline bool il_are_adjacent(const void *a, const void *b, uintptr_t strid
 static inline bool il_bit_test(const unsigned long *bits, size_t bit)
 {
 	return bits[bit / IL_WORD_BITS] >> bit % IL_WORD_BITS & 1;
+}
+
+/* Is @cell one that the cache's slabs have handed out? */
+static inline bool il_slabs_have_given(const struct il_cache *cache, const void *cell)
+{
+	const struct il_place place = il_place_of(cache, cell);
+
+	return place.slab && !il_bit_test(place.slab->bitmap, place.index);
 }
 
 /* An object of which a slab would hold only one gets a mapping of its own instead. No lock. */

@@ -144,7 +144,7 @@ static void thread_free_magazines(struct il_hlist *magazines)
 	struct il_magazine *magazine;
 
 	while ((magazine = il_hlist_pop_entry(magazines, struct il_magazine, cache_link))) {
-		free(magazine->cells);
+		free(magazine->array);
 		free(magazine);
 	}
 }
@@ -164,8 +164,8 @@ void il_threads_free_orphans(struct il_cache *cache)
 	thread_free_magazines(&orphans);
 }
 
-/* Empties the caller's magazine and gives it @cells. Returns the array that is left over. */
-static void **thread_swap_array(struct il_magazine *magazine, void **cells, size_t capacity,
+/* Empties the caller's magazine and gives it @array. Returns the array that is left over. */
+static void **thread_swap_array(struct il_magazine *magazine, void **array, size_t capacity,
 				bool may_destruct)
 {
 	struct il_cache *const cache = magazine->cache;
@@ -173,19 +173,19 @@ static void **thread_swap_array(struct il_magazine *magazine, void **cells, size
 	il_spill_hand_in(cache, magazine, may_destruct);
 	il_magazine_enter(magazine);
 	if (magazine->floor)
-		return cells;
+		return array;
 	il_add(magazine->thread->bytes, (capacity - magazine->capacity) * cache->stride);
-	return il_magazine_replace_array(magazine, cells, capacity);
+	return il_magazine_replace_array(magazine, array, capacity);
 }
 
 static void thread_empty(struct il_magazine *magazine, bool may_destruct)
 {
 	il_lock(&magazine->cache->lock);
 
-	void **const cells = thread_swap_array(magazine, NULL, 0, may_destruct);
+	void **const array = thread_swap_array(magazine, NULL, 0, may_destruct);
 
 	il_unlock(&magazine->cache->lock);
-	free(cells);
+	free(array);
 }
 
 static int thread_flush_visit(struct il_cache *cache, void *magazine)
@@ -231,17 +231,17 @@ void il_thread_resize(struct il_magazine *magazine, size_t capacity)
 	struct il_cache *const cache = magazine->cache;
 	struct il_thread *const thread = magazine->thread;
 	const size_t more = il_less(capacity, magazine->capacity) * cache->stride;
-	void **cells = NULL;
+	void **array = NULL;
 
 	il_assert_locked(&cache->lock);
 	if (!more || il_read(thread->bytes) + more <= thread_bound()) {
 		il_unlock(&cache->lock);
-		cells = malloc(capacity * sizeof(*cells));
+		array = malloc((1 + capacity) * sizeof(*array));
 		il_lock(&cache->lock);
-		if (cells)
-			cells = thread_swap_array(magazine, cells, capacity, true);
+		if (array)
+			array = thread_swap_array(magazine, array, capacity, true);
 		il_unlock(&cache->lock);
-		free(cells);
+		free(array);
 		il_lock(&cache->lock);
 	} else if (capacity * cache->stride <= thread_bound() &&
 		   ++thread->denials % THREAD_DENIALS_PER_EVICTION == 0) {

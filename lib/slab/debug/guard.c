@@ -26,12 +26,9 @@ struct il_record *il_guard_record(const void *cell)
 /* The record of @object, or NULL if no object of @cache starts there. */
 static struct il_record *guard_find(const struct il_cache *cache, const void *object)
 {
-	const void *const cell = il_object_cell(cache, object);
-	const struct il_slab *const slab = il_map_find(cell);
+	const struct il_place place = il_place_of(cache, il_object_cell(cache, object));
 
-	return slab && slab->cache == cache && il_slab_index(slab, cell) < cache->slab_cells ?
-		       il_guard_record(cell) :
-		       NULL;
+	return place.slab ? il_slab_record(place.slab, place.index) : NULL;
 }
 
 size_t il_guard_size_of(const struct il_cache *cache, const void *object)

@@ -131,9 +131,12 @@ Test(slab, second_free_is_reported_and_no_object_is_doubled)
 
 	cycle(cache, 64, 2000);
 	cr_assert_eq(il_cache_destroy(cache), -EBUSY);
-	give(cache, 64, &keep, 1);
 
-	/* Both copies sit in a magazine until destroy finds them. */
+	/* With another free between them, both copies sit in a magazine until destroy finds them. */
+	void *const between = il_cache_alloc(cache);
+
+	give(cache, 64, &keep, 1);
+	il_cache_free(cache, between);
 	il_cache_free(cache, keep);
 	cr_assert_eq(il_cache_destroy(cache), 0);
 	cr_assert_eq(test_bug_count(), 2);
