@@ -465,29 +465,19 @@ static IL_INLINE_ bool il_cache_slot_push_(size_t offset, void *object)
 	return false;
 }
 
-static IL_INLINE_ void *il_cache_pop_(struct il_cache *cache)
+#ifndef IL_CACHE_NO_INLINE
+static IL_INLINE_ void *il_cache_alloc(struct il_cache *cache)
 {
 	void *const object = il_cache_slot_pop_(il_cache_slot_offset_(cache));
 
 	return il_likely_(object) ? object : il_cache_alloc_slow_(cache);
 }
 
-static IL_INLINE_ void il_cache_push_(struct il_cache *cache, void *object)
+static IL_INLINE_ void il_cache_free(struct il_cache *cache, void *object)
 {
 	if (il_likely_(object) &&
 	    il_unlikely_(!il_cache_slot_push_(il_cache_slot_offset_(cache), object)))
 		il_cache_free_slow_(cache, object);
-}
-
-#ifndef IL_CACHE_NO_INLINE
-static IL_INLINE_ void *il_cache_alloc(struct il_cache *cache)
-{
-	return il_cache_pop_(cache);
-}
-
-static IL_INLINE_ void il_cache_free(struct il_cache *cache, void *object)
-{
-	il_cache_push_(cache, object);
 }
 #endif
 

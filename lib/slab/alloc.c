@@ -2,6 +2,7 @@
 /* The calls that allocate and free, for all that the inline path does not handle. */
 #include "alloc.h"
 
+#include "../bug.h"
 #include "debug/faults.h"
 #include "reclaim.h"
 
@@ -57,7 +58,7 @@ IL_COLD_ static bool alloc_recover(struct alloc_attempt *attempt)
 	return alloc_fail(cache, IL_FAILURE_LIMIT, ENOSPC);
 }
 
-bool il_alloc_objects(struct il_cache *cache, size_t n, void **objects, struct il_request request)
+static bool alloc_get(struct il_cache *cache, size_t n, void **objects, struct il_request request)
 {
 	if (il_faults_armed(cache) && il_faults_strike(cache))
 		return alloc_fail(cache, IL_FAILURE_INJECTED, ENOMEM);
@@ -70,45 +71,64 @@ bool il_alloc_objects(struct il_cache *cache, size_t n, void **objects, struct i
 	return true;
 }
 
-void il_free_objects(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
+/* Gets all @n objects, or returns false with errno and gets none. */
+static bool alloc_objects(struct il_cache *cache, size_t n, void **objects,
+			  struct il_request request)
 {
+	const void *const outer = il_caller_enter(request.caller);
+	const bool done = alloc_get(cache, n, objects, request);
+
+	il_caller_leave(outer);
+	return done;
+}
+
+/* None of @objects is NULL. */
+static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *objects,
+			       const void *caller)
+{
+	const void *const outer = il_caller_enter(caller);
 	const int saved_errno = errno;
 
 	cache->ops->put(cache, n, objects, caller);
 	il_reclaim_note_use(cache);
 	errno = saved_errno;
+	il_caller_leave(outer);
 }
 
-static bool alloc_objects(struct il_cache *cache, size_t n, void **objects, const void *caller)
+void *il_alloc_object(struct il_cache *cache, struct il_request request)
 {
-	return il_alloc_objects(cache, n, objects, (struct il_request){ caller, cache->size });
+	void *object;
+
+	return alloc_objects(cache, 1, &object, request) ? object : NULL;
+}
+
+void il_free_object(struct il_cache *cache, void *object, const void *caller)
+{
+	alloc_free_objects(cache, 1, &object, caller);
 }
 
 void *il_cache_alloc_slow_(struct il_cache *cache)
 {
-	void *object;
-
-	return alloc_objects(cache, 1, &object, __builtin_return_address(0)) ? object : NULL;
+	return il_alloc_object(cache, (struct il_request){ IL_CALLER, cache->size });
 }
 
 void il_cache_free_slow_(struct il_cache *cache, void *object)
 {
-	il_free_objects(cache, 1, &object, __builtin_return_address(0));
+	il_free_object(cache, object, IL_CALLER);
 }
 
 void *il_cache_zalloc(struct il_cache *cache)
 {
-	if (IL_BUG_ON_(cache->ctor != NULL, "zeroing would undo the cache's constructor", cache)) {
+	if (il_unlikely_(cache->ctor)) {
+		il_bug_report_from(IL_CALLER, "zeroing would undo the cache's constructor",
+				   __func__, cache, "");
 		errno = EINVAL;
 		return NULL;
 	}
 
-	/* Not by il_cache_pop_(), or every tracked stack would start here. */
-	void *object = il_cache_try_pop(cache);
+	void *const object = il_alloc_for(cache, IL_CALLER);
 
-	if (!object && !alloc_objects(cache, 1, &object, __builtin_return_address(0)))
-		return NULL;
-	return memset(object, 0, cache->size);
+	return object ? memset(object, 0, cache->size) : NULL;
 }
 
 size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
@@ -116,7 +136,10 @@ size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
 	/* More than the address space holds: refuse before trying to fill it. */
 	if (n > PTRDIFF_MAX / il_size_max_(cache->stride, sizeof(*objects)))
 		return alloc_fail(cache, IL_FAILURE_MEMORY, ENOMEM);
-	return n && alloc_objects(cache, n, objects, __builtin_return_address(0)) ? n : 0;
+
+	const struct il_request request = { IL_CALLER, cache->size };
+
+	return n && alloc_objects(cache, n, objects, request) ? n : 0;
 }
 
 /* Frees a run at a time. A repeat starts a run of its own, since the first of each is checked. */
@@ -127,6 +150,6 @@ void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
 			continue;
 		while (end < n && objects[end] && objects[end] != objects[end - 1])
 			end++;
-		il_free_objects(cache, end - first, objects + first, __builtin_return_address(0));
+		alloc_free_objects(cache, end - first, objects + first, IL_CALLER);
 	}
 }

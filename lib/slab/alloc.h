@@ -5,21 +5,31 @@
 
 #include "internal.h"
 
-/* The inline path alone: NULL or false if it misses. */
-static IL_INLINE_ void *il_cache_try_pop(const struct il_cache *cache)
+/* For a call that has missed the inline path. NULL, with errno, on failure. */
+void *il_alloc_object(struct il_cache *cache, struct il_request request);
+
+/* @object is not NULL. Leaves errno alone. */
+void il_free_object(struct il_cache *cache, void *object, const void *caller);
+
+/* The inline calls, but reports and stacks start at @caller and not in the library. */
+
+static IL_INLINE_ void *il_alloc_for(struct il_cache *cache, const void *caller)
 {
-	return il_cache_slot_pop_(il_cache_slot_offset_(cache));
+	void *const object = il_cache_slot_pop_(il_cache_slot_offset_(cache));
+
+	return il_likely_(object) ?
+		       object :
+		       il_alloc_object(cache, (struct il_request){ caller, cache->size });
 }
 
-static IL_INLINE_ bool il_cache_try_push(const struct il_cache *cache, void *object)
+static IL_INLINE_ void il_free_for(struct il_cache *cache, void *object, const void *caller)
 {
-	return il_cache_slot_push_(il_cache_slot_offset_(cache), object);
+	if (il_unlikely_(!il_cache_slot_push_(il_cache_slot_offset_(cache), object)))
+		il_free_object(cache, object, caller);
 }
 
-/* Gets all @n objects, or returns false with errno and gets none. */
-bool il_alloc_objects(struct il_cache *cache, size_t n, void **objects, struct il_request request);
-
-/* None of @objects is NULL. Leaves errno alone. */
-void il_free_objects(struct il_cache *cache, size_t n, void *const *objects, const void *caller);
+/* These are in zone.c. */
+void *il_zone_alloc_for(struct il_zone *zone, size_t size, const void *caller);
+void il_zone_free_object(struct il_zone *zone, void *object, size_t size, const void *caller);
 
 #endif

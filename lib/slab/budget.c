@@ -34,9 +34,12 @@ static bool budget_is_within_bound(void *budget)
 
 void il_budget_set(struct il_budget *budget, size_t bytes)
 {
+	const void *const outer = il_caller_enter(IL_CALLER);
+
 	il_publish(budget->bound, bytes ? bytes : SIZE_MAX);
 	if (!budget_is_within_bound(budget))
 		il_reclaim_budget(budget, budget_is_within_bound, budget);
+	il_caller_leave(outer);
 }
 
 size_t il_budget_held(struct il_budget *budget)

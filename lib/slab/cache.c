@@ -181,22 +181,25 @@ static ptrdiff_t cache_close(struct il_cache *cache)
 	return live;
 }
 
-int il_cache_unmake(struct il_cache *cache)
+int il_cache_unmake(struct il_cache *cache, const void *caller)
 {
+	const void *const outer = il_caller_enter(caller);
 	ptrdiff_t live = cache_close(cache);
 
 	/* More frees than allocations. Let the bitmap name the culprits, and correct the count. */
 	if (live < 0) {
-		il_cache_shrink(cache);
+		il_reclaim_cache(cache, caller);
 		live = cache_close(cache);
 	}
 	if (live < 0)
 		il_misuse(cache, "more frees than allocations", "il_cache_destroy", cache);
 	cache_list_leaks(cache, live);
+	if (!live)
+		il_reclaim_dying(cache);
+	il_caller_leave(outer);
 	if (live)
 		return -EBUSY;
 
-	il_reclaim_dying(cache);
 	il_threads_free_orphans(cache);
 	il_registry_del(cache);
 	pthread_cond_destroy(&cache->destructed);
@@ -209,5 +212,5 @@ int il_cache_destroy(struct il_cache *cache)
 {
 	if (!cache)
 		return 0;
-	return cache->zone ? -EBUSY : il_cache_unmake(cache);
+	return cache->zone ? -EBUSY : il_cache_unmake(cache, IL_CALLER);
 }

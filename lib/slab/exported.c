@@ -3,7 +3,7 @@
 #ifndef IL_CACHE_NO_INLINE
 #define IL_CACHE_NO_INLINE
 #endif
-#include <inlay/zone.h>
+#include "alloc.h"
 
 /* Always empty, so that the inline path in those binaries makes the slow call every time. */
 struct il_cache_table_ {
@@ -17,20 +17,22 @@ __thread struct il_cache_table_ il_cache_table_v1_;
 /* Never inlined, even by link-time optimisation: a fiber may have changed thread between calls. */
 __attribute__((__noinline__)) void *il_cache_alloc(struct il_cache *cache)
 {
-	return il_cache_pop_(cache);
+	return il_alloc_for(cache, IL_CALLER);
 }
 
 __attribute__((__noinline__)) void il_cache_free(struct il_cache *cache, void *object)
 {
-	il_cache_push_(cache, object);
+	if (il_likely_(object))
+		il_free_for(cache, object, IL_CALLER);
 }
 
 __attribute__((__noinline__)) void *il_zone_alloc(struct il_zone *zone, size_t size)
 {
-	return il_zone_pop_(zone, size);
+	return il_zone_alloc_for(zone, size, IL_CALLER);
 }
 
 __attribute__((__noinline__)) void il_zone_free(struct il_zone *zone, void *object, size_t size)
 {
-	il_zone_push_(zone, object, size);
+	if (il_likely_(object) && !il_cache_slot_push_(il_zone_slot_offset_(zone, size), object))
+		il_zone_free_object(zone, object, size, IL_CALLER);
 }

@@ -8,6 +8,7 @@
 #ifndef IL_LIB_SLAB_INTERNAL_H_
 #define IL_LIB_SLAB_INTERNAL_H_
 
+#include "caller.h"
 #include "core/lock.h"
 #include "os/pages.h"
 

@@ -23,6 +23,6 @@ struct il_budget *il_budget_make(const char *name, size_t bytes);
 bool il_cache_is_busy(struct il_cache *cache);
 
 /* il_cache_destroy(), also for a class of a zone. */
-int il_cache_unmake(struct il_cache *cache);
+int il_cache_unmake(struct il_cache *cache, const void *caller);
 
 #endif

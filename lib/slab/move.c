@@ -54,13 +54,14 @@ void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), voi
 	if (!object)
 		return NULL;
 
-	const struct il_owned owned = il_owner_of(object, __func__);
+	const struct il_owned owned = il_owner_of(object, __func__, IL_CALLER);
 	struct il_cache *const cache = owned.cache;
 
 	if (!cache || cache->ctor || cache->dtor)
 		return object;
 
-	const struct il_request request = { __builtin_return_address(0), owned.size };
+	const struct il_request request = { IL_CALLER, owned.size };
+	const void *const outer = il_caller_enter(IL_CALLER);
 	const bool checked = cache->ops->size_of;
 	const int saved_errno = errno;
 	void *copy = NULL;
@@ -80,5 +81,6 @@ void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), voi
 		il_reclaim_note_use(cache);
 	}
 	errno = saved_errno;
+	il_caller_leave(outer);
 	return copy ? copy : object;
 }

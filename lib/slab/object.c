@@ -7,7 +7,7 @@
 
 #include <inlay/object.h>
 
-struct il_owned il_owner_of_checked(const void *object, const char *where)
+struct il_owned il_owner_of_checked(const void *object, const char *where, const void *caller)
 {
 	struct il_slab *const slab = il_map_find(object);
 	struct il_cache *const cache = slab ? slab->cache : il_shadow_find(object);
@@ -15,19 +15,24 @@ struct il_owned il_owner_of_checked(const void *object, const char *where)
 
 	if (size)
 		return (struct il_owned){ cache, slab, size };
+
+	const void *const outer = il_caller_enter(caller);
+
 	il_misuse_object(object, where);
+	il_caller_leave(outer);
 	return (struct il_owned){ .cache = NULL };
 }
 
 void il_free(void *object)
 {
-	struct il_cache *const cache = object ? il_owner_of(object, __func__).cache : NULL;
+	struct il_cache *const cache =
+		object ? il_owner_of(object, __func__, IL_CALLER).cache : NULL;
 
-	if (cache && !il_cache_try_push(cache, object))
-		il_free_objects(cache, 1, &object, __builtin_return_address(0));
+	if (cache)
+		il_free_for(cache, object, IL_CALLER);
 }
 
 size_t il_usable_size(const void *object)
 {
-	return object ? il_owner_of(object, __func__).size : 0;
+	return object ? il_owner_of(object, __func__, IL_CALLER).size : 0;
 }

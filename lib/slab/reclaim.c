@@ -32,15 +32,22 @@ static void reclaim_prepare(void)
 		il_barrier_prepare();
 }
 
-size_t il_cache_shrink(struct il_cache *cache)
+size_t il_reclaim_cache(struct il_cache *cache, const void *caller)
 {
+	const void *const outer = il_caller_enter(caller);
 	struct il_yield yield = { .idle = false };
 
 	reclaim_prepare();
-	reclaim_cells(cache, &yield, __func__);
+	reclaim_cells(cache, &yield, "il_cache_shrink");
 	il_sweep_free_pages(cache, &yield);
 	il_unlock(&cache->lock);
+	il_caller_leave(outer);
 	return yield.released + il_pages_shrink(&cache->share);
+}
+
+size_t il_cache_shrink(struct il_cache *cache)
+{
+	return il_reclaim_cache(cache, IL_CALLER);
 }
 
 static int reclaim_idle(struct il_cache *cache, void *yield)
@@ -57,10 +64,12 @@ static int reclaim_idle(struct il_cache *cache, void *yield)
 /* It takes only from magazines that the previous reap closed, so one barrier serves all caches. */
 size_t il_cache_reap_all(void)
 {
+	const void *const outer = il_caller_enter(IL_CALLER);
 	struct il_yield yield = { .idle = true };
 
 	reclaim_prepare();
 	il_cache_for_each(reclaim_idle, &yield);
+	il_caller_leave(outer);
 	return yield.released + il_pages_reap();
 }
 

@@ -21,6 +21,9 @@ static inline void il_reclaim_note_use(struct il_cache *cache)
 		il_write(il_reclaim_state, IL_RECLAIM_WORTHWHILE);
 }
 
+/* il_cache_shrink(), for a public call that returns to @caller. */
+size_t il_reclaim_cache(struct il_cache *cache, const void *caller);
+
 /* For an allocation that found no memory. O(1) if no cache has been used since the last call. */
 void il_reclaim_everything(void);
 

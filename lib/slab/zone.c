@@ -7,8 +7,8 @@
 #include "debug/misuse.h"
 #include "life.h"
 #include "owner.h"
+#include "reclaim.h"
 
-#include <inlay/object.h>
 #include <inlay/zone.h>
 
 #include <stdlib.h>
@@ -65,7 +65,7 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 	il_checker_release(&zone->classes[index]);
 	if (made && !__atomic_compare_exchange_n(&zone->classes[index], &found, made, false,
 						 __ATOMIC_RELEASE, __ATOMIC_RELAXED))
-		il_cache_unmake(made);
+		il_cache_unmake(made, NULL);
 	return zone_class(zone, index);
 }
 
@@ -82,7 +82,6 @@ static void zone_note_slot(struct il_zone *zone, size_t size, const struct il_ca
 static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request request)
 {
 	struct il_cache *cache = NULL;
-	void *object;
 
 	if (room <= ZONE_MAX_BYTES) {
 		const size_t index = il_zone_class_(il_size_max_(room, 1));
@@ -98,11 +97,10 @@ static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request req
 	}
 	zone_note_slot(zone, room, cache);
 	request.size = il_size_max_(request.size, 1);
-	return il_alloc_objects(cache, 1, &object, request) ? object : NULL;
+	return il_alloc_object(cache, request);
 }
 
-/* As il_zone_alloc(), but a tracked object's stack starts at @caller. */
-static void *zone_alloc_for(struct il_zone *zone, size_t size, const void *caller)
+void *il_zone_alloc_for(struct il_zone *zone, size_t size, const void *caller)
 {
 	void *const object = il_cache_slot_pop_(il_zone_slot_offset_(zone, size));
 
@@ -111,54 +109,65 @@ static void *zone_alloc_for(struct il_zone *zone, size_t size, const void *calle
 
 void *il_zone_alloc_slow_(struct il_zone *zone, size_t size)
 {
-	return zone_alloc(zone, size, (struct il_request){ __builtin_return_address(0), size });
+	return zone_alloc(zone, size, (struct il_request){ IL_CALLER, size });
 }
 
 void *il_zone_zalloc(struct il_zone *zone, size_t size)
 {
-	void *const object = zone_alloc_for(zone, size, __builtin_return_address(0));
+	void *const object = il_zone_alloc_for(zone, size, IL_CALLER);
 
 	return object ? memset(object, 0, size) : NULL;
 }
 
 /* As il_owner_of(), and also reports an object that is not of @zone. */
 static struct il_owned zone_owner_of(const struct il_zone *zone, const void *object,
-				     const char *where)
+				     const char *where, const void *caller)
 {
-	struct il_owned owned = il_owner_of(object, where);
+	struct il_owned owned = il_owner_of(object, where, caller);
 
-	if (owned.cache && owned.cache->zone != &zone->head) {
+	if (il_unlikely_(owned.cache && owned.cache->zone != &zone->head)) {
+		const void *const outer = il_caller_enter(caller);
+
 		il_misuse(owned.cache, "object of another zone or cache", where, object);
+		il_caller_leave(outer);
 		owned.cache = NULL;
 	}
 	return owned;
 }
 
 /* The object is looked up, since a wrong size would otherwise put it in another class. */
-void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
+void il_zone_free_object(struct il_zone *zone, void *object, size_t size, const void *caller)
 {
-	const struct il_owned owned = zone_owner_of(zone, object, "il_zone_free");
+	const struct il_owned owned = zone_owner_of(zone, object, "il_zone_free", caller);
 
 	if (!owned.cache)
 		return;
 	size = il_size_max_(size, 1);
 	if (owned.cache->ops->size_of ? size != owned.size :
 					zone_class(zone, il_zone_class_(size)) != owned.cache) {
+		const void *const outer = il_caller_enter(caller);
+
 		il_misuse_size(owned.cache, object, size, owned.size);
+		il_caller_leave(outer);
 		return;
 	}
 	zone_note_slot(zone, size, owned.cache);
-	il_free_objects(owned.cache, 1, &object, __builtin_return_address(0));
+	il_free_object(owned.cache, object, caller);
+}
+
+void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
+{
+	il_zone_free_object(zone, object, size, IL_CALLER);
 }
 
 void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 {
-	const void *const caller = __builtin_return_address(0);
+	const void *const caller = IL_CALLER;
 
 	if (!object)
-		return zone_alloc_for(zone, size, caller);
+		return il_zone_alloc_for(zone, size, caller);
 
-	const struct il_owned owned = zone_owner_of(zone, object, __func__);
+	const struct il_owned owned = zone_owner_of(zone, object, __func__, caller);
 
 	if (!owned.cache) {
 		errno = EINVAL;
@@ -170,13 +179,12 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 	    zone_class(zone, il_zone_class_(il_size_max_(size, 1))) == owned.cache)
 		return object;
 
-	void *const moved = zone_alloc_for(zone, size, caller);
+	void *const moved = il_zone_alloc_for(zone, size, caller);
 
 	if (!moved)
 		return NULL;
 	memcpy(moved, object, il_clamp(size, 1, owned.size));
-	if (!il_cache_try_push(owned.cache, object))
-		il_free_objects(owned.cache, 1, &object, caller);
+	il_free_for(owned.cache, object, caller);
 	return moved;
 }
 
@@ -187,16 +195,18 @@ static void *zone_allocator_alloc(void *zone, size_t size, size_t align)
 				    il_round_up(il_size_max_(size, 1), align) :
 				    SIZE_MAX;
 
-	return zone_alloc(zone, il_size_max_(room, size),
-			  (struct il_request){ __builtin_return_address(0), size });
+	return zone_alloc(zone, il_size_max_(room, size), (struct il_request){ IL_CALLER, size });
 }
 
 /* @size does not tell the class, which may be larger for the sake of alignment. */
 static void zone_allocator_free(void *zone, void *block, size_t size)
 {
-	(void)zone;
+	struct il_cache *const cache =
+		block ? zone_owner_of(zone, block, "il_zone_free", IL_CALLER).cache : NULL;
+
 	(void)size;
-	il_free(block);
+	if (cache)
+		il_free_for(cache, block, IL_CALLER);
 }
 
 const struct il_allocator *il_zone_allocator(struct il_zone *zone)
@@ -254,7 +264,7 @@ int il_zone_destroy(struct il_zone *zone)
 		if (!(cache = zone_class(zone, index)))
 			continue;
 		il_zone_forget_slots(&zone->head);
-		busy = il_cache_unmake(cache) != 0;
+		busy = il_cache_unmake(cache, IL_CALLER) != 0;
 		if (!busy)
 			zone->classes[index] = &zone_no_class;
 	}
@@ -273,7 +283,7 @@ size_t il_zone_shrink(struct il_zone *zone)
 		struct il_cache *const cache = zone_class(zone, index);
 
 		if (cache)
-			released += il_cache_shrink(cache);
+			released += il_reclaim_cache(cache, IL_CALLER);
 	}
 	return released;
 }

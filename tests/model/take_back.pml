@@ -354,7 +354,7 @@ inline put_slowly() {
 
 /* ---- <inlay/slab.h> ---- */
 
-/* il_cache_pop_() */
+/* il_cache_slot_pop_() */
 inline alloc() {
 	d_step {
 		calling = calling | 1 << me;
@@ -382,7 +382,7 @@ inline alloc() {
 	get_slowly()
 }
 
-/* il_cache_push_(). A thread may free any live object, whoever allocated it. */
+/* il_cache_slot_push_(). A thread may free any live object, whoever allocated it. */
 inline free() {
 	d_step {
 		ANY(LIVE);

@@ -56,7 +56,7 @@ static void magazine_set_top(struct il_cache_slot_v2_ *stack, uintptr_t top)
 	}
 }
 
-/* The order of the store and the load is that of il_cache_pop_(), for the same reason. */
+/* The order of the store and the load is that of il_cache_slot_pop_(), for the same reason. */
 bool il_magazine_try_pop(struct il_magazine *magazine, size_t n, void **cells)
 {
 	struct il_cache_slot_v2_ *const stack = magazine->stack;

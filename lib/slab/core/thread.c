@@ -267,9 +267,13 @@ void il_cache_flush_thread(void)
 {
 	if (!il_self)
 		return;
+
+	const void *const outer = il_caller_enter(IL_CALLER);
+
 	il_lock(&il_registry.lock);
 	thread_flush(il_self);
 	il_unlock(&il_registry.lock);
+	il_caller_leave(outer);
 }
 
 /* One that could not be emptied, since its cache is dying, stays for il_cache_destroy(). */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "misuse.h"
 
+#include "../../bug.h"
 #include "../../checker.h"
 #include "../report/text.h"
 #include "guard.h"
@@ -20,6 +21,13 @@ struct misuse {
 	size_t wrong_size; /* that the object was freed with, or 0 */
 	size_t right_size;
 };
+
+static void misuse_raise(const char *what, const char *where, const void *object,
+			 const char *detail)
+{
+	il_bug_report_from(il_caller ? il_caller : __builtin_return_address(0), what, where, object,
+			   detail);
+}
 
 static void misuse_print_cache(const char *role, const struct il_cache *cache, FILE *out)
 {
@@ -80,7 +88,7 @@ static void misuse_report(const struct misuse *misuse)
 			misuse_print_place(misuse, out);
 		fclose(out);
 	}
-	il_bug_report_(misuse->what, misuse->where, misuse->object, detail ? detail : "");
+	misuse_raise(misuse->what, misuse->where, misuse->object, detail ? detail : "");
 	free(detail);
 }
 
@@ -131,9 +139,9 @@ void il_misuse_object(const void *object, const char *where)
 		/* The checker speaks first, since it has the stacks. */
 		if (is_free)
 			il_checker_complain_of_free(il_unconst_(object));
-		il_bug_report_(freed, where, object, "");
+		misuse_raise(freed, where, object, "");
 	} else {
-		il_bug_report_("foreign pointer", where, object, "");
+		misuse_raise("foreign pointer", where, object, "");
 	}
 }
 

@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: MIT
+#include "caller.h"
+
+__thread const void *il_caller;
