@@ -3,6 +3,9 @@
 
 #include "../../checker.h"
 #include "charge.h"
+#include "magazine.h"
+
+#include <inlay/inlay.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +20,7 @@ struct registry_pin {
 static __thread struct registry_pin *registry_own_pins;
 
 struct il_registry il_registry = {
+	.anchor = IL_ANCHOR_INIT(&il_registry),
 	.lock = IL_LOCK_INIT,
 	.unpinned = PTHREAD_COND_INITIALIZER,
 };

@@ -4,8 +4,10 @@
 #define IL_LIB_SLAB_REGISTRY_H_
 
 #include "../internal.h"
+#include "anchor.h"
 
 struct il_registry {
+	struct il_anchor anchor; /* first */
 	struct il_lock lock;
 	pthread_cond_t unpinned;
 	struct il_cache **caches; /* by id; NULL where one is unused */
