@@ -49,7 +49,7 @@ world-needs = -L$(O) -linlay -Wl,-rpath,'$$ORIGIN' $(sqlite-libs)
 .DEFAULT_GOAL := all
 .PHONY: all clean help
 
-all: $(O)/libinlay.a $(O)/libinlay.so ## Build the static and the shared libraries
+all: $(O)/libinlay.a $(O)/libinlay.so ## Build the libraries, static and shared, and inlay-slabtop
 all: $(O)/libinlay-world.a $(O)/libinlay-world.so
 
 $(eval $(call static-library,$(O),inlay,$(inlay-objs),))

@@ -13,7 +13,7 @@ lint-run-by = $(shell awk 'FNR == 1 && /^.!.*$1/ { print FILENAME } { nextfile }
 lint-shell = $(sort $(filter %.sh,$(lint-files)) $(call lint-run-by,[\/ ](ba)?sh))
 lint-python = $(sort $(filter %.py,$(lint-files)) $(call lint-run-by,python))
 lint-public := $(filter $(inlay-headers),$(lint-files))
-lint-manual := $(lint-public) $(filter tools/packaging/% tests/release/man/%,$(lint-files))
+lint-manual := $(lint-public) $(filter tools/packaging/% tests/release/man/% %.1.in,$(lint-files))
 
 # A header is tidied with the files that include it, and a public one also alone.
 lint-tidied := $(filter %.c %.cc %.cpp include/%.h include/%.hpp,$(lint-c))
