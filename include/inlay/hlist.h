@@ -204,7 +204,7 @@ static inline void il_hlist_unlink_(struct il_hlist_node *node, struct il_hlist_
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static inline void il_hlist_add(struct il_hlist_node *node, struct il_hlist *list)
+static IL_DEBUG_CHECKED_ void il_hlist_add(struct il_hlist_node *node, struct il_hlist *list)
 {
 	if (il_hlist_not_unlinked_(node, __func__) || il_hlist_bad_head_(list, __func__))
 		return;
@@ -216,7 +216,8 @@ static inline void il_hlist_add(struct il_hlist_node *node, struct il_hlist *lis
  * @node: An unlinked node.
  * @next: The linked node that will follow it.
  */
-static inline void il_hlist_add_before(struct il_hlist_node *node, struct il_hlist_node *next)
+static IL_DEBUG_CHECKED_ void il_hlist_add_before(struct il_hlist_node *node,
+						  struct il_hlist_node *next)
 {
 	if (il_hlist_not_unlinked_(node, __func__) || il_hlist_not_linked_(next, __func__))
 		return;
@@ -228,7 +229,8 @@ static inline void il_hlist_add_before(struct il_hlist_node *node, struct il_hli
  * @node: An unlinked node.
  * @prev: The linked node that it will follow.
  */
-static inline void il_hlist_add_after(struct il_hlist_node *node, struct il_hlist_node *prev)
+static IL_DEBUG_CHECKED_ void il_hlist_add_after(struct il_hlist_node *node,
+						 struct il_hlist_node *prev)
 {
 	if (il_hlist_not_unlinked_(node, __func__) || il_hlist_not_linked_(prev, __func__))
 		return;
@@ -239,7 +241,7 @@ static inline void il_hlist_add_after(struct il_hlist_node *node, struct il_hlis
  * il_hlist_del() - Take a node off its list and leave it unlinked.
  * @node: A node of any list. Nothing happens to an unlinked one.
  */
-static inline void il_hlist_del(struct il_hlist_node *node)
+static IL_DEBUG_CHECKED_ void il_hlist_del(struct il_hlist_node *node)
 {
 	if (il_hlist_corrupt_(node, __func__) || !il_hlist_linked(node))
 		return;
@@ -252,7 +254,7 @@ static inline void il_hlist_del(struct il_hlist_node *node)
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static inline struct il_hlist_node *il_hlist_pop(struct il_hlist *list)
+static IL_DEBUG_CHECKED_ struct il_hlist_node *il_hlist_pop(struct il_hlist *list)
 {
 	struct il_hlist_node *node = list->first_;
 
@@ -267,7 +269,7 @@ static inline struct il_hlist_node *il_hlist_pop(struct il_hlist *list)
  * @node: A node of any list, or an unlinked one.
  * @list: The list that takes it.
  */
-static inline void il_hlist_move(struct il_hlist_node *node, struct il_hlist *list)
+static IL_DEBUG_CHECKED_ void il_hlist_move(struct il_hlist_node *node, struct il_hlist *list)
 {
 	if (il_hlist_corrupt_(node, __func__) || il_hlist_bad_head_(list, __func__))
 		return;
@@ -281,7 +283,8 @@ static inline void il_hlist_move(struct il_hlist_node *node, struct il_hlist *li
  * @old: A linked node. It ends up unlinked.
  * @node: An unlinked node.
  */
-static inline void il_hlist_replace(struct il_hlist_node *old, struct il_hlist_node *node)
+static IL_DEBUG_CHECKED_ void il_hlist_replace(struct il_hlist_node *old,
+					       struct il_hlist_node *node)
 {
 	if (il_hlist_not_linked_(old, __func__) || il_hlist_not_unlinked_(node, __func__))
 		return;
@@ -297,7 +300,7 @@ static inline void il_hlist_replace(struct il_hlist_node *old, struct il_hlist_n
  *
  * O(1) if @to is empty. Otherwise it has to walk to the end of @from.
  */
-static inline void il_hlist_splice(struct il_hlist *from, struct il_hlist *to)
+static IL_DEBUG_CHECKED_ void il_hlist_splice(struct il_hlist *from, struct il_hlist *to)
 {
 	struct il_hlist_node *first = from->first_, *last = first;
 
@@ -391,14 +394,14 @@ static IL_INLINE_ void *il_hlist_walk_at_(const void *pos, size_t offset)
 	return il_unconst_(pos);
 }
 
-static inline void *il_hlist_walk_first_(const struct il_hlist *list, size_t offset)
+static IL_DEBUG_CHECKED_ void *il_hlist_walk_first_(const struct il_hlist *list, size_t offset)
 {
 	if (il_hlist_bad_head_(list, "il_hlist_for_each"))
 		return NULL;
 	return il_container_or_null_(list->first_, offset);
 }
 
-static inline void *il_hlist_walk_next_(const void *pos, size_t offset)
+static IL_DEBUG_CHECKED_ void *il_hlist_walk_next_(const void *pos, size_t offset)
 {
 	if (!il_hlist_walk_at_(pos, offset))
 		return NULL;
@@ -479,7 +482,7 @@ static inline void *il_hlist_walk_next_(const void *pos, size_t offset)
  *
  * Return: Their number.
  */
-static inline size_t il_hlist_count_nodes(const struct il_hlist *list)
+static IL_DEBUG_CHECKED_ size_t il_hlist_count_nodes(const struct il_hlist *list)
 {
 	const struct il_hlist_node *node;
 	size_t count = 0;
@@ -531,15 +534,15 @@ static inline struct il_hlist_rest_ il_hlist_table_all_(const struct il_hlist *t
 }
 
 /* @pos, or if that is NULL the first entry of the next bucket that has one. */
-static inline void *il_hlist_table_seek_(struct il_hlist_rest_ *rest, const void *pos,
-					 size_t offset)
+static IL_DEBUG_CHECKED_ void *il_hlist_table_seek_(struct il_hlist_rest_ *rest, const void *pos,
+						    size_t offset)
 {
 	for (; !pos && rest->count; rest->count--)
 		pos = il_hlist_walk_first_(rest->bucket++, offset);
 	return il_hlist_walk_at_(pos, offset);
 }
 
-static inline bool il_hlist_table_empty_(struct il_hlist_rest_ rest)
+static IL_DEBUG_CHECKED_ bool il_hlist_table_empty_(struct il_hlist_rest_ rest)
 {
 	return !il_hlist_table_seek_(&rest, NULL, 0);
 }

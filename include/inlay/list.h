@@ -291,7 +291,7 @@ static inline void il_list_unlink_(const struct il_list_node *first,
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static inline void il_list_add(struct il_list_node *node, struct il_list *list)
+static IL_DEBUG_CHECKED_ void il_list_add(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -303,7 +303,7 @@ static inline void il_list_add(struct il_list_node *node, struct il_list *list)
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static inline void il_list_add_tail(struct il_list_node *node, struct il_list *list)
+static IL_DEBUG_CHECKED_ void il_list_add_tail(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -315,7 +315,8 @@ static inline void il_list_add_tail(struct il_list_node *node, struct il_list *l
  * @node: An unlinked node.
  * @next: The linked node that will follow it.
  */
-static inline void il_list_add_before(struct il_list_node *node, struct il_list_node *next)
+static IL_DEBUG_CHECKED_ void il_list_add_before(struct il_list_node *node,
+						 struct il_list_node *next)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_not_linked_(next, __func__))
 		return;
@@ -327,7 +328,8 @@ static inline void il_list_add_before(struct il_list_node *node, struct il_list_
  * @node: An unlinked node.
  * @prev: The linked node that it will follow.
  */
-static inline void il_list_add_after(struct il_list_node *node, struct il_list_node *prev)
+static IL_DEBUG_CHECKED_ void il_list_add_after(struct il_list_node *node,
+						struct il_list_node *prev)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_not_linked_(prev, __func__))
 		return;
@@ -338,7 +340,7 @@ static inline void il_list_add_after(struct il_list_node *node, struct il_list_n
  * il_list_del() - Take a node off its list and leave it unlinked.
  * @node: A node of any list. Nothing happens to an unlinked one.
  */
-static inline void il_list_del(struct il_list_node *node)
+static IL_DEBUG_CHECKED_ void il_list_del(struct il_list_node *node)
 {
 	if (il_list_corrupt_(node, __func__) || !il_list_linked(node))
 		return;
@@ -347,8 +349,8 @@ static inline void il_list_del(struct il_list_node *node)
 }
 
 /* Deletes @node, the first or last of @list, if there is one. */
-static inline struct il_list_node *il_list_take_(struct il_list_node *node,
-						 const struct il_list *list, const char *where)
+static IL_DEBUG_CHECKED_ struct il_list_node *
+il_list_take_(struct il_list_node *node, const struct il_list *list, const char *where)
 {
 	if (il_list_corrupt_(&list->head_, where) || !node || il_list_corrupt_(node, where))
 		return NULL;
@@ -363,7 +365,7 @@ static inline struct il_list_node *il_list_take_(struct il_list_node *node,
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static inline struct il_list_node *il_list_pop(struct il_list *list)
+static IL_DEBUG_CHECKED_ struct il_list_node *il_list_pop(struct il_list *list)
 {
 	return il_list_take_(il_list_first(list), list, __func__);
 }
@@ -374,7 +376,7 @@ static inline struct il_list_node *il_list_pop(struct il_list *list)
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static inline struct il_list_node *il_list_pop_tail(struct il_list *list)
+static IL_DEBUG_CHECKED_ struct il_list_node *il_list_pop_tail(struct il_list *list)
 {
 	return il_list_take_(il_list_last(list), list, __func__);
 }
@@ -384,7 +386,7 @@ static inline struct il_list_node *il_list_pop_tail(struct il_list *list)
  * @node: A node of any list, or an unlinked one.
  * @list: The list that takes it.
  */
-static inline void il_list_move(struct il_list_node *node, struct il_list *list)
+static IL_DEBUG_CHECKED_ void il_list_move(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_corrupt_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -400,7 +402,7 @@ static inline void il_list_move(struct il_list_node *node, struct il_list *list)
  *
  * The usual way to mark an LRU entry as just used.
  */
-static inline void il_list_move_tail(struct il_list_node *node, struct il_list *list)
+static IL_DEBUG_CHECKED_ void il_list_move_tail(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_corrupt_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -409,8 +411,8 @@ static inline void il_list_move_tail(struct il_list_node *node, struct il_list *
 	il_list_link_tail_(node, node, list);
 }
 
-static inline void il_list_move_run_(struct il_list *list, struct il_list_node *first,
-				     struct il_list_node *last, const char *where)
+static IL_DEBUG_CHECKED_ void il_list_move_run_(struct il_list *list, struct il_list_node *first,
+						struct il_list_node *last, const char *where)
 {
 	if (il_list_corrupt_(&list->head_, where) || il_list_not_linked_(first, where) ||
 	    il_list_not_linked_(last, where))
@@ -425,8 +427,8 @@ static inline void il_list_move_run_(struct il_list *list, struct il_list_node *
  * @first: The first node of the run.
  * @last: The last: @first itself, or a later node of the same list.
  */
-static inline void il_list_bulk_move_tail(struct il_list *list, struct il_list_node *first,
-					  struct il_list_node *last)
+static IL_DEBUG_CHECKED_ void
+il_list_bulk_move_tail(struct il_list *list, struct il_list_node *first, struct il_list_node *last)
 {
 	il_list_move_run_(list, first, last, __func__);
 }
@@ -436,7 +438,7 @@ static inline void il_list_bulk_move_tail(struct il_list *list, struct il_list_n
  * @old: A linked node. It ends up unlinked.
  * @node: An unlinked node.
  */
-static inline void il_list_replace(struct il_list_node *old, struct il_list_node *node)
+static IL_DEBUG_CHECKED_ void il_list_replace(struct il_list_node *old, struct il_list_node *node)
 {
 	if (il_list_not_linked_(old, __func__) || il_list_not_unlinked_(node, __func__))
 		return;
@@ -458,7 +460,7 @@ static inline void il_list_assume_(struct il_list_node *node, struct il_list_nod
  * @a: A node of any list, or an unlinked one.
  * @b: Likewise. It may be @a, or its neighbour.
  */
-static inline void il_list_swap(struct il_list_node *a, struct il_list_node *b)
+static IL_DEBUG_CHECKED_ void il_list_swap(struct il_list_node *a, struct il_list_node *b)
 {
 	const struct il_list_node was_a = *a, was_b = *b;
 
@@ -480,7 +482,7 @@ static inline void il_list_swap(struct il_list_node *a, struct il_list_node *b)
  * il_list_rotate_left() - Move the first node to the back.
  * @list: The list. It may be empty.
  */
-static inline void il_list_rotate_left(struct il_list *list)
+static IL_DEBUG_CHECKED_ void il_list_rotate_left(struct il_list *list)
 {
 	if (!il_list_empty(list))
 		il_list_move_run_(list, il_list_first(list), il_list_first(list), __func__);
@@ -491,7 +493,8 @@ static inline void il_list_rotate_left(struct il_list *list)
  * @node: A node of @list.
  * @list: The list.
  */
-static inline void il_list_rotate_to_front(struct il_list_node *node, struct il_list *list)
+static IL_DEBUG_CHECKED_ void il_list_rotate_to_front(struct il_list_node *node,
+						      struct il_list *list)
 {
 	if (il_list_not_linked_(node, __func__) || il_list_not_linked_(&list->head_, __func__))
 		return;
@@ -505,8 +508,8 @@ static inline void il_list_rotate_to_front(struct il_list_node *node, struct il_
  * @from: The list to cut.
  * @node: The last node of @from to move, or NULL to move none.
  */
-static inline void il_list_cut_position(struct il_list *to, struct il_list *from,
-					struct il_list_node *node)
+static IL_DEBUG_CHECKED_ void il_list_cut_position(struct il_list *to, struct il_list *from,
+						   struct il_list_node *node)
 {
 	if (node && !il_list_not_linked_(&from->head_, __func__))
 		il_list_move_run_(to, il_list_first(from), node, __func__);
@@ -518,8 +521,8 @@ static inline void il_list_cut_position(struct il_list *to, struct il_list *from
  * @from: The list to cut.
  * @node: The first node of @from to stay, or NULL to move all.
  */
-static inline void il_list_cut_before(struct il_list *to, struct il_list *from,
-				      struct il_list_node *node)
+static IL_DEBUG_CHECKED_ void il_list_cut_before(struct il_list *to, struct il_list *from,
+						 struct il_list_node *node)
 {
 	struct il_list_node *first = il_list_first(from);
 
@@ -535,7 +538,7 @@ static inline void il_list_cut_before(struct il_list *to, struct il_list *from,
  * @from: The list that gives them. It ends up empty, unless it is @to.
  * @to: The list that takes them.
  */
-static inline void il_list_splice(struct il_list *from, struct il_list *to)
+static IL_DEBUG_CHECKED_ void il_list_splice(struct il_list *from, struct il_list *to)
 {
 	struct il_list_node *first = il_list_first(from), *last = il_list_last(from);
 
@@ -551,7 +554,7 @@ static inline void il_list_splice(struct il_list *from, struct il_list *to)
  * @from: The list that gives them. It ends up empty, unless it is @to.
  * @to: The list that takes them.
  */
-static inline void il_list_splice_tail(struct il_list *from, struct il_list *to)
+static IL_DEBUG_CHECKED_ void il_list_splice_tail(struct il_list *from, struct il_list *to)
 {
 	struct il_list_node *first = il_list_first(from), *last = il_list_last(from);
 
@@ -705,12 +708,12 @@ static IL_INLINE_ bool il_list_walk_broken_(const struct il_list_node *node, boo
 
 	if (il_likely_(ahead && (reverse ? ahead->next : ahead->prev) == node))
 		return false;
-	il_bug_report_(node->next || node->prev ? "corrupt list links" : "node is not linked",
-		       "il_list_for_each", node, "");
+	il_bug_(node->next || node->prev ? "corrupt list links" : "node is not linked",
+		"il_list_for_each", node);
 	return true;
 }
 
-static inline void il_list_walk_past_(struct il_list_walk_ *walk, const void *pos)
+static IL_DEBUG_CHECKED_ void il_list_walk_past_(struct il_list_walk_ *walk, const void *pos)
 {
 	const struct il_list_node *node = il_list_node_of_(pos, walk->offset);
 
@@ -720,20 +723,20 @@ static inline void il_list_walk_past_(struct il_list_walk_ *walk, const void *po
 		walk->at = walk->reverse ? node->prev : node->next;
 }
 
-static inline bool il_list_walk_more_(const struct il_list_walk_ *walk)
+static IL_DEBUG_CHECKED_ bool il_list_walk_more_(const struct il_list_walk_ *walk)
 {
 	return walk->at != walk->head && !il_list_walk_broken_(walk->at, walk->reverse);
 }
 
 /* The entry after @pos, or NULL. */
-static inline void *il_list_walk_peek_(struct il_list_walk_ walk, const void *pos)
+static IL_DEBUG_CHECKED_ void *il_list_walk_peek_(struct il_list_walk_ walk, const void *pos)
 {
 	il_list_walk_past_(&walk, pos);
 	return walk.at == walk.head ? NULL : il_container_(walk.at, walk.offset);
 }
 
-static inline struct il_list_walk_ il_list_from_(const struct il_list *list, const void *pos,
-						 size_t offset, bool reverse)
+static IL_DEBUG_CHECKED_ struct il_list_walk_
+il_list_from_(const struct il_list *list, const void *pos, size_t offset, bool reverse)
 {
 	struct il_list_walk_ walk = { &list->head_, &list->head_, offset, reverse };
 
@@ -742,8 +745,8 @@ static inline struct il_list_walk_ il_list_from_(const struct il_list *list, con
 	return walk;
 }
 
-static inline struct il_list_walk_ il_list_after_(const struct il_list *list, const void *pos,
-						  size_t offset, bool reverse)
+static IL_DEBUG_CHECKED_ struct il_list_walk_
+il_list_after_(const struct il_list *list, const void *pos, size_t offset, bool reverse)
 {
 	struct il_list_walk_ walk = { &list->head_, &list->head_, offset, reverse };
 
@@ -1019,7 +1022,7 @@ static inline struct il_list_walk_ il_list_after_(const struct il_list *list, co
  *
  * Return: Their number.
  */
-static inline size_t il_list_count_nodes(const struct il_list *list)
+static IL_DEBUG_CHECKED_ size_t il_list_count_nodes(const struct il_list *list)
 {
 	const struct il_list_node *node;
 	size_t count = 0;
@@ -1057,9 +1060,9 @@ IL_API_ void il_list_sort_chain_(void *priv, struct il_list_alias_ *head,
  * O(n log n), and O(n) if @list is sorted already. It does not allocate or recurse. If @cmp
  * contradicts itself the order is unspecified, but the list is sound and keeps every node.
  */
-static inline void il_list_sort(void *priv, struct il_list *list,
-				int (*cmp)(void *priv, const struct il_list_node *a,
-					   const struct il_list_node *b))
+static IL_DEBUG_CHECKED_ void il_list_sort(void *priv, struct il_list *list,
+					   int (*cmp)(void *priv, const struct il_list_node *a,
+						      const struct il_list_node *b))
 {
 	if (!il_list_corrupt_(&list->head_, __func__))
 		il_list_sort_chain_(priv, (struct il_list_alias_ *)&list->head_, cmp);
