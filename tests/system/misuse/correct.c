@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
+
+#include <inlay/inlay.h>
 
 #include "planted.h"
 
 #define BATCH 150
+#define THREADS 3
 
 struct buffer {
 	char *bytes;
@@ -34,6 +38,70 @@ static void buffer_dtor(void *object, void *unused)
 	free(buffer->bytes);
 }
 
+struct crowd {
+	struct il_zone *zone;
+	struct il_cache *limited;
+	unsigned arrivals;
+};
+
+/* Keeps the threads side by side even under Valgrind, and orders nothing. */
+static void keep_step(struct crowd *crowd)
+{
+	const unsigned step = __atomic_fetch_add(&crowd->arrivals, 1, __ATOMIC_RELAXED) / THREADS;
+
+	while (__atomic_load_n(&crowd->arrivals, __ATOMIC_RELAXED) / THREADS == step)
+		sched_yield();
+}
+
+/* Has a cache of its own, uses classes that others made, takes their cells and reads their counts. */
+static void *jostle(void *arg)
+{
+	struct crowd *const crowd = arg;
+	struct il_cache *const own = IL_CACHE(long);
+	struct il_cache_info info;
+
+	require(own, "creation");
+	for (size_t size = 8; size < 20000; size *= 3) {
+		keep_step(crowd);
+
+		char *const bytes = il_zone_alloc(crowd->zone, size);
+		long *const mine = il_cache_alloc(own);
+		long *const scarce = il_cache_alloc(crowd->limited);
+
+		require(bytes && mine && scarce, "allocation");
+		memset(bytes, 1, size);
+		*mine = *scarce = 1;
+		il_cache_free(crowd->limited, scarce);
+		il_cache_free(own, mine);
+		il_zone_free(crowd->zone, bytes, size);
+		keep_step(crowd);
+		il_cache_stats(crowd->limited, &info);
+		require(info.live <= THREADS, "statistics");
+		if (size % 27 == 0)
+			il_cache_reap_all();
+	}
+	require(!il_cache_destroy(own), "destruction");
+	return NULL;
+}
+
+static void use_crowd(void)
+{
+	struct il_budget *const budget = il_budget_create("crowd", 1 << 24);
+	struct crowd crowd = {
+		.zone = il_zone_create("crowd", &(struct il_cache_options){ .budget = budget }),
+		.limited = IL_CACHE(long, .limit = THREADS),
+	};
+	pthread_t threads[THREADS];
+
+	require(budget && crowd.zone && crowd.limited, "creation");
+	for (size_t i = 0; i < THREADS; i++)
+		require(!pthread_create(&threads[i], NULL, jostle, &crowd), "a thread");
+	for (size_t i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+	require(!il_zone_destroy(crowd.zone) && !il_cache_destroy(crowd.limited), "destruction");
+	require(!il_budget_destroy(budget), "destruction");
+}
+
 /* Frees what another thread allocated, and leaves as much for the next. */
 static void *relay(void *batch)
 {
@@ -51,7 +119,7 @@ static void *relay(void *batch)
 
 static void use_threads(void)
 {
-	void *batches[3][BATCH] = { { NULL } };
+	void *batches[THREADS][BATCH] = { { NULL } };
 	pthread_t threads[COUNT_OF(batches)];
 
 	for (int round = 0; round < 3; round++) {
@@ -88,6 +156,111 @@ static void use_size(size_t size, size_t align)
 	require(!il_cache_destroy(cache), "destruction");
 }
 
+/* Leaves undefined bits, its padding, where MSan keeps the state of a call's second argument. */
+struct padded {
+	char small;
+	int large;
+};
+
+static void pass_padding(int first, struct padded second)
+{
+	require(first == second.small, "an argument");
+}
+
+static void soil_arguments(void)
+{
+	struct padded padded;
+
+	padded.small = 1;
+	padded.large = 1;
+	pass_padding(1, padded);
+}
+
+static int count_call(void *object, void *calls)
+{
+	require(object && calls, "a callback's arguments");
+	++*(int *)calls;
+	soil_arguments();
+	return 0;
+}
+
+static void count_destruction(void *object, void *calls)
+{
+	count_call(object, calls);
+}
+
+static int count_visit(struct il_cache *cache, void *calls)
+{
+	return count_call(cache, calls);
+}
+
+static void use_callbacks(void)
+{
+	int calls = 0;
+	struct il_cache *const cache =
+		IL_CACHE(long, .ctor = count_call, .dtor = count_destruction, .arg = &calls);
+	void *objects[2];
+
+	require(cache && il_cache_alloc_bulk(cache, 2, objects), "bulk allocation");
+	require(objects[0] != objects[1], "two objects");
+	il_cache_free_bulk(cache, 2, objects);
+	il_cache_for_each(count_visit, &calls);
+	require(!il_cache_destroy(cache) && calls > 4, "destruction");
+}
+
+/* Decides by what the library has written: to objects, to structs of ours and to a stream. */
+static void use_results(void)
+{
+	struct il_zone *const zone = il_zone_create("results", NULL);
+	FILE *const out = tmpfile();
+	struct il_zone_info info;
+
+	require(zone && out, "creation");
+
+	char *const text =
+		il_move(il_zone_realloc(zone, il_zone_zalloc(zone, 40), 4000), NULL, NULL);
+
+	require(text && !text[39] && il_usable_size(text) >= 4000, "the zeroed bytes");
+	il_zone_stats(zone, &info);
+	require(info.live == 1 && !info.limit_failures, "statistics");
+	require(!il_cache_print_slabinfo(out) && !il_cache_print_prometheus(out) &&
+			!il_cache_print_live(buffers, out) && !fclose(out),
+		"the reports");
+	il_free(text);
+	require(!il_zone_destroy(zone), "destruction");
+}
+
+static void use_arena_and_pool(void)
+{
+	int calls = 0;
+	struct il_arena arena;
+	struct il_pool *const pool = il_pool_create(
+		sizeof(int), 0,
+		&(struct il_pool_options){ .dtor = count_destruction, .arg = &calls });
+	il_handle handles[2000];
+
+	require(pool && !il_arena_init(&arena, NULL), "creation");
+
+	const struct il_arena_mark start = il_arena_get_mark(&arena);
+
+	for (int i = 0; i < (int)COUNT_OF(handles); i++) {
+		int *const scratch = il_arena_alloc(&arena, sizeof(int), 0);
+		int *const kept = il_pool_add(pool, &handles[i]);
+
+		require(scratch && kept, "allocation");
+		*kept = *scratch = i;
+		if (i % 700 == 0)
+			il_arena_rewind(&arena, start);
+	}
+	for (int i = 0; i < (int)COUNT_OF(handles); i++) {
+		require(*(int *)il_pool_get(pool, handles[i]) == i, "an object");
+		il_pool_remove(pool, handles[i]);
+	}
+	require(calls == COUNT_OF(handles), "destructors");
+	il_pool_destroy(pool);
+	il_arena_destroy(&arena);
+}
+
 void correct_program(void)
 {
 	static const size_t sizes[] = { 1, 3, 7, 13, 100, 4097, (1 << 20) + 1 };
@@ -99,6 +272,10 @@ void correct_program(void)
 	buffers = IL_CACHE(struct buffer, .ctor = buffer_ctor, .dtor = buffer_dtor);
 	require(buffers, "creation");
 	use_threads();
+	use_crowd();
+	use_callbacks();
+	use_arena_and_pool();
 	survivor = il_cache_alloc(buffers);
 	require(survivor, "allocation");
+	use_results();
 }

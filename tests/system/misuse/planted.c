@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: planted BUG, a row of the table in docs/slab/checkers.md. Commits that bug, says so on stderr,
+ * Usage: planted BUG, a row of the tables in docs/slab/checkers.md. Commits that bug, says so on stderr,
  * and cleans up as a correct program would. Build it without optimisation, which removes bugs.
  */
+#include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
+#include <inlay/arena.h>
 #include <inlay/object.h>
+#include <inlay/pool.h>
 #include <inlay/zone.h>
 
 #include "planted.h"
@@ -20,6 +24,7 @@ static void *held[10000];
 static size_t nr_held;
 static volatile char sink;
 static bool keep_caches;
+static unsigned turns;
 
 /* The two functions that reports should name. */
 static char *make_object(void)
@@ -36,6 +41,13 @@ static void drop_object(char *object)
 		il_zone_free(zone, object, SIZE);
 	else
 		il_cache_free(victims, object);
+}
+
+/* MSan and Memcheck let an undefined byte be copied, and object when it decides something. */
+static void branch_on(const char *object)
+{
+	if (object[DAMAGED] == 7)
+		sink = 1;
 }
 
 /* An object that was freed before @frees other frees, and then @allocations that are kept. */
@@ -69,12 +81,12 @@ static void write_much_later(void)
 
 static void read_after_free(void)
 {
-	sink = dangling(0, 0)[DAMAGED];
+	branch_on(dangling(0, 0));
 }
 
 static void read_after_reuse(void)
 {
-	sink = dangling(0, 100)[DAMAGED];
+	branch_on(dangling(0, 100));
 }
 
 static void write_at(int offset)
@@ -124,13 +136,83 @@ static void foreign_pointer(void)
 /* Of recycled memory, which was once written. */
 static void uninitialised_read(void)
 {
-	dangling(0, 0);
+	drop_object(memset(make_object(), 1, SIZE));
 
 	char *object = make_object();
 
-	if (object[DAMAGED] == 7)
-		sink = 1;
+	branch_on(object);
 	drop_object(object);
+}
+
+/* Has two threads take turns by means that order nothing, and that no checker takes for a race. */
+static void end_turn(void)
+{
+	__atomic_add_fetch(&turns, 1, __ATOMIC_RELAXED);
+}
+
+static void await_turn(unsigned turn)
+{
+	while (__atomic_load_n(&turns, __ATOMIC_RELAXED) < turn)
+		sched_yield();
+}
+
+static void use_cache(void)
+{
+	il_cache_free(victims, il_cache_alloc(victims));
+}
+
+static void *write_first(void *object)
+{
+	use_cache();
+	((char *)object)[DAMAGED] = 7;
+	use_cache();
+	end_turn();
+	await_turn(2);
+	return NULL;
+}
+
+/* Both threads use the cache between their writes, which must not pass for synchronisation. */
+static void data_race(void)
+{
+	char *const object = make_object();
+	pthread_t thread;
+
+	require(!pthread_create(&thread, NULL, write_first, object), "a thread");
+	await_turn(1);
+	use_cache();
+	object[DAMAGED] = 8;
+	end_turn();
+	pthread_join(thread, NULL);
+	drop_object(object);
+}
+
+static void read_cleared_arena(void)
+{
+	struct il_arena arena;
+
+	require(!il_arena_init(&arena, NULL), "creation");
+
+	char *const object = il_arena_alloc(&arena, SIZE, 0);
+
+	memset(object, 1, SIZE);
+	il_arena_clear(&arena);
+	branch_on(object);
+	il_arena_destroy(&arena);
+}
+
+static void read_removed_from_pool(void)
+{
+	struct il_pool *const pool = il_pool_create(SIZE, 0, NULL);
+	il_handle handle;
+
+	require(pool, "creation");
+
+	char *const object = il_pool_add(pool, &handle);
+
+	memset(object, 1, SIZE);
+	il_pool_remove(pool, handle);
+	branch_on(object);
+	il_pool_destroy(pool);
 }
 
 static void leak_then_destroy(void)
@@ -163,6 +245,12 @@ static void overflow_in_class(void)
 {
 	use_zone();
 	overflow();
+}
+
+static void uninitialised_in_zone(void)
+{
+	use_zone();
+	uninitialised_read();
 }
 
 static void wrong_size_same_class(void)
@@ -215,6 +303,10 @@ static const struct {
 	{ "wrong size, other class", wrong_size_other_class },
 	{ "write by a pointer that `relink` forgot", forgotten_pointer },
 	{ "uninitialised read", uninitialised_read },
+	{ "uninitialised read in a zone", uninitialised_in_zone },
+	{ "data race", data_race },
+	{ "read after an arena is cleared", read_cleared_arena },
+	{ "read after removal from a pool", read_removed_from_pool },
 	{ "leak, then destroy", leak_then_destroy },
 	{ "leak", leak },
 	{ "leaked cycle", leaked_cycle },
