@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "bug.h"
 
+#include "checker.h"
+
 #include "cancel.h"
 
 #if IL_HOSTED
@@ -78,6 +80,8 @@ void il_bug_report_from(const void *caller, const char *what, const char *where,
 	/* A handler writes. A thread cancelled there would hide the bug and abandon its call. */
 	const int cancel_state = il_cancel_disable();
 
+	il_checker_mark(&bug, sizeof(bug), IL_MARK_WRITTEN);
+	il_checker_before_callback();
 	bug_current_handler()(&bug);
 	il_cancel_restore(cancel_state);
 }
