@@ -230,6 +230,23 @@ static void use_results(void)
 	require(!il_zone_destroy(zone), "destruction");
 }
 
+static struct il_bug last_bug;
+
+static void keep_bug(const struct il_bug *bug)
+{
+	last_bug = *bug;
+}
+
+/* A handler may read all of a report. */
+static void use_bug_handler(void)
+{
+	const il_bug_handler usual = il_bug_set_handler(keep_bug);
+
+	require(!il_cache_zalloc(buffers), "refusal to undo a constructor");
+	require(last_bug.what && last_bug.object == buffers, "the report");
+	il_bug_set_handler(usual);
+}
+
 static void use_arena_and_pool(void)
 {
 	int calls = 0;
@@ -278,4 +295,5 @@ void correct_program(void)
 	survivor = il_cache_alloc(buffers);
 	require(survivor, "allocation");
 	use_results();
+	use_bug_handler();
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the scripts use the variables
 # What the scripts of this folder share: an installed library, and programs built against it.
 # shellcheck source=tests/support/result.sh
 . tests/support/result.sh
@@ -19,8 +19,10 @@ valgrind=(valgrind --quiet --vgdb=no --read-inline-info=no --fair-sched=try)
 memcheck=("${valgrind[@]}" --leak-check=full "--show-leak-kinds=definite,indirect")
 msan=(clang -fsanitize=memory -fsanitize-memory-track-origins)
 planted=(tests/system/misuse/{planted,correct}.c)
-# shellcheck disable=SC2034
-readonly fixed cc memcheck msan planted
+
+# Few x86 processors can ignore a tag, so there HWASan maps the heap once for each.
+hwasan=(clang -fsanitize=hwaddress)
+[ "$(uname -m)" != x86_64 ] || hwasan+=(-fsanitize-hwaddress-experimental-aliasing)
 
 install_library() {
 	"$MAKE" install DESTDIR= LDCONFIG=true PREFIX="$prefix" LIBDIR="$prefix/lib" \

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+#include <malloc.h>
+
+#include <inlay/object.h>
+#include <inlay/zone.h>
 #include <valgrind/memcheck.h>
 
 #include "fixture.h"
@@ -47,4 +51,39 @@ Test(slab, checkers_see_freed_objects_and_pointers_in_live_ones)
 	lasting_cache = IL_CACHE(void *);
 	lasting_object = il_cache_alloc(lasting_cache);
 	*lasting_object = malloc(100);
+}
+
+static size_t malloc_bytes(void)
+{
+	return mallinfo2().uordblks;
+}
+
+Test(slab, passthrough_needs_no_checker_and_still_knows_each_object, WITHOUT_CHECKER)
+{
+	setenv("INLAY_CHECKER", "passthrough", 1);
+
+	struct il_zone *zone = il_zone_create("zone", NULL);
+	struct il_cache *cache = plain_cache(5000);
+	const size_t before = malloc_bytes();
+	void *large = il_cache_alloc(cache);
+
+	cr_assert_geq(malloc_bytes() - before, 5000);
+	il_free(large);
+	cr_assert_eq(malloc_bytes(), before);
+
+	char *odd = il_zone_alloc(zone, 45);
+
+	cr_assert_eq(il_usable_size(odd), 45);
+	test_catch_bugs();
+	il_zone_free(zone, odd, 46);
+	cr_assert_str_eq(test_last_bug().what, "free with the wrong size");
+	il_cache_free(cache, odd);
+	cr_assert_str_eq(test_last_bug().what, "free to the wrong cache");
+	il_cache_free(cache, odd + 16);
+	cr_assert(strstr(test_last_bug().what, "interior pointer"));
+	il_zone_free(zone, odd, 45);
+	cr_assert_eq(test_bug_count(), 3);
+	il_free(odd);
+	cr_assert_str_eq(test_last_bug().what, "double free");
+	cr_assert(!il_zone_destroy(zone) && !il_cache_destroy(cache));
 }
