@@ -112,6 +112,7 @@ static int debug_get_one(struct il_cache *cache, void **out, struct il_request r
 	debug_fill(cache, object, request.size, DEBUG_NEW_BYTE);
 
 	il_checker_mark(object, request.size, IL_MARK_ALLOCATED);
+	il_checker_before_callback();
 	err = il_cache_construct(cache, object);
 	if (err) {
 		il_checker_mark(object, cache->size, IL_MARK_FREED);
@@ -179,6 +180,7 @@ static bool debug_put_one(struct il_cache *cache, void *object, const void *call
 		il_write(record->live, true);
 		return false;
 	}
+	il_checker_before_callback();
 	il_cache_destruct(cache, object);
 	il_checker_mark(object, cache->size, IL_MARK_FREED);
 	if (cache->checks & IL_CACHE_POISON) {
