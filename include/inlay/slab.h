@@ -17,8 +17,9 @@
  * il_cache_destroy() must not overlap another call on the same cache. The child of a fork() may
  * go on using every cache. No call is async-signal-safe.
  *
- * Under Memcheck, ASan or LSan every object is a malloc() block, so that the checker sees it.
+ * Under Memcheck or a sanitizer every object is a malloc() block, so that the checker sees it.
  * INLAY_CHECKER=annotate in the environment keeps the real slabs and annotates them instead.
+ * INLAY_CHECKER=passthrough makes objects malloc() blocks with no checker, for a heap profiler.
  * INLAY_DEBUG=all, or for example INLAY_DEBUG='redzone,poison:conn*', turns on debug checks.
  *
  * -DIL_CACHE_NO_INLINE turns alloc and free into calls of exported functions of the same names:
