@@ -23,14 +23,15 @@ inlay-freestanding-objs += lib/timer_wheel.o
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o
 inlay-hosted-objs += $(addprefix lib/slab/, \
-	alloc.o budget.o cache.o caller.o create.o exported.o move.o object.o process.o reclaim.o \
-	zone.o)
+	alloc.o budget.o cache.o caller.o create.o exported.o free.o move.o object.o process.o \
+	reclaim.o zone.o)
 inlay-hosted-objs += $(addprefix lib/slab/core/, \
 	cells.o charge.o count.o depot.o give.o lock.o magazine.o registry.o slabs.o spill.o sweep.o \
 	take.o thread.o)
 inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
-	annotated.o debug.o env.o faults.o guard.o misuse.o passthrough.o shadow.o stack.o \
+	annotated.o checked.o debug.o env.o faults.o guard.o links.o \
+	misuse.o passthrough.o shadow.o stack.o \
 	uncached.o warning.o)
 inlay-hosted-objs += $(addprefix lib/slab/report/,budgets.o live.o report.o stats.o text.o)
 

@@ -28,8 +28,8 @@ IL_API_ void il_free(void *object);
  * il_usable_size() - Ask how many bytes of an object may be used.
  * @object: A live object, or NULL.
  *
- * Return: The size of its cache, or of its zone's class. Where objects are being checked, exactly
- * the size that was asked for. 0 for NULL, or if the bug handler returned.
+ * Return: The size of its cache, or of its zone's class. Where the end of the object is being
+ * watched, exactly the size that was asked for. 0 for NULL, or if the bug handler returned.
  */
 IL_API_ size_t il_usable_size(const void *object);
 
@@ -46,9 +46,13 @@ IL_API_ size_t il_usable_size(const void *object);
  * one after the other become neighbours. The fragmented_bytes of the statistics say when a pass is
  * worth making.
  *
+ * If the cache has IL_LINKS(), they are already unlinked in @to. One that @relink leaves in use in
+ * @from goes to the bug handler, and @from then stays allocated.
+ *
  * An object stays if its slab is dense, if its cache has a constructor or a destructor, or if there
- * is no room for it. Under a checker or debug checks no slab counts as dense, so that a forgotten
- * pointer shows; the copy is then an allocation like any other. Leaves errno alone.
+ * is no room for it. Under a checker, or debug checks that take the mutex, no slab counts as
+ * dense, so that a forgotten pointer shows; the copy is then an allocation like any other. Leaves
+ * errno alone.
  *
  * Return: The object's address afterwards.
  */

@@ -11,7 +11,8 @@
  * create                 O(1), and maps nothing
  * shrink, destroy        O(threads + cached objects + slabs)
  * statistics             O(threads that have used the cache)
- * debug checks           out of line, under the cache's mutex; nothing at all when they are off
+ * IL_CACHE_CHECK_FREE    out of line, with no lock, and one atomic operation for each free
+ * other debug checks     out of line, under the cache's mutex; nothing at all when they are off
  *
  * Any call may run concurrently with any other, and any thread may free any object, except that
  * il_cache_destroy() must not overlap another call on the same cache. The child of a fork() may
@@ -49,7 +50,9 @@ struct il_cache;
  * take cached objects from each other, which sends most of their calls to the cache's mutex.
  *
  * IL_CACHE_CHECK_FREE reports, at the call, a double free, a free to the wrong cache, and the free
- * of an interior or foreign pointer. Each of the next three implies it.
+ * of an interior or foreign pointer. Alone, in a cache without a constructor or a destructor, it is
+ * cheap enough to leave on: it keeps the magazines, and adds a byte for each object. Each of the
+ * next three implies it.
  *
  * IL_CACHE_RED_ZONE reports, at the free, a write to the 16 bytes before or after the object.
  *
@@ -83,7 +86,7 @@ struct il_cache;
  *        memory. It may use other caches.
  * @arg: Passed to @ctor and @dtor.
  * @budget: The budget that the cache's pages count against, or NULL. It must outlive the cache.
- * @links: Must be NULL.
+ * @links: The members that link an object into containers, from IL_LINKS(), or NULL.
  * @reserved_: Must be zero.
  */
 struct il_cache_options {
@@ -105,8 +108,8 @@ struct il_cache_options {
  * @options: NULL for the defaults.
  *
  * Return: The cache, or NULL and errno. EINVAL: @name is NULL, @size is 0, @align is no power of
- * two, either is above PTRDIFF_MAX / 4, or @options has an unknown flag or a reserved word set.
- * ENOMEM: no memory.
+ * two, either is above PTRDIFF_MAX / 4, or @options has an unknown flag, a reserved word set or a
+ * link that lies beyond @size. ENOMEM: no memory.
  */
 IL_API_ IL_MUST_CHECK_ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 							const struct il_cache_options *options);
@@ -371,6 +374,8 @@ IL_API_ int il_cache_print_live(struct il_cache *cache, FILE *out);
 struct il_cache_head_v2_ {
 	size_t v1_slot; /* SIZE_MAX, which keeps the binaries of release 1.0 out of line */
 	size_t slot; /* a byte offset into each thread's table; SIZE_MAX keeps calls out of line */
+	size_t typed_slot; /* the same for the calls of IL_CACHE_DEFINE(), which see to the links */
+	bool constructs;
 };
 
 /*
@@ -399,10 +404,14 @@ extern IL_API_ __thread struct il_cache_thread_v2_ il_cache_table_v2_;
 IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
 IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
 
+static IL_INLINE_ const struct il_cache_head_v2_ *il_cache_head_(const struct il_cache *cache)
+{
+	return (const struct il_cache_head_v2_ *)(const void *)cache;
+}
+
 static IL_INLINE_ size_t il_cache_slot_offset_(const struct il_cache *cache)
 {
-	return __atomic_load_n(&((const struct il_cache_head_v2_ *)(const void *)cache)->slot,
-			       __ATOMIC_RELAXED);
+	return __atomic_load_n(&il_cache_head_(cache)->slot, __ATOMIC_RELAXED);
 }
 
 static IL_INLINE_ const struct il_cache_thread_v2_ *il_cache_own_table_(void)

@@ -31,7 +31,7 @@ struct il_zone;
 /**
  * il_zone_create() - Make a zone.
  * @name: Any text, for reports. It is copied.
- * @options: NULL for the defaults. Only its flags and its budget may be set.
+ * @options: NULL for the defaults. Only its flags, its budget and its links may be set.
  *
  * Return: The zone, or NULL and errno. EINVAL: @name is NULL, or @options has an unknown flag or
  * another member set. ENOMEM: no memory.
@@ -56,7 +56,8 @@ IL_API_ int il_zone_destroy(struct il_zone *zone);
  * @size: In bytes. 0 is taken as 1.
  *
  * Return: The object, whose contents are undefined, or NULL and errno: ENOSPC at the bound of the
- * zone's budget, or ENOMEM without memory or for a size above PTRDIFF_MAX / 8.
+ * zone's budget, ENOMEM without memory or for a size above PTRDIFF_MAX / 8, or EINVAL for a size
+ * that has no room for the zone's links.
  */
 IL_CACHE_FAST_ IL_MUST_CHECK_ void *il_zone_alloc(struct il_zone *zone, size_t size);
 
@@ -101,7 +102,7 @@ IL_API_ size_t il_zone_shrink(struct il_zone *zone);
 
 /**
  * il_zone_allocator() - Let a table, a pool or an arena live in a zone.
- * @zone: The zone.
+ * @zone: A zone without links. With them, this is a bug, and the allocator always fails.
  *
  * Return: An allocator that lasts as long as @zone. It serves alignments up to 4096.
  */

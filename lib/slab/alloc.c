@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The calls that allocate and free, for all that the inline path does not handle. */
+/* The calls that allocate, for all that the inline path does not handle. */
 #include "alloc.h"
 
 #include "../bug.h"
+#include "debug/checked.h"
 #include "debug/faults.h"
 #include "reclaim.h"
 
@@ -71,50 +72,58 @@ static bool alloc_get(struct il_cache *cache, size_t n, void **objects, struct i
 	return true;
 }
 
+/* The last step of each allocation. Returns the object. */
+static IL_INLINE_ void *alloc_finish(struct il_cache *cache, unsigned watch, void *object)
+{
+	if (watch & IL_WATCH_LINKS && !cache->ctor)
+		il_links_clear(cache->links, object);
+	return object;
+}
+
 /* Gets all @n objects, or returns false with errno and gets none. */
 static bool alloc_objects(struct il_cache *cache, size_t n, void **objects,
 			  struct il_request request)
 {
 	const void *const outer = il_caller_enter(request.caller);
 	const bool done = alloc_get(cache, n, objects, request);
+	const unsigned watch = il_read(cache->watch);
 
+	for (size_t i = 0; done && watch && i < n; i++)
+		objects[i] = alloc_finish(cache, watch, objects[i]);
 	il_caller_leave(outer);
 	return done;
 }
 
-/* None of @objects is NULL. */
-static void alloc_free_objects(struct il_cache *cache, size_t n, void *const *objects,
-			       const void *caller)
-{
-	const void *const outer = il_caller_enter(caller);
-	const int saved_errno = errno;
-
-	cache->ops->put(cache, n, objects, caller);
-	il_reclaim_note_use(cache);
-	errno = saved_errno;
-	il_caller_leave(outer);
-}
-
-void *il_alloc_object(struct il_cache *cache, struct il_request request)
+/* Apart, so that the callers' short way needs no frame. */
+__attribute__((__noinline__)) static void *alloc_long(struct il_cache *cache,
+						      struct il_request request)
 {
 	void *object;
 
 	return alloc_objects(cache, 1, &object, request) ? object : NULL;
 }
 
-void il_free_object(struct il_cache *cache, void *object, const void *caller)
+/* A watched cache comes here at every call, and still uses its magazine as the inline path does. */
+static IL_INLINE_ void *alloc_one(struct il_cache *cache, struct il_request request)
 {
-	alloc_free_objects(cache, 1, &object, caller);
+	void *const object = il_cache_slot_pop_(il_read(cache->slot));
+	const unsigned watch = il_read(cache->watch);
+
+	if (il_unlikely_(!object))
+		return alloc_long(cache, request);
+	if (watch & IL_WATCH_STATES)
+		il_checked_open(cache, object);
+	return alloc_finish(cache, watch, object);
+}
+
+void *il_alloc_object(struct il_cache *cache, struct il_request request)
+{
+	return alloc_one(cache, request);
 }
 
 void *il_cache_alloc_slow_(struct il_cache *cache)
 {
-	return il_alloc_object(cache, (struct il_request){ IL_CALLER, cache->size });
-}
-
-void il_cache_free_slow_(struct il_cache *cache, void *object)
-{
-	il_free_object(cache, object, IL_CALLER);
+	return alloc_one(cache, (struct il_request){ IL_CALLER, cache->size });
 }
 
 void *il_cache_zalloc(struct il_cache *cache)
@@ -140,16 +149,4 @@ size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
 	const struct il_request request = { IL_CALLER, cache->size };
 
 	return n && alloc_objects(cache, n, objects, request) ? n : 0;
-}
-
-/* Frees a run at a time. A repeat starts a run of its own, since the first of each is checked. */
-void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
-{
-	for (size_t first = 0, end = 1; first < n; first = end++) {
-		if (!objects[first])
-			continue;
-		while (end < n && objects[end] && objects[end] != objects[end - 1])
-			end++;
-		alloc_free_objects(cache, end - first, objects + first, IL_CALLER);
-	}
 }

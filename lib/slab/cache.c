@@ -5,6 +5,7 @@
 #include "core/count.h"
 #include "core/registry.h"
 #include "core/thread.h"
+#include "debug/checked.h"
 #include "debug/env.h"
 #include "debug/faults.h"
 #include "debug/guard.h"
@@ -31,7 +32,7 @@ static void cache_plain_put(struct il_cache *cache, size_t n, void *const *objec
 	il_cells_put(cache, n, objects);
 }
 
-/* Nothing is checked, and a cell is just its object. Only such a cache runs inline. */
+/* Nothing is checked, and a cell is just its object. */
 static const struct il_cache_ops cache_plain_ops = {
 	.name = "plain",
 	.get = cache_plain_get,
@@ -51,17 +52,26 @@ static void cache_choose_mode(struct il_cache *cache, unsigned flags, const stru
 	else if (il_checker_wants_marks())
 		cache->ops = &il_annotated_ops;
 	if (checks && cache->ops != &il_passthrough_ops) {
-		cache->ops = &il_debug_ops;
+		const bool cheap = checks == IL_CACHE_CHECK_FREE &&
+				   cache->ops == &cache_plain_ops && !cache->ctor && !cache->dtor;
+
+		cache->ops = cheap ? &il_checked_ops : &il_debug_ops;
 		cache->checks = checks | IL_CACHE_CHECK_FREE;
 	}
 	if (cache->checks & IL_CACHE_TRACK)
 		il_stack_prepare();
 }
 
-static bool cache_runs_inline(const struct il_cache *cache)
+/* Lets calls pop and push without going through cache->ops, if that has nothing to add. */
+static void cache_take_slot(struct il_cache *cache)
 {
-	return cache->ops == &cache_plain_ops && cache->base_rounds && !il_faults_armed(cache) &&
-	       il_magazines_can_inline();
+	il_lock(&cache->lock);
+	if (!cache->ops->thorough && cache->base_rounds && !il_faults_armed(cache) &&
+	    il_magazines_can_inline()) {
+		il_publish(cache->slot, cache->id * sizeof(struct il_slot));
+		il_cache_route(cache);
+	}
+	il_unlock(&cache->lock);
 }
 
 static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
@@ -76,8 +86,10 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 		il_guard_plan(cache, cache->ctor || cache->dtor);
 	else if (cache->ops == &il_debug_ops)
 		il_guard_plan(cache, false);
+	else if (cache->ops == &il_checked_ops)
+		il_checked_plan(cache);
 	il_slabs_plan(cache);
-	if (cache->ops == &cache_plain_ops || cache->ops == &il_annotated_ops)
+	if (!cache->ops->thorough || cache->ops == &il_annotated_ops)
 		il_cells_plan(cache);
 }
 
@@ -91,20 +103,39 @@ void il_cache_set_limit(struct il_cache *cache, size_t limit)
 	il_unlock(&cache->lock);
 }
 
+static void cache_release(struct il_cache *cache)
+{
+	pthread_cond_destroy(&cache->destructed);
+	pthread_mutex_destroy(&cache->lock.mutex);
+	free(cache->links);
+	free(cache);
+}
+
 struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 			       const struct il_cache_options *options, const struct il_env *env,
 			       struct il_zone_head_ *zone)
 {
 	const size_t name_bytes = strlen(name) + 1;
+	struct il_links *links = NULL;
 	void *memory;
 
-	if (posix_memalign(&memory, IL_CACHE_LINE, sizeof(struct il_cache) + name_bytes))
+	if (il_links_extent(options->links) && !(links = il_links_copy(options->links)))
 		return NULL;
+	if (posix_memalign(&memory, IL_CACHE_LINE, sizeof(struct il_cache) + name_bytes)) {
+		free(links);
+		return NULL;
+	}
 
 	struct il_cache *const cache = memory;
 
 	*cache = (struct il_cache){
-		.head = { .v1_slot = SIZE_MAX, .slot = SIZE_MAX },
+		.head = { .v1_slot = SIZE_MAX,
+			  .slot = SIZE_MAX,
+			  .typed_slot = SIZE_MAX,
+			  .constructs = options->ctor != NULL },
+		.slot = SIZE_MAX,
+		.watch = links ? IL_WATCH_LINKS : 0,
+		.links = links,
 		.name = memcpy(cache + 1, name, name_bytes),
 		.size = size,
 		.ctor = options->ctor,
@@ -123,11 +154,10 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 	cache_plan(cache, align, options->flags);
 	il_cache_set_limit(cache, options->limit);
 	if (il_registry_add(cache)) {
-		free(cache);
+		cache_release(cache);
 		return NULL;
 	}
-	if (cache_runs_inline(cache))
-		il_write(cache->head.slot, cache->id * sizeof(struct il_slot));
+	cache_take_slot(cache);
 	return cache;
 }
 
@@ -202,9 +232,7 @@ int il_cache_unmake(struct il_cache *cache, const void *caller)
 
 	il_threads_free_orphans(cache);
 	il_registry_del(cache);
-	pthread_cond_destroy(&cache->destructed);
-	pthread_mutex_destroy(&cache->lock.mutex);
-	free(cache);
+	cache_release(cache);
 	return 0;
 }
 

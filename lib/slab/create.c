@@ -24,9 +24,9 @@ __attribute__((__used__)) static void (*const create_whole_library[])(void) = {
 
 static const struct il_cache_options create_defaults;
 
-static bool create_options_are_valid(const struct il_cache_options *options)
+static bool create_options_are_valid(const struct il_cache_options *options, size_t size)
 {
-	return !(options->flags & ~CREATE_KNOWN_FLAGS) && !options->links &&
+	return !(options->flags & ~CREATE_KNOWN_FLAGS) && il_links_extent(options->links) <= size &&
 	       !memcmp(options->reserved_, create_defaults.reserved_, sizeof(options->reserved_));
 }
 
@@ -62,7 +62,7 @@ struct il_cache *il_cache_create(const char *name, size_t size, size_t align,
 		options = &create_defaults;
 	if (!create_begin(name && size && size <= IL_CACHE_MAX_BYTES &&
 			  align <= IL_CACHE_MAX_BYTES && !(align & (align - 1)) &&
-			  create_options_are_valid(options)))
+			  create_options_are_valid(options, size)))
 		return NULL;
 
 	const struct il_env env = create_read_env(name);
@@ -74,8 +74,8 @@ struct il_zone *il_zone_create(const char *name, const struct il_cache_options *
 {
 	if (!options)
 		options = &create_defaults;
-	if (!create_begin(name && create_options_are_valid(options) && !options->limit &&
-			  !options->ctor && !options->dtor && !options->arg))
+	if (!create_begin(name && create_options_are_valid(options, IL_CACHE_MAX_BYTES) &&
+			  !options->limit && !options->ctor && !options->dtor && !options->arg))
 		return NULL;
 
 	const struct il_env env = create_read_env(name);

@@ -10,6 +10,7 @@
 
 #include "caller.h"
 #include "core/lock.h"
+#include "debug/links.h"
 #include "os/pages.h"
 
 #include <inlay/list.h>
@@ -42,11 +43,14 @@ struct il_request {
 struct il_cache_ops {
 	const char *name; /* for the gdb commands */
 
+	/* It watches an object's very bytes: sizes are as asked, objects always move, and slabs stay. */
+	bool thorough;
+
 	/* Gets all @n objects and returns 0, or gets none and returns a failure. */
 	int (*get)(struct il_cache *cache, size_t n, void **objects, struct il_request request);
 	void (*put)(struct il_cache *cache, size_t n, void *const *objects, const void *caller);
 
-	/* Only if objects are checked: the size asked for a live @object, or 0 for any other pointer. */
+	/* Only if objects are checked: the size of a live @object, or 0 for any other pointer. */
 	size_t (*size_of)(const struct il_cache *cache, const void *object);
 
 	/* Run cache->ctor or cache->dtor for il_cells_get() and il_cells_put(), if there is one. */
@@ -147,8 +151,16 @@ enum il_failure {
 	IL_FAILURE_CAUSES
 };
 
+/* What a call must do besides a pop or a push. Any of these keeps the untyped calls out of line. */
+#define IL_WATCH_LINKS 0x1U
+#define IL_WATCH_STATES 0x2U /* debug/checked.h */
+
 struct il_cache {
 	struct il_cache_head_v2_ head;
+
+	/* Changed under the cache's lock, and read without it. */
+	size_t slot; /* as head.slot, for the library's own pop and push */
+	unsigned watch;
 
 	/* Fixed at creation. */
 	const struct il_cache_ops *ops;
@@ -158,13 +170,15 @@ struct il_cache {
 	unsigned bin_shift;
 	size_t slab_bytes;
 	size_t slab_cells;
-	size_t grain;	    /* what a slab releases at a time: a page, or all of a huge object */
+	size_t grain;	   /* what a slab releases at a time: a page, or all of a huge object */
+	size_t min_rounds; /* the size at which a magazine starts, if that is not above base_rounds */
 	size_t base_rounds; /* the size that any busy magazine reaches; 0 for no magazines */
 	size_t max_rounds;  /* the size that one reaches if its thread's bursts call for it */
 	size_t max_depot;   /* in cells; SIZE_MAX if a cell is costly to make again */
 	int (*ctor)(void *object, void *arg);
 	void (*dtor)(void *object, void *arg);
 	void *arg;
+	struct il_links *links; /* NULL if it has none */
 	struct il_budget *budget;
 	struct il_zone_head_ *zone; /* that it is a class of, or NULL */
 	const char *name;
@@ -210,7 +224,12 @@ struct il_cache {
 /* Returns 0, or the constructor's error as a positive number. */
 static inline int il_cache_construct(const struct il_cache *cache, void *object)
 {
-	const int err = cache->ctor ? cache->ctor(object, cache->arg) : 0;
+	if (!cache->ctor)
+		return 0;
+	if (cache->links)
+		il_links_clear(cache->links, object);
+
+	const int err = cache->ctor(object, cache->arg);
 
 	return err < 0 ? -err : err;
 }
@@ -224,16 +243,20 @@ static inline void il_cache_destruct(const struct il_cache *cache, void *object)
 /* Sends a zone's small sizes out of line, until a slow call looks up each one's slot again. */
 static inline void il_zone_forget_slots(struct il_zone_head_ *zone)
 {
-	for (size_t i = 0; i < IL_ZONE_SMALL_ / 16; i++)
-		il_write(zone->slots[i], SIZE_MAX);
+	for (size_t i = 0; i < IL_ZONE_SMALL_ / 16; i++) {
+		if (il_read(zone->slots[i]) != SIZE_MAX)
+			il_publish(zone->slots[i], SIZE_MAX);
+	}
 }
 
-/* Sends every call on @cache out of line from now on. */
-static inline void il_cache_stop_inlining(struct il_cache *cache)
+/* Tells the inline paths of a change to cache->slot or cache->watch. */
+static inline void il_cache_route(struct il_cache *cache)
 {
-	il_write(cache->head.slot, SIZE_MAX);
-	if (cache->zone)
+	il_assert_locked(&cache->lock);
+	if (cache->zone && cache->head.slot != SIZE_MAX)
 		il_zone_forget_slots(cache->zone);
+	il_publish(cache->head.slot, cache->watch ? SIZE_MAX : cache->slot);
+	il_publish(cache->head.typed_slot, cache->watch & ~IL_WATCH_LINKS ? SIZE_MAX : cache->slot);
 }
 
 /* @high wins if it is below @low. */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* il_move(): copying an object out of a sparse slab. */
+#include "../checker.h"
 #include "alloc.h"
 #include "core/charge.h"
+#include "debug/checked.h"
 #include "debug/misuse.h"
 #include "owner.h"
 #include "reclaim.h"
@@ -39,14 +41,54 @@ static void *move_get_cell(struct il_slab *slab, const void *object)
 	il_unlock(&cache->lock);
 	if (is_free)
 		il_misuse_object(object, "il_move");
+	if (cell && il_read(cache->watch) & IL_WATCH_STATES)
+		il_checked_open(cache, cell);
 	return cell;
 }
 
-static void move_put_cell(struct il_cache *cache, void *cell)
+/* An old cell that must be @kept is one more object from now on. */
+static void move_put_cell(struct il_cache *cache, void *cell, bool kept)
 {
+	if (!kept && il_read(cache->watch) & IL_WATCH_STATES)
+		il_checked_set(il_place_of(cache, cell), false);
 	il_lock(&cache->lock);
-	il_slabs_put(cache, 1, &cell, &(struct il_yield){ .idle = false });
+	if (kept)
+		cache->held++;
+	else
+		il_slabs_put(cache, 1, &cell, &(struct il_yield){ .idle = false });
 	il_unlock(&cache->lock);
+}
+
+/* Returns the copy, or NULL if @object stays. */
+static void *move_object(struct il_owned owned, void *object,
+			 void (*relink)(void *from, void *to, void *arg), void *arg)
+{
+	struct il_cache *const cache = owned.cache;
+	const struct il_request request = { il_caller, owned.size };
+	void *copy = NULL;
+
+	if (!cache->ops->thorough)
+		copy = move_get_cell(owned.slab, object);
+	else if (cache->ops->get(cache, 1, &copy, request))
+		copy = NULL;
+	if (!copy)
+		return NULL;
+	memcpy(copy, object, owned.size);
+	if (cache->links)
+		il_links_detach(cache->links, copy);
+	il_checker_before_callback();
+	if (relink)
+		relink(object, copy, arg);
+
+	const bool kept =
+		il_misuse_if_linked(cache, "link that relink left behind", "il_move", object);
+
+	if (!cache->ops->thorough)
+		move_put_cell(cache, object, kept);
+	else if (!kept)
+		cache->ops->put(cache, 1, &object, request.caller);
+	il_reclaim_note_use(cache);
+	return copy;
 }
 
 void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), void *arg)
@@ -55,31 +97,14 @@ void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), voi
 		return NULL;
 
 	const struct il_owned owned = il_owner_of(object, __func__, IL_CALLER);
-	struct il_cache *const cache = owned.cache;
 
-	if (!cache || cache->ctor || cache->dtor)
+	if (!owned.cache || owned.cache->ctor || owned.cache->dtor)
 		return object;
 
-	const struct il_request request = { IL_CALLER, owned.size };
 	const void *const outer = il_caller_enter(IL_CALLER);
-	const bool checked = cache->ops->size_of;
 	const int saved_errno = errno;
-	void *copy = NULL;
+	void *const copy = move_object(owned, object, relink, arg);
 
-	if (!checked)
-		copy = move_get_cell(owned.slab, object);
-	else if (cache->ops->get(cache, 1, &copy, request))
-		copy = NULL;
-	if (copy) {
-		memcpy(copy, object, owned.size);
-		if (relink)
-			relink(object, copy, arg);
-		if (checked)
-			cache->ops->put(cache, 1, &object, request.caller);
-		else
-			move_put_cell(cache, object);
-		il_reclaim_note_use(cache);
-	}
 	errno = saved_errno;
 	il_caller_leave(outer);
 	return copy ? copy : object;

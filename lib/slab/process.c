@@ -13,8 +13,10 @@ static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 {
 	const bool torn = il_lock_recover(&cache->lock);
 
-	if (torn)
+	if (torn) {
+		il_cache_route(cache);
 		il_magazines_mend(cache);
+	}
 	if (torn || cache->slabs.walkers)
 		il_slabs_mend(cache);
 	if (torn && cache->ops->mend)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A zone's classes, and every call on a zone that the inline path does not handle. */
+#include "../bug.h"
 #include "../checker.h"
 #include "alloc.h"
 #include "core/charge.h"
@@ -24,6 +25,8 @@ struct il_zone {
 	struct il_zone_head_ head;
 	struct il_cache **classes; /* head.classes, unless the inline path must not see them */
 	struct il_cache_options options; /* of each class */
+	struct il_links *links;		 /* which those point to */
+	size_t least_size;		 /* that has room for them */
 	struct il_env env;
 	struct il_allocator allocator;
 	size_t classless_failures; /* atomic: allocations for which no class could be made */
@@ -31,7 +34,7 @@ struct il_zone {
 };
 
 /* Stands in for the classes that are not made yet. Only its head is ever read. */
-static struct il_cache zone_no_class = { .head = { SIZE_MAX, SIZE_MAX } };
+static struct il_cache zone_no_class = { .head.slot = SIZE_MAX };
 
 /* The largest size of a class: the inverse of il_zone_class_(). */
 static size_t zone_class_size(size_t index)
@@ -69,13 +72,15 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 	return zone_class(zone, index);
 }
 
-/* Opens the short cut for @size. If a race leaves one out of date, the next slow call mends it. */
-static void zone_note_slot(struct il_zone *zone, size_t size, const struct il_cache *cache)
+/* Opens the short cut for @size. The lock orders that with il_cache_route(), which closes it. */
+static void zone_note_slot(struct il_zone *zone, size_t size, struct il_cache *cache)
 {
-	const size_t offset = il_cache_slot_offset_(cache);
-
-	if (size - 1 < IL_ZONE_SMALL_ && il_read(zone->head.slots[(size - 1) / 16]) != offset)
-		il_write(zone->head.slots[(size - 1) / 16], offset);
+	if (size - 1 >= IL_ZONE_SMALL_ ||
+	    il_read(zone->head.slots[(size - 1) / 16]) == il_cache_slot_offset_(cache))
+		return;
+	il_lock(&cache->lock);
+	il_publish(zone->head.slots[(size - 1) / 16], cache->head.slot);
+	il_unlock(&cache->lock);
 }
 
 /* Gets @request.size bytes from the class of @room, which is at least as many. */
@@ -83,6 +88,10 @@ static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request req
 {
 	struct il_cache *cache = NULL;
 
+	if (request.size < zone->least_size) {
+		errno = EINVAL;
+		return NULL;
+	}
 	if (room <= ZONE_MAX_BYTES) {
 		const size_t index = il_zone_class_(il_size_max_(room, 1));
 
@@ -143,8 +152,8 @@ void il_zone_free_object(struct il_zone *zone, void *object, size_t size, const 
 	if (!owned.cache)
 		return;
 	size = il_size_max_(size, 1);
-	if (owned.cache->ops->size_of ? size != owned.size :
-					zone_class(zone, il_zone_class_(size)) != owned.cache) {
+	if (owned.cache->ops->thorough ? size != owned.size :
+					 zone_class(zone, il_zone_class_(size)) != owned.cache) {
 		const void *const outer = il_caller_enter(caller);
 
 		il_misuse_size(owned.cache, object, size, owned.size);
@@ -160,6 +169,21 @@ void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
 	il_zone_free_object(zone, object, size, IL_CALLER);
 }
 
+/* Whether or not it would move, so that the bug shows at any size. */
+static bool zone_refuses_realloc(const struct il_cache *cache, const void *object,
+				 const void *caller)
+{
+	if (!cache->links)
+		return false;
+
+	const void *const outer = il_caller_enter(caller);
+	const bool linked =
+		il_misuse_if_linked(cache, "realloc of a linked object", "il_zone_realloc", object);
+
+	il_caller_leave(outer);
+	return linked;
+}
+
 void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 {
 	const void *const caller = IL_CALLER;
@@ -169,13 +193,14 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 
 	const struct il_owned owned = zone_owner_of(zone, object, __func__, caller);
 
-	if (!owned.cache) {
+	if (!owned.cache || zone_refuses_realloc(owned.cache, object, caller) ||
+	    size < zone->least_size) {
 		errno = EINVAL;
 		return NULL;
 	}
 
-	/* A checked object always moves, so that a stale pointer shows. */
-	if (!owned.cache->ops->size_of &&
+	/* A watched object always moves, so that a stale pointer shows. */
+	if (!owned.cache->ops->thorough &&
 	    zone_class(zone, il_zone_class_(il_size_max_(size, 1))) == owned.cache)
 		return object;
 
@@ -191,7 +216,8 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 /* A multiple of @align has a class that is one too, and a cache is aligned as its size allows. */
 static void *zone_allocator_alloc(void *zone, size_t size, size_t align)
 {
-	const size_t room = align <= IL_MAX_DEFAULT_ALIGN ?
+	const bool has_links = ((const struct il_zone *)zone)->links;
+	const size_t room = align <= IL_MAX_DEFAULT_ALIGN && !has_links ?
 				    il_round_up(il_size_max_(size, 1), align) :
 				    SIZE_MAX;
 
@@ -211,6 +237,9 @@ static void zone_allocator_free(void *zone, void *block, size_t size)
 
 const struct il_allocator *il_zone_allocator(struct il_zone *zone)
 {
+	if (zone->links)
+		il_bug_report_from(IL_CALLER, "a zone with links is no allocator", __func__, zone,
+				   "");
 	return &zone->allocator;
 }
 
@@ -235,11 +264,17 @@ struct il_zone *il_zone_make(const char *name, const struct il_cache_options *op
 
 	if (!zone)
 		return NULL;
+	zone->least_size = il_links_extent(options->links);
+	if (zone->least_size && !(zone->links = il_links_copy(options->links))) {
+		free(zone);
+		return NULL;
+	}
 	zone->classes = apart ? (void *)((char *)zone + bytes) : zone->head.classes;
 	for (size_t index = 0; index < IL_ZONE_CLASSES_; index++)
 		zone->classes[index] = zone->head.classes[index] = &zone_no_class;
 	il_zone_forget_slots(&zone->head);
 	zone->options = *options;
+	zone->options.links = zone->links;
 	zone->env = *env;
 	zone->allocator = (struct il_allocator){ zone_allocator_alloc, zone_allocator_free, zone };
 	memcpy(zone->name, name, name_bytes);
@@ -271,6 +306,7 @@ int il_zone_destroy(struct il_zone *zone)
 	if (busy)
 		return -EBUSY;
 	zone_count_as_member(zone, false);
+	free(zone->links);
 	free(zone);
 	return 0;
 }

@@ -21,8 +21,9 @@ static size_t cells_next_rounds(const struct il_cache *cache, const struct il_ma
 {
 	const size_t rounds = magazine->rounds;
 	const size_t next = magazine->robbed ? rounds + 1 : 2 * rounds;
+	const size_t least = magazine->robbed ? IL_MIN_ROUNDS : cache->min_rounds;
 
-	return il_size_max_(rounds, il_clamp(next, IL_MIN_ROUNDS, cache->base_rounds));
+	return il_size_max_(rounds, il_clamp(next, least, cache->base_rounds));
 }
 
 /* The capacity that suits @rounds: the present one, unless it is too small or far too large. */

@@ -83,8 +83,8 @@ static size_t slabs_put_first(struct il_cache *cache, size_t n, void *const *cel
 		il_list_add_tail(&slab->trim_link, &cache->slabs.untrimmed);
 	il_slab_set_free_cells(cache, slab, slab->free_cells + given);
 
-	/* A slab with side records stays, since the checks need them to catch a late use of a cell. */
-	if (slab->free_cells == cache->slab_cells && !slab->walkers && !cache->side_bytes)
+	/* Thorough checks need the records beside an empty slab, to catch a late use of a cell. */
+	if (slab->free_cells == cache->slab_cells && !slab->walkers && !cache->ops->thorough)
 		il_slab_retire(slab, yield);
 	return given;
 }

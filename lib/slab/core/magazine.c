@@ -41,6 +41,7 @@ void il_magazines_plan(struct il_cache *cache)
 {
 	if (cache->stride > MAGAZINE_BASE_BYTES / 2)
 		return;
+	cache->min_rounds = il_size_max_(cache->min_rounds, IL_MIN_ROUNDS);
 	cache->base_rounds =
 		il_size_min_(MAGAZINE_BASE_BYTES / cache->stride, MAGAZINE_BASE_ROUNDS);
 	cache->max_rounds = il_size_min_(IL_THREAD_MAX_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);

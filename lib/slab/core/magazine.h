@@ -13,7 +13,7 @@
 /* The most cells that move between two layers in one step. */
 #define IL_BATCH 256U
 
-/* The size at which a magazine starts, and below which stealing from it does not push it. */
+/* The least size at which a magazine starts. Stealing from it does not push it below this. */
 #define IL_MIN_ROUNDS 16U
 
 /* The most that the objects in one thread's magazines, of all caches, may add up to. */

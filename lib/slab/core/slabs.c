@@ -78,12 +78,16 @@ static struct il_slab *slab_create(struct il_cache *cache)
 	const size_t cells = cache->slab_cells;
 	const size_t words = slabs_bitmap_words(cache);
 	const size_t bytes = sizeof(struct il_slab) + words * sizeof(unsigned long);
-	struct il_slab *const slab = calloc(1, bytes + cells * cache->side_bytes);
+
+	/* The side bytes are written without the lock, so they get cache lines of their own. */
+	const size_t side = il_round_up(cells * cache->side_bytes, IL_CACHE_LINE);
+	struct il_slab *const slab = calloc(1, bytes + (side ? IL_CACHE_LINE + side : 0));
 
 	if (!slab)
 		return NULL;
 	slab->cache = cache;
-	slab->side = (char *)&slab->bitmap[words];
+	if (side)
+		slab->side = (char *)slab + bytes + -((uintptr_t)slab + bytes) % IL_CACHE_LINE;
 	memset(slab->bitmap, 0xff, words * sizeof(unsigned long));
 	slab->bitmap[words - 1] >>= words * IL_WORD_BITS - cells;
 

@@ -87,6 +87,7 @@ static void annotated_put(struct il_cache *cache, size_t n, void *const *objects
 
 const struct il_cache_ops il_annotated_ops = {
 	.name = "annotated",
+	.thorough = true,
 	.get = annotated_get,
 	.put = annotated_put,
 	.size_of = il_guard_size_of,

@@ -219,6 +219,7 @@ static void debug_put(struct il_cache *cache, size_t n, void *const *objects, co
 
 const struct il_cache_ops il_debug_ops = {
 	.name = "debug",
+	.thorough = true,
 	.get = debug_get,
 	.put = debug_put,
 	.size_of = il_guard_size_of,

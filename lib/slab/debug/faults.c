@@ -19,22 +19,31 @@ bool il_faults_strike(struct il_cache *cache)
 	       faults_draw(il_read(faults->seed), call) < il_read(faults->chance);
 }
 
+/* From now on no call takes a cell without asking il_faults_strike(). */
+static void faults_divert_calls(struct il_cache *cache)
+{
+	il_lock(&cache->lock);
+	il_publish(cache->slot, SIZE_MAX);
+	il_cache_route(cache);
+	il_unlock(&cache->lock);
+}
+
 void il_cache_fail_every(struct il_cache *cache, size_t n)
 {
-	if (n)
-		il_cache_stop_inlining(cache);
 	il_write(cache->faults.calls, 0);
 	il_write(cache->faults.every, n);
+	if (n)
+		faults_divert_calls(cache);
 }
 
 int il_cache_fail_randomly(struct il_cache *cache, double probability, uint32_t seed)
 {
 	if (!(probability >= 0 && probability <= 1))
 		return -EINVAL;
-	if (probability > 0)
-		il_cache_stop_inlining(cache);
 	il_write(cache->faults.calls, 0);
 	il_write(cache->faults.seed, seed);
 	il_write(cache->faults.chance, il_faults_chance(probability));
+	if (probability > 0)
+		faults_divert_calls(cache);
 	return 0;
 }

@@ -20,6 +20,7 @@ struct misuse {
 	const struct il_damage *damage;
 	size_t wrong_size; /* that the object was freed with, or 0 */
 	size_t right_size;
+	bool list_links; /* that are in use */
 };
 
 static void misuse_raise(const char *what, const char *where, const void *object,
@@ -45,6 +46,17 @@ static void misuse_print_history(const struct il_record *record, FILE *out)
 	if (freed) {
 		fputs("  freed at:\n", out);
 		il_stack_print(freed, out);
+	}
+}
+
+static void misuse_print_links(const struct misuse *misuse, FILE *out)
+{
+	il_links_for_each(link, misuse->cache->links) {
+		if (!il_link_in_use(link, misuse->object))
+			continue;
+		fputs("  member ", out);
+		il_text_quoted(link->name, strlen(link->name), out);
+		fputs(il_link_is_node(link) ? " is still linked\n" : " is not empty\n", out);
 	}
 }
 
@@ -84,6 +96,8 @@ static void misuse_report(const struct misuse *misuse)
 		if (misuse->wrong_size)
 			fprintf(out, "  freed as %zu bytes, but has %zu\n", misuse->wrong_size,
 				misuse->right_size);
+		if (misuse->list_links)
+			misuse_print_links(misuse, out);
 		if (misuse->slab)
 			misuse_print_place(misuse, out);
 		fclose(out);
@@ -178,4 +192,18 @@ void il_misuse_size(const struct il_cache *cache, const void *object, size_t wro
 					.slab = misuse_find_slab(object),
 					.wrong_size = wrong,
 					.right_size = right });
+}
+
+bool il_misuse_if_linked(const struct il_cache *cache, const char *what, const char *where,
+			 const void *object)
+{
+	if (!cache->links || !il_links_find_used(cache->links, object))
+		return false;
+	misuse_report(&(struct misuse){ .cache = cache,
+					.what = what,
+					.where = where,
+					.object = object,
+					.slab = misuse_find_slab(object),
+					.list_links = true });
+	return true;
 }

@@ -32,4 +32,8 @@ IL_COLD_ void il_misuse_size(const struct il_cache *cache, const void *object, s
 IL_COLD_ void il_misuse_damage(const struct il_cache *cache, const char *what, const void *object,
 			       const struct il_damage *damage);
 
+/* Reports a live @object if one of its links is in use, and returns whether it did. */
+bool il_misuse_if_linked(const struct il_cache *cache, const char *what, const char *where,
+			 const void *object);
+
 #endif

@@ -5,6 +5,9 @@
 
 #include "../internal.h"
 
+/* checked.c: all the layers, and a byte for each cell that tells a good free from a bad one. */
+extern const struct il_cache_ops il_checked_ops;
+
 /* annotated.c: all the layers, with each cell's state told to the checker. */
 extern const struct il_cache_ops il_annotated_ops;
 

@@ -133,6 +133,7 @@ static void passthrough_put(struct il_cache *cache, size_t n, void *const *objec
 
 const struct il_cache_ops il_passthrough_ops = {
 	.name = "passthrough",
+	.thorough = true,
 	.get = passthrough_get,
 	.put = passthrough_put,
 	.size_of = passthrough_size_of,

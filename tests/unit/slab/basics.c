@@ -24,7 +24,6 @@ Test(slab, bad_arguments_give_einval_and_null_is_ignored)
 	for (size_t i = 0; i < COUNT_OF(aligns); i++)
 		expect_einval("align", 8, aligns[i], NULL);
 	expect_einval("flag", 8, 0, &(struct il_cache_options){ .flags = 1U << 31 });
-	expect_einval("links", 8, 0, &(struct il_cache_options){ .links = (void *)stdin });
 	for (size_t i = 0; i < 2; i++) {
 		struct il_cache_options options = { 0 };
 

@@ -142,7 +142,7 @@ def _describe(slab: gdb.Value, address: int) -> Iterator[str]:
         yield f"object: none; this is the unused end of the slab at {base:#x}"
         return
 
-    record = _record(slab, index) if int(cache["side_bytes"]) else None
+    record = _record(slab, index) if cache["ops"]["thorough"] else None
     asked = int(record["size"]) if record is not None else 0
     if int(cache["zone"]):
         yield f"zone:   class of {size} bytes, (struct il_zone *) {int(cache['zone']):#x}"

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* The links that a cache was told of: clearing them in an object, and finding one that is in use. */
+#ifndef IL_LIB_SLAB_LINKS_H_
+#define IL_LIB_SLAB_LINKS_H_
+
+#include <inlay/links.h>
+
+#define il_links_for_each(link, links) \
+	for (const struct il_link_ *link = (links)->members_; link->kind; link++)
+
+static inline bool il_link_is_node(const struct il_link_ *link)
+{
+	return link->kind % 2;
+}
+
+static IL_INLINE_ bool il_link_in_use(const struct il_link_ *link, const void *object)
+{
+	return il_link_in_use_((const char *)object + link->offset, link->kind);
+}
+
+/* The least size of an object with @links, which may be NULL. SIZE_MAX if a kind is unknown. */
+size_t il_links_extent(const struct il_links *links);
+
+/* One block for free(), with the names in it. NULL without memory. */
+struct il_links *il_links_copy(const struct il_links *links);
+
+void il_links_clear(const struct il_links *links, void *object);
+
+/* For the copy of a moving object: unlinks what is in use, and keeps keys, hashes and ticks. */
+void il_links_detach(const struct il_links *links, void *object);
+
+/* The first that is linked or not empty, or NULL. */
+const struct il_link_ *il_links_find_used(const struct il_links *links, const void *object);
+
+#endif

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: MIT
+/* The calls that free, for all that the inline path does not handle. */
+#include "alloc.h"
+#include "debug/checked.h"
+#include "debug/misuse.h"
+#include "reclaim.h"
+
+/* The links of what is not a live object mean nothing, and may not even be mapped. */
+static void free_watched(struct il_cache *cache, void *object, const void *caller)
+{
+	const struct il_cache_ops *const ops = cache->ops;
+
+	if (!ops->size_of && !il_place_of(cache, object).slab)
+		il_misuse_free(cache, object);
+	else if ((ops->size_of && !ops->size_of(cache, object)) ||
+		 !il_misuse_if_linked(cache, "free of a linked object", "il_cache_free", object))
+		ops->put(cache, 1, &object, caller);
+}
+
+/* None of @objects is NULL. */
+static void free_objects(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
+{
+	const void *const outer = il_caller_enter(caller);
+	const int saved_errno = errno;
+
+	if (il_read(cache->watch) & ~IL_WATCH_STATES) {
+		for (size_t i = 0; i < n; i++)
+			free_watched(cache, objects[i], caller);
+	} else {
+		cache->ops->put(cache, n, objects, caller);
+	}
+	il_reclaim_note_use(cache);
+	errno = saved_errno;
+	il_caller_leave(outer);
+}
+
+/* Apart, so that the callers' short way needs no frame. */
+__attribute__((__noinline__)) static void free_long(struct il_cache *cache, void *object,
+						    const void *caller)
+{
+	free_objects(cache, 1, &object, caller);
+}
+
+/*
+ * A watched cache comes here at every call, and still uses its magazine as the inline path does.
+ * At any doubt this changes nothing and returns false, and the long way gives the verdict.
+ */
+static IL_INLINE_ bool free_short(struct il_cache *cache, void *object)
+{
+	const size_t slot = il_read(cache->slot);
+	const unsigned watch = il_read(cache->watch);
+	struct il_place place = { NULL, 0 };
+
+	if (slot == SIZE_MAX)
+		return false;
+	if (watch & ~IL_WATCH_LINKS) {
+		place = il_place_of(cache, object);
+		if (il_unlikely_(!place.slab))
+			return false;
+	}
+	if (watch & IL_WATCH_LINKS && il_links_find_used(cache->links, object))
+		return false;
+	if (watch & IL_WATCH_STATES && il_unlikely_(!il_checked_claim(place)))
+		return false;
+	il_park("claimed");
+	if (il_likely_(il_cache_slot_push_(slot, object)))
+		return true;
+	if (watch & IL_WATCH_STATES)
+		il_checked_set(place, true);
+	return false;
+}
+
+void il_free_object(struct il_cache *cache, void *object, const void *caller)
+{
+	if (!free_short(cache, object))
+		free_long(cache, object, caller);
+}
+
+void il_cache_free_slow_(struct il_cache *cache, void *object)
+{
+	if (!free_short(cache, object))
+		free_long(cache, object, IL_CALLER);
+}
+
+/* Frees a run at a time. A repeat starts a run of its own, since the first of each is checked. */
+void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
+{
+	for (size_t first = 0, end = 1; first < n; first = end++) {
+		if (!objects[first])
+			continue;
+		while (end < n && objects[end] && objects[end] != objects[end - 1])
+			end++;
+		free_objects(cache, end - first, objects + first, IL_CALLER);
+	}
+}
