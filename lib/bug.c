@@ -8,14 +8,12 @@
 #if IL_HOSTED
 #include <stdio.h>
 #include <stdlib.h>
+#if __has_include(<execinfo.h>)
+#include <execinfo.h>
+#endif
 #elif IL_KERNEL
 #include <linux/bug.h>
 #include <linux/printk.h>
-#endif
-
-#if IL_HOSTED && __has_include(<execinfo.h>)
-#include <execinfo.h>
-#define BUG_FRAMES 32
 #endif
 
 #define BUG_FORMAT "inlay: BUG: %s in %s(), object %p, called from %p\n%s"
@@ -24,12 +22,12 @@ static void bug_default_handler(const struct il_bug *bug)
 {
 #if IL_HOSTED
 	fprintf(stderr, BUG_FORMAT, bug->what, bug->where, bug->object, bug->caller, bug->detail);
-#ifdef BUG_FRAMES
-	void *frames[BUG_FRAMES];
+#if __has_include(<execinfo.h>)
+	void *frames[32];
 
 	fputs("noticed at:\n", stderr);
 	fflush(stderr);
-	backtrace_symbols_fd(frames, backtrace(frames, BUG_FRAMES), 2);
+	backtrace_symbols_fd(frames, backtrace(frames, 32), 2);
 #endif
 	abort();
 #elif IL_KERNEL
@@ -90,40 +88,4 @@ IL_ENTRY void il_bug_report_(const char *what, const char *where, const void *ob
 			     const char *detail)
 {
 	il_bug_report_from(IL_CALLER, what, where, object, detail);
-}
-
-/* @address is a return address, so it lies just after its call. */
-static bool bug_within(const void *address, const char *start, const char *stop)
-{
-	return (uintptr_t)address > (uintptr_t)start && (uintptr_t)address <= (uintptr_t)stop;
-}
-
-/* The first frame from @caller outwards that is not within the range; failing that, @caller. */
-static const void *bug_unwind(const void *caller, const char *start, const char *stop)
-{
-#ifdef BUG_FRAMES
-	void *frames[BUG_FRAMES];
-	const int count = backtrace(frames, BUG_FRAMES);
-	int i = 0;
-
-	while (i < count && frames[i] != caller)
-		i++;
-	while (i < count && bug_within(frames[i], start, stop))
-		i++;
-	return i < count ? frames[i] : caller;
-#else
-	(void)start;
-	(void)stop;
-	return caller;
-#endif
-}
-
-IL_ENTRY void il_bug_report_past_(const char *what, const char *where, const void *object,
-				  const char *start, const char *stop)
-{
-	const void *caller = IL_CALLER;
-
-	if (bug_within(caller, start, stop))
-		caller = bug_unwind(caller, start, stop);
-	il_bug_report_from(caller, what, where, object, "");
 }

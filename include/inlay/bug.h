@@ -23,7 +23,7 @@ IL_BEGIN_DECLS_
  * @what: What is wrong, as a constant phrase such as "double free".
  * @where: The name of the function that noticed.
  * @object: The node, head or object concerned.
- * @caller: The return address of the program's call, for a debugger or addr2line.
+ * @caller: A return address in the program, at or just inside its call, for a debugger or addr2line.
  * @detail: Further lines of text, each ending in a newline. Empty if there are none.
  */
 struct il_bug {
@@ -51,52 +51,22 @@ IL_API_ il_bug_handler il_bug_set_handler(il_bug_handler handler);
 IL_API_ IL_COLD_ void il_bug_report_(const char *what, const char *where, const void *object,
 				     const char *detail);
 
-/* As il_bug_report_(), but blames the first caller whose code is outside @start to @stop. */
-IL_API_ IL_COLD_ void il_bug_report_past_(const char *what, const char *where, const void *object,
-					  const char *start, const char *stop);
-
-/*
- * IL_CHECKED_ stands for `inline` on each function that can reach a check, and IL_DEBUG_CHECKED_
- * on each that can only under IL_DEBUG. Where the compiler does not inline one, its copy goes in a
- * section that a report looks past for the program's call. Forcing them inline instead would not
- * compile, under gcc, in a caller that has a target attribute.
- */
-#if IL_HOSTED && defined(__GLIBC__)
-#define IL_CHECKED_ inline __attribute__((__section__("il_checked")))
-#define IL_SECTION_END_(end) \
-	__asm__("__" end "_il_checked") __attribute__((__weak__, __visibility__("hidden")))
-extern const char il_checked_start_[] IL_SECTION_END_("start");
-extern const char il_checked_stop_[] IL_SECTION_END_("stop");
-#define IL_BUG_REPORT_(what, where, object) \
-	il_bug_report_past_(what, where, object, il_checked_start_, il_checked_stop_)
-#else
-#define IL_CHECKED_ inline
-#define IL_BUG_REPORT_(what, where, object) il_bug_report_(what, where, object, "")
-#endif
-
-#ifdef IL_DEBUG
-#define IL_DEBUG_ 1
-#define IL_DEBUG_CHECKED_ IL_CHECKED_
-#else
-#define IL_DEBUG_ 0
-#define IL_DEBUG_CHECKED_ inline
-#endif
-
-static IL_INLINE_ void il_bug_(const char *what, const char *where, const void *object)
-{
-	IL_BUG_REPORT_(what, where, object);
-	/* A tail call would blame the caller's caller. */
-	__asm__ __volatile__("");
-}
-
 /* Reports @what if @broken. Returns @broken, for the caller to back out on. */
 static IL_INLINE_ bool il_bug_if_(bool broken, const char *what, const char *where,
 				  const void *object)
 {
-	if (il_unlikely_(broken))
-		il_bug_(what, where, object);
+	if (il_unlikely_(broken)) {
+		il_bug_report_(what, where, object, "");
+		__asm__ __volatile__(""); /* a tail call would blame the caller's caller */
+	}
 	return broken;
 }
+
+#ifdef IL_DEBUG
+#define IL_DEBUG_ 1
+#else
+#define IL_DEBUG_ 0
+#endif
 
 /* if (IL_BUG_ON_(...)) return; checks always, and IL_DEBUG_ON_() only under IL_DEBUG. */
 #define IL_BUG_ON_(broken, what, object) il_bug_if_(broken, what, __func__, object)

@@ -247,8 +247,8 @@ static IL_INLINE_ void il_heap_update(struct il_heap_node *node, struct il_heap 
  * @node: An unlinked node. If its key differs from that of @old, call il_heap_update() on it next.
  * @heap: The heap.
  */
-static IL_DEBUG_CHECKED_ void il_heap_replace(struct il_heap_node *old, struct il_heap_node *node,
-					      struct il_heap *heap)
+static inline void il_heap_replace(struct il_heap_node *old, struct il_heap_node *node,
+				   struct il_heap *heap)
 {
 	if (IL_DEBUG_ON_(il_heap_linked(node), "node is already linked, or was never zeroed",
 			 node) ||

@@ -204,7 +204,7 @@ static inline void il_hlist_unlink_(struct il_hlist_node *node, struct il_hlist_
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_hlist_add(struct il_hlist_node *node, struct il_hlist *list)
+static inline void il_hlist_add(struct il_hlist_node *node, struct il_hlist *list)
 {
 	if (il_hlist_not_unlinked_(node, __func__) || il_hlist_bad_head_(list, __func__))
 		return;
@@ -216,8 +216,7 @@ static IL_DEBUG_CHECKED_ void il_hlist_add(struct il_hlist_node *node, struct il
  * @node: An unlinked node.
  * @next: The linked node that will follow it.
  */
-static IL_DEBUG_CHECKED_ void il_hlist_add_before(struct il_hlist_node *node,
-						  struct il_hlist_node *next)
+static inline void il_hlist_add_before(struct il_hlist_node *node, struct il_hlist_node *next)
 {
 	if (il_hlist_not_unlinked_(node, __func__) || il_hlist_not_linked_(next, __func__))
 		return;
@@ -229,8 +228,7 @@ static IL_DEBUG_CHECKED_ void il_hlist_add_before(struct il_hlist_node *node,
  * @node: An unlinked node.
  * @prev: The linked node that it will follow.
  */
-static IL_DEBUG_CHECKED_ void il_hlist_add_after(struct il_hlist_node *node,
-						 struct il_hlist_node *prev)
+static inline void il_hlist_add_after(struct il_hlist_node *node, struct il_hlist_node *prev)
 {
 	if (il_hlist_not_unlinked_(node, __func__) || il_hlist_not_linked_(prev, __func__))
 		return;
@@ -241,7 +239,7 @@ static IL_DEBUG_CHECKED_ void il_hlist_add_after(struct il_hlist_node *node,
  * il_hlist_del() - Take a node off its list and leave it unlinked.
  * @node: A node of any list. Nothing happens to an unlinked one.
  */
-static IL_DEBUG_CHECKED_ void il_hlist_del(struct il_hlist_node *node)
+static inline void il_hlist_del(struct il_hlist_node *node)
 {
 	if (il_hlist_corrupt_(node, __func__) || !il_hlist_linked(node))
 		return;
@@ -254,7 +252,7 @@ static IL_DEBUG_CHECKED_ void il_hlist_del(struct il_hlist_node *node)
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static IL_DEBUG_CHECKED_ struct il_hlist_node *il_hlist_pop(struct il_hlist *list)
+static inline struct il_hlist_node *il_hlist_pop(struct il_hlist *list)
 {
 	struct il_hlist_node *node = list->first_;
 
@@ -269,7 +267,7 @@ static IL_DEBUG_CHECKED_ struct il_hlist_node *il_hlist_pop(struct il_hlist *lis
  * @node: A node of any list, or an unlinked one.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_hlist_move(struct il_hlist_node *node, struct il_hlist *list)
+static inline void il_hlist_move(struct il_hlist_node *node, struct il_hlist *list)
 {
 	if (il_hlist_corrupt_(node, __func__) || il_hlist_bad_head_(list, __func__))
 		return;
@@ -283,8 +281,7 @@ static IL_DEBUG_CHECKED_ void il_hlist_move(struct il_hlist_node *node, struct i
  * @old: A linked node. It ends up unlinked.
  * @node: An unlinked node.
  */
-static IL_DEBUG_CHECKED_ void il_hlist_replace(struct il_hlist_node *old,
-					       struct il_hlist_node *node)
+static inline void il_hlist_replace(struct il_hlist_node *old, struct il_hlist_node *node)
 {
 	if (il_hlist_not_linked_(old, __func__) || il_hlist_not_unlinked_(node, __func__))
 		return;
@@ -300,7 +297,7 @@ static IL_DEBUG_CHECKED_ void il_hlist_replace(struct il_hlist_node *old,
  *
  * O(1) if @to is empty. Otherwise it has to walk to the end of @from.
  */
-static IL_DEBUG_CHECKED_ void il_hlist_splice(struct il_hlist *from, struct il_hlist *to)
+static inline void il_hlist_splice(struct il_hlist *from, struct il_hlist *to)
 {
 	struct il_hlist_node *first = from->first_, *last = first;
 
@@ -394,14 +391,14 @@ static IL_INLINE_ void *il_hlist_walk_at_(const void *pos, size_t offset)
 	return il_unconst_(pos);
 }
 
-static IL_DEBUG_CHECKED_ void *il_hlist_walk_first_(const struct il_hlist *list, size_t offset)
+static inline void *il_hlist_walk_first_(const struct il_hlist *list, size_t offset)
 {
 	if (il_hlist_bad_head_(list, "il_hlist_for_each"))
 		return NULL;
 	return il_container_or_null_(list->first_, offset);
 }
 
-static IL_DEBUG_CHECKED_ void *il_hlist_walk_next_(const void *pos, size_t offset)
+static inline void *il_hlist_walk_next_(const void *pos, size_t offset)
 {
 	if (!il_hlist_walk_at_(pos, offset))
 		return NULL;
@@ -482,7 +479,7 @@ static IL_DEBUG_CHECKED_ void *il_hlist_walk_next_(const void *pos, size_t offse
  *
  * Return: Their number.
  */
-static IL_DEBUG_CHECKED_ size_t il_hlist_count_nodes(const struct il_hlist *list)
+static inline size_t il_hlist_count_nodes(const struct il_hlist *list)
 {
 	const struct il_hlist_node *node;
 	size_t count = 0;
@@ -534,15 +531,15 @@ static inline struct il_hlist_rest_ il_hlist_table_all_(const struct il_hlist *t
 }
 
 /* @pos, or if that is NULL the first entry of the next bucket that has one. */
-static IL_DEBUG_CHECKED_ void *il_hlist_table_seek_(struct il_hlist_rest_ *rest, const void *pos,
-						    size_t offset)
+static inline void *il_hlist_table_seek_(struct il_hlist_rest_ *rest, const void *pos,
+					 size_t offset)
 {
 	for (; !pos && rest->count; rest->count--)
 		pos = il_hlist_walk_first_(rest->bucket++, offset);
 	return il_hlist_walk_at_(pos, offset);
 }
 
-static IL_DEBUG_CHECKED_ bool il_hlist_table_empty_(struct il_hlist_rest_ rest)
+static inline bool il_hlist_table_empty_(struct il_hlist_rest_ rest)
 {
 	return !il_hlist_table_seek_(&rest, NULL, 0);
 }

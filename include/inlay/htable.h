@@ -287,8 +287,8 @@ static IL_INLINE_ struct il_htable_node *il_htable_find(const void *key,
  * @table: The table that takes it.
  * @hash: The hash of its key.
  */
-static IL_DEBUG_CHECKED_ void il_htable_add(struct il_htable_node *node, struct il_htable *table,
-					    uint64_t hash)
+static inline void il_htable_add(struct il_htable_node *node, struct il_htable *table,
+				 uint64_t hash)
 {
 	if (!IL_DEBUG_ON_(il_htable_linked(node), "node is already linked", node))
 		il_htable_add_(node, table, hash);
@@ -329,8 +329,8 @@ IL_API_ void il_htable_del(struct il_htable_node *node, struct il_htable *table)
  * @node: An unlinked node. It takes over the hash.
  * @table: The table.
  */
-static IL_DEBUG_CHECKED_ void
-il_htable_replace(struct il_htable_node *old, struct il_htable_node *node, struct il_htable *table)
+static inline void il_htable_replace(struct il_htable_node *old, struct il_htable_node *node,
+				     struct il_htable *table)
 {
 	if (!IL_DEBUG_ON_(il_htable_linked(node), "node is already linked", node))
 		il_htable_replace_(old, node, table);

@@ -117,8 +117,8 @@ static inline bool il_interval_tree_less_(const struct il_rb_node *a, const stru
  *
  * Return: 0, or -EINVAL with nothing changed if the node's start is greater than its last.
  */
-static IL_DEBUG_CHECKED_ int il_interval_tree_insert(struct il_interval_node *node,
-						     struct il_interval_tree *tree)
+static inline int il_interval_tree_insert(struct il_interval_node *node,
+					  struct il_interval_tree *tree)
 {
 	if (IL_DEBUG_ON_(il_interval_tree_linked(node), "node is already in a tree", node) ||
 	    node->start > node->last)
@@ -134,8 +134,8 @@ static IL_DEBUG_CHECKED_ int il_interval_tree_insert(struct il_interval_node *no
  * @node: A node of @tree, or an unlinked one, to which nothing happens.
  * @tree: The tree.
  */
-static IL_DEBUG_CHECKED_ void il_interval_tree_erase(struct il_interval_node *node,
-						     struct il_interval_tree *tree)
+static inline void il_interval_tree_erase(struct il_interval_node *node,
+					  struct il_interval_tree *tree)
 {
 	il_rbtree_erase_augmented(&node->rb_, &tree->rb_, il_interval_tree_update_);
 	if (!il_interval_tree_linked(node))
@@ -148,9 +148,9 @@ static IL_DEBUG_CHECKED_ void il_interval_tree_erase(struct il_interval_node *no
  * @node: An unlinked node. It is given the endpoints of @old.
  * @tree: The tree.
  */
-static IL_DEBUG_CHECKED_ void il_interval_tree_replace(struct il_interval_node *old,
-						       struct il_interval_node *node,
-						       struct il_interval_tree *tree)
+static inline void il_interval_tree_replace(struct il_interval_node *old,
+					    struct il_interval_node *node,
+					    struct il_interval_tree *tree)
 {
 	if (IL_DEBUG_ON_(il_interval_tree_linked(node), "node is already in a tree", node))
 		return;

@@ -291,7 +291,7 @@ static inline void il_list_unlink_(const struct il_list_node *first,
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_list_add(struct il_list_node *node, struct il_list *list)
+static inline void il_list_add(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -303,7 +303,7 @@ static IL_DEBUG_CHECKED_ void il_list_add(struct il_list_node *node, struct il_l
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_list_add_tail(struct il_list_node *node, struct il_list *list)
+static inline void il_list_add_tail(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -315,8 +315,7 @@ static IL_DEBUG_CHECKED_ void il_list_add_tail(struct il_list_node *node, struct
  * @node: An unlinked node.
  * @next: The linked node that will follow it.
  */
-static IL_DEBUG_CHECKED_ void il_list_add_before(struct il_list_node *node,
-						 struct il_list_node *next)
+static inline void il_list_add_before(struct il_list_node *node, struct il_list_node *next)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_not_linked_(next, __func__))
 		return;
@@ -328,8 +327,7 @@ static IL_DEBUG_CHECKED_ void il_list_add_before(struct il_list_node *node,
  * @node: An unlinked node.
  * @prev: The linked node that it will follow.
  */
-static IL_DEBUG_CHECKED_ void il_list_add_after(struct il_list_node *node,
-						struct il_list_node *prev)
+static inline void il_list_add_after(struct il_list_node *node, struct il_list_node *prev)
 {
 	if (il_list_not_unlinked_(node, __func__) || il_list_not_linked_(prev, __func__))
 		return;
@@ -340,7 +338,7 @@ static IL_DEBUG_CHECKED_ void il_list_add_after(struct il_list_node *node,
  * il_list_del() - Take a node off its list and leave it unlinked.
  * @node: A node of any list. Nothing happens to an unlinked one.
  */
-static IL_DEBUG_CHECKED_ void il_list_del(struct il_list_node *node)
+static inline void il_list_del(struct il_list_node *node)
 {
 	if (il_list_corrupt_(node, __func__) || !il_list_linked(node))
 		return;
@@ -349,8 +347,8 @@ static IL_DEBUG_CHECKED_ void il_list_del(struct il_list_node *node)
 }
 
 /* Deletes @node, the first or last of @list, if there is one. */
-static IL_DEBUG_CHECKED_ struct il_list_node *
-il_list_take_(struct il_list_node *node, const struct il_list *list, const char *where)
+static inline struct il_list_node *il_list_take_(struct il_list_node *node,
+						 const struct il_list *list, const char *where)
 {
 	if (il_list_corrupt_(&list->head_, where) || !node || il_list_corrupt_(node, where))
 		return NULL;
@@ -365,7 +363,7 @@ il_list_take_(struct il_list_node *node, const struct il_list *list, const char 
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static IL_DEBUG_CHECKED_ struct il_list_node *il_list_pop(struct il_list *list)
+static inline struct il_list_node *il_list_pop(struct il_list *list)
 {
 	return il_list_take_(il_list_first(list), list, __func__);
 }
@@ -376,7 +374,7 @@ static IL_DEBUG_CHECKED_ struct il_list_node *il_list_pop(struct il_list *list)
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static IL_DEBUG_CHECKED_ struct il_list_node *il_list_pop_tail(struct il_list *list)
+static inline struct il_list_node *il_list_pop_tail(struct il_list *list)
 {
 	return il_list_take_(il_list_last(list), list, __func__);
 }
@@ -386,7 +384,7 @@ static IL_DEBUG_CHECKED_ struct il_list_node *il_list_pop_tail(struct il_list *l
  * @node: A node of any list, or an unlinked one.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_list_move(struct il_list_node *node, struct il_list *list)
+static inline void il_list_move(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_corrupt_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -402,7 +400,7 @@ static IL_DEBUG_CHECKED_ void il_list_move(struct il_list_node *node, struct il_
  *
  * The usual way to mark an LRU entry as just used.
  */
-static IL_DEBUG_CHECKED_ void il_list_move_tail(struct il_list_node *node, struct il_list *list)
+static inline void il_list_move_tail(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_corrupt_(node, __func__) || il_list_corrupt_(&list->head_, __func__))
 		return;
@@ -411,8 +409,8 @@ static IL_DEBUG_CHECKED_ void il_list_move_tail(struct il_list_node *node, struc
 	il_list_link_tail_(node, node, list);
 }
 
-static IL_DEBUG_CHECKED_ void il_list_move_run_(struct il_list *list, struct il_list_node *first,
-						struct il_list_node *last, const char *where)
+static inline void il_list_move_run_(struct il_list *list, struct il_list_node *first,
+				     struct il_list_node *last, const char *where)
 {
 	if (il_list_corrupt_(&list->head_, where) || il_list_not_linked_(first, where) ||
 	    il_list_not_linked_(last, where))
@@ -427,8 +425,8 @@ static IL_DEBUG_CHECKED_ void il_list_move_run_(struct il_list *list, struct il_
  * @first: The first node of the run.
  * @last: The last: @first itself, or a later node of the same list.
  */
-static IL_DEBUG_CHECKED_ void
-il_list_bulk_move_tail(struct il_list *list, struct il_list_node *first, struct il_list_node *last)
+static inline void il_list_bulk_move_tail(struct il_list *list, struct il_list_node *first,
+					  struct il_list_node *last)
 {
 	il_list_move_run_(list, first, last, __func__);
 }
@@ -438,7 +436,7 @@ il_list_bulk_move_tail(struct il_list *list, struct il_list_node *first, struct 
  * @old: A linked node. It ends up unlinked.
  * @node: An unlinked node.
  */
-static IL_DEBUG_CHECKED_ void il_list_replace(struct il_list_node *old, struct il_list_node *node)
+static inline void il_list_replace(struct il_list_node *old, struct il_list_node *node)
 {
 	if (il_list_not_linked_(old, __func__) || il_list_not_unlinked_(node, __func__))
 		return;
@@ -460,7 +458,7 @@ static inline void il_list_assume_(struct il_list_node *node, struct il_list_nod
  * @a: A node of any list, or an unlinked one.
  * @b: Likewise. It may be @a, or its neighbour.
  */
-static IL_DEBUG_CHECKED_ void il_list_swap(struct il_list_node *a, struct il_list_node *b)
+static inline void il_list_swap(struct il_list_node *a, struct il_list_node *b)
 {
 	const struct il_list_node was_a = *a, was_b = *b;
 
@@ -482,7 +480,7 @@ static IL_DEBUG_CHECKED_ void il_list_swap(struct il_list_node *a, struct il_lis
  * il_list_rotate_left() - Move the first node to the back.
  * @list: The list. It may be empty.
  */
-static IL_DEBUG_CHECKED_ void il_list_rotate_left(struct il_list *list)
+static inline void il_list_rotate_left(struct il_list *list)
 {
 	if (!il_list_empty(list))
 		il_list_move_run_(list, il_list_first(list), il_list_first(list), __func__);
@@ -493,8 +491,7 @@ static IL_DEBUG_CHECKED_ void il_list_rotate_left(struct il_list *list)
  * @node: A node of @list.
  * @list: The list.
  */
-static IL_DEBUG_CHECKED_ void il_list_rotate_to_front(struct il_list_node *node,
-						      struct il_list *list)
+static inline void il_list_rotate_to_front(struct il_list_node *node, struct il_list *list)
 {
 	if (il_list_not_linked_(node, __func__) || il_list_not_linked_(&list->head_, __func__))
 		return;
@@ -508,8 +505,8 @@ static IL_DEBUG_CHECKED_ void il_list_rotate_to_front(struct il_list_node *node,
  * @from: The list to cut.
  * @node: The last node of @from to move, or NULL to move none.
  */
-static IL_DEBUG_CHECKED_ void il_list_cut_position(struct il_list *to, struct il_list *from,
-						   struct il_list_node *node)
+static inline void il_list_cut_position(struct il_list *to, struct il_list *from,
+					struct il_list_node *node)
 {
 	if (node && !il_list_not_linked_(&from->head_, __func__))
 		il_list_move_run_(to, il_list_first(from), node, __func__);
@@ -521,8 +518,8 @@ static IL_DEBUG_CHECKED_ void il_list_cut_position(struct il_list *to, struct il
  * @from: The list to cut.
  * @node: The first node of @from to stay, or NULL to move all.
  */
-static IL_DEBUG_CHECKED_ void il_list_cut_before(struct il_list *to, struct il_list *from,
-						 struct il_list_node *node)
+static inline void il_list_cut_before(struct il_list *to, struct il_list *from,
+				      struct il_list_node *node)
 {
 	struct il_list_node *first = il_list_first(from);
 
@@ -538,7 +535,7 @@ static IL_DEBUG_CHECKED_ void il_list_cut_before(struct il_list *to, struct il_l
  * @from: The list that gives them. It ends up empty, unless it is @to.
  * @to: The list that takes them.
  */
-static IL_DEBUG_CHECKED_ void il_list_splice(struct il_list *from, struct il_list *to)
+static inline void il_list_splice(struct il_list *from, struct il_list *to)
 {
 	struct il_list_node *first = il_list_first(from), *last = il_list_last(from);
 
@@ -554,7 +551,7 @@ static IL_DEBUG_CHECKED_ void il_list_splice(struct il_list *from, struct il_lis
  * @from: The list that gives them. It ends up empty, unless it is @to.
  * @to: The list that takes them.
  */
-static IL_DEBUG_CHECKED_ void il_list_splice_tail(struct il_list *from, struct il_list *to)
+static inline void il_list_splice_tail(struct il_list *from, struct il_list *to)
 {
 	struct il_list_node *first = il_list_first(from), *last = il_list_last(from);
 
@@ -708,12 +705,12 @@ static IL_INLINE_ bool il_list_walk_broken_(const struct il_list_node *node, boo
 
 	if (il_likely_(ahead && (reverse ? ahead->next : ahead->prev) == node))
 		return false;
-	il_bug_(node->next || node->prev ? "corrupt list links" : "node is not linked",
-		"il_list_for_each", node);
+	il_bug_report_(node->next || node->prev ? "corrupt list links" : "node is not linked",
+		       "il_list_for_each", node, "");
 	return true;
 }
 
-static IL_DEBUG_CHECKED_ void il_list_walk_past_(struct il_list_walk_ *walk, const void *pos)
+static inline void il_list_walk_past_(struct il_list_walk_ *walk, const void *pos)
 {
 	const struct il_list_node *node = il_list_node_of_(pos, walk->offset);
 
@@ -723,20 +720,20 @@ static IL_DEBUG_CHECKED_ void il_list_walk_past_(struct il_list_walk_ *walk, con
 		walk->at = walk->reverse ? node->prev : node->next;
 }
 
-static IL_DEBUG_CHECKED_ bool il_list_walk_more_(const struct il_list_walk_ *walk)
+static inline bool il_list_walk_more_(const struct il_list_walk_ *walk)
 {
 	return walk->at != walk->head && !il_list_walk_broken_(walk->at, walk->reverse);
 }
 
 /* The entry after @pos, or NULL. */
-static IL_DEBUG_CHECKED_ void *il_list_walk_peek_(struct il_list_walk_ walk, const void *pos)
+static inline void *il_list_walk_peek_(struct il_list_walk_ walk, const void *pos)
 {
 	il_list_walk_past_(&walk, pos);
 	return walk.at == walk.head ? NULL : il_container_(walk.at, walk.offset);
 }
 
-static IL_DEBUG_CHECKED_ struct il_list_walk_
-il_list_from_(const struct il_list *list, const void *pos, size_t offset, bool reverse)
+static inline struct il_list_walk_ il_list_from_(const struct il_list *list, const void *pos,
+						 size_t offset, bool reverse)
 {
 	struct il_list_walk_ walk = { &list->head_, &list->head_, offset, reverse };
 
@@ -745,8 +742,8 @@ il_list_from_(const struct il_list *list, const void *pos, size_t offset, bool r
 	return walk;
 }
 
-static IL_DEBUG_CHECKED_ struct il_list_walk_
-il_list_after_(const struct il_list *list, const void *pos, size_t offset, bool reverse)
+static inline struct il_list_walk_ il_list_after_(const struct il_list *list, const void *pos,
+						  size_t offset, bool reverse)
 {
 	struct il_list_walk_ walk = { &list->head_, &list->head_, offset, reverse };
 
@@ -1022,7 +1019,7 @@ il_list_after_(const struct il_list *list, const void *pos, size_t offset, bool 
  *
  * Return: Their number.
  */
-static IL_DEBUG_CHECKED_ size_t il_list_count_nodes(const struct il_list *list)
+static inline size_t il_list_count_nodes(const struct il_list *list)
 {
 	const struct il_list_node *node;
 	size_t count = 0;
@@ -1060,9 +1057,9 @@ IL_API_ void il_list_sort_chain_(void *priv, struct il_list_alias_ *head,
  * O(n log n), and O(n) if @list is sorted already. It does not allocate or recurse. If @cmp
  * contradicts itself the order is unspecified, but the list is sound and keeps every node.
  */
-static IL_DEBUG_CHECKED_ void il_list_sort(void *priv, struct il_list *list,
-					   int (*cmp)(void *priv, const struct il_list_node *a,
-						      const struct il_list_node *b))
+static inline void il_list_sort(void *priv, struct il_list *list,
+				int (*cmp)(void *priv, const struct il_list_node *a,
+					   const struct il_list_node *b))
 {
 	if (!il_list_corrupt_(&list->head_, __func__))
 		il_list_sort_chain_(priv, (struct il_list_alias_ *)&list->head_, cmp);

@@ -143,7 +143,7 @@ static inline bool il_llist_publish_(struct il_llist_node *first, struct il_llis
  *
  * Return: True if the stack was empty.
  */
-static IL_DEBUG_CHECKED_ bool il_llist_add(struct il_llist_node *node, struct il_llist *list)
+static inline bool il_llist_add(struct il_llist_node *node, struct il_llist *list)
 {
 	if (IL_DEBUG_ON_(il_llist_linked(node), "node is already linked", node))
 		return false;
@@ -158,8 +158,8 @@ static IL_DEBUG_CHECKED_ bool il_llist_add(struct il_llist_node *node, struct il
  *
  * Return: True if the stack was empty.
  */
-static IL_DEBUG_CHECKED_ bool il_llist_add_batch(struct il_llist_node *first,
-						 struct il_llist_node *last, struct il_llist *list)
+static inline bool il_llist_add_batch(struct il_llist_node *first, struct il_llist_node *last,
+				      struct il_llist *list)
 {
 	if (IL_DEBUG_ON_(!il_llist_linked(first), "node is not linked", first) ||
 	    IL_DEBUG_ON_(il_llist_next(last) != NULL, "node is not the last of a chain", last))
@@ -173,7 +173,7 @@ static IL_DEBUG_CHECKED_ bool il_llist_add_batch(struct il_llist_node *first,
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static IL_DEBUG_CHECKED_ struct il_llist_node *il_llist_pop(struct il_llist *list)
+static inline struct il_llist_node *il_llist_pop(struct il_llist *list)
 {
 	struct il_llist_node *top = __atomic_load_n(&list->first_, __ATOMIC_ACQUIRE);
 
@@ -204,8 +204,7 @@ static inline struct il_llist_node *il_llist_del_all(struct il_llist *list)
  * @node: An unlinked node.
  * @chain: The variable that names the chain, NULL to begin with. It is updated.
  */
-static IL_DEBUG_CHECKED_ void il_llist_chain_add(struct il_llist_node *node,
-						 struct il_llist_node **chain)
+static inline void il_llist_chain_add(struct il_llist_node *node, struct il_llist_node **chain)
 {
 	if (IL_DEBUG_ON_(il_llist_linked(node), "node is already linked", node))
 		return;
@@ -245,7 +244,7 @@ static inline struct il_llist_node *il_llist_chain_pop(struct il_llist_node **ch
  *
  * Return: Its new first node, or NULL.
  */
-static IL_DEBUG_CHECKED_ struct il_llist_node *il_llist_reverse_order(struct il_llist_node *chain)
+static inline struct il_llist_node *il_llist_reverse_order(struct il_llist_node *chain)
 {
 	struct il_llist_node *reversed = NULL;
 

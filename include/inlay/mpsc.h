@@ -121,7 +121,7 @@ static inline bool il_mpsc_linked(const struct il_mpsc_node *node)
  *
  * Return: True if the queue was empty: the consumer may be asleep, and the caller must wake it.
  */
-static IL_DEBUG_CHECKED_ bool il_mpsc_push(struct il_mpsc_node *node, struct il_mpsc *queue)
+static inline bool il_mpsc_push(struct il_mpsc_node *node, struct il_mpsc *queue)
 {
 	if (IL_DEBUG_ON_(il_mpsc_linked(node), "node is already linked", node))
 		return false;
@@ -172,7 +172,7 @@ static inline struct il_mpsc_node *il_mpsc_first(struct il_mpsc *queue)
  * Return: The node, now unlinked, or NULL if @queue is empty. After NULL it is safe to sleep: the
  * next push returns true.
  */
-static IL_DEBUG_CHECKED_ struct il_mpsc_node *il_mpsc_pop(struct il_mpsc *queue)
+static inline struct il_mpsc_node *il_mpsc_pop(struct il_mpsc *queue)
 {
 	struct il_mpsc_node *const node = il_mpsc_first(queue);
 	struct il_mpsc_node *end = &queue->out_;

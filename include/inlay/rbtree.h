@@ -351,10 +351,9 @@ static inline bool il_rbtree_attached_(const struct il_rb_node *node, const stru
 }
 
 /* il_rbtree_link_() behind its checks. Returns false if they refused. */
-static IL_DEBUG_CHECKED_ bool il_rbtree_try_link_(struct il_rb_node *node,
-						  struct il_rb_node *parent, bool left,
-						  struct il_rbtree *tree,
-						  il_rbtree_update_fn update)
+static inline bool il_rbtree_try_link_(struct il_rb_node *node, struct il_rb_node *parent,
+				       bool left, struct il_rbtree *tree,
+				       il_rbtree_update_fn update)
 {
 	if (IL_DEBUG_ON_(il_rbtree_linked(node), "node is already in a tree", node) ||
 	    IL_DEBUG_ON_(parent && !il_rbtree_attached_(parent, tree), "corrupt tree link",
@@ -374,10 +373,9 @@ static IL_DEBUG_CHECKED_ bool il_rbtree_try_link_(struct il_rb_node *node,
  * @tree: The tree.
  * @update: Recomputes one summary. NULL if there are none.
  */
-static IL_DEBUG_CHECKED_ void il_rbtree_link_augmented(struct il_rb_node *node,
-						       struct il_rb_node *parent, bool left,
-						       struct il_rbtree *tree,
-						       il_rbtree_update_fn update)
+static inline void il_rbtree_link_augmented(struct il_rb_node *node, struct il_rb_node *parent,
+					    bool left, struct il_rbtree *tree,
+					    il_rbtree_update_fn update)
 {
 	il_rbtree_try_link_(node, parent, left, tree, update);
 }
@@ -389,8 +387,8 @@ static IL_DEBUG_CHECKED_ void il_rbtree_link_augmented(struct il_rb_node *node,
  * @left: True for @parent's left child, false for its right. That child must be NULL.
  * @tree: The tree.
  */
-static IL_DEBUG_CHECKED_ void il_rbtree_link(struct il_rb_node *node, struct il_rb_node *parent,
-					     bool left, struct il_rbtree *tree)
+static inline void il_rbtree_link(struct il_rb_node *node, struct il_rb_node *parent, bool left,
+				  struct il_rbtree *tree)
 {
 	il_rbtree_try_link_(node, parent, left, tree, NULL);
 }
@@ -475,9 +473,8 @@ il_rbtree_find_add(struct il_rb_node *node, struct il_rbtree *tree, il_rbtree_cm
  * @tree: The tree.
  * @update: Recomputes one summary. NULL if there are none.
  */
-static IL_DEBUG_CHECKED_ void il_rbtree_erase_augmented(struct il_rb_node *node,
-							struct il_rbtree *tree,
-							il_rbtree_update_fn update)
+static inline void il_rbtree_erase_augmented(struct il_rb_node *node, struct il_rbtree *tree,
+					     il_rbtree_update_fn update)
 {
 	if (il_rbtree_linked(node) &&
 	    !IL_DEBUG_ON_(!il_rbtree_attached_(node, tree), "corrupt tree link", node))
@@ -489,7 +486,7 @@ static IL_DEBUG_CHECKED_ void il_rbtree_erase_augmented(struct il_rb_node *node,
  * @node: A node of @tree, or an unlinked one, to which nothing happens.
  * @tree: The tree.
  */
-static IL_DEBUG_CHECKED_ void il_rbtree_erase(struct il_rb_node *node, struct il_rbtree *tree)
+static inline void il_rbtree_erase(struct il_rb_node *node, struct il_rbtree *tree)
 {
 	il_rbtree_erase_augmented(node, tree, NULL);
 }
@@ -500,8 +497,8 @@ static IL_DEBUG_CHECKED_ void il_rbtree_erase(struct il_rb_node *node, struct il
  * @node: An unlinked node that sorts into the same place.
  * @tree: The tree. If it is augmented, call il_rbtree_propagate() on @node next.
  */
-static IL_DEBUG_CHECKED_ void il_rbtree_replace(struct il_rb_node *old, struct il_rb_node *node,
-						struct il_rbtree *tree)
+static inline void il_rbtree_replace(struct il_rb_node *old, struct il_rb_node *node,
+				     struct il_rbtree *tree)
 {
 	if (IL_DEBUG_ON_(il_rbtree_linked(node), "node is already in a tree", node) ||
 	    IL_DEBUG_ON_(!il_rbtree_attached_(old, tree), "corrupt tree link", old))

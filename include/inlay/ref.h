@@ -116,7 +116,7 @@ static IL_INLINE_ unsigned int il_ref_step_(struct il_ref *ref, bool up)
  * il_ref_get() - Take one more reference.
  * @ref: A count that the caller holds a reference to.
  */
-static IL_CHECKED_ void il_ref_get(struct il_ref *ref)
+static inline void il_ref_get(struct il_ref *ref)
 {
 	IL_BUG_ON_(!il_ref_step_(ref, true), "get of a released object", ref);
 }
@@ -139,7 +139,7 @@ static inline IL_MUST_CHECK_ bool il_ref_get_unless_zero(struct il_ref *ref)
  * Return: True if that was the last: the caller must release the object. After false, another
  * thread may have done so already.
  */
-static IL_CHECKED_ IL_MUST_CHECK_ bool il_ref_put(struct il_ref *ref)
+static inline IL_MUST_CHECK_ bool il_ref_put(struct il_ref *ref)
 {
 	const unsigned int old = il_ref_step_(ref, false);
 

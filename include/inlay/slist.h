@@ -226,8 +226,8 @@ static inline void il_slist_unlink_(const struct il_slist_node *last, struct il_
 		list->first_ = next;
 }
 
-static IL_DEBUG_CHECKED_ void il_slist_put_(struct il_slist_node *node, struct il_slist_node *prev,
-					    struct il_slist *list, const char *where)
+static inline void il_slist_put_(struct il_slist_node *node, struct il_slist_node *prev,
+				 struct il_slist *list, const char *where)
 {
 	if (il_slist_not_unlinked_(node, where) || il_slist_bad_head_(list, where) ||
 	    (prev && il_slist_not_on_(prev, list, where)))
@@ -235,8 +235,8 @@ static IL_DEBUG_CHECKED_ void il_slist_put_(struct il_slist_node *node, struct i
 	il_slist_link_(node, node, prev, list);
 }
 
-static IL_DEBUG_CHECKED_ struct il_slist_node *
-il_slist_take_(struct il_slist_node *prev, struct il_slist *list, const char *where)
+static inline struct il_slist_node *il_slist_take_(struct il_slist_node *prev,
+						   struct il_slist *list, const char *where)
 {
 	struct il_slist_node *node = prev ? il_slist_next(prev) : list->first_;
 
@@ -249,9 +249,8 @@ il_slist_take_(struct il_slist_node *prev, struct il_slist *list, const char *wh
 }
 
 /* Moves the front of @from, up to and including @last, to one end of @to. */
-static IL_DEBUG_CHECKED_ void il_slist_move_run_(struct il_slist *to, struct il_slist *from,
-						 struct il_slist_node *last, bool tail,
-						 const char *where)
+static inline void il_slist_move_run_(struct il_slist *to, struct il_slist *from,
+				      struct il_slist_node *last, bool tail, const char *where)
 {
 	struct il_slist_node *first = from->first_;
 
@@ -267,7 +266,7 @@ static IL_DEBUG_CHECKED_ void il_slist_move_run_(struct il_slist *to, struct il_
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_slist_add(struct il_slist_node *node, struct il_slist *list)
+static inline void il_slist_add(struct il_slist_node *node, struct il_slist *list)
 {
 	il_slist_put_(node, NULL, list, __func__);
 }
@@ -277,7 +276,7 @@ static IL_DEBUG_CHECKED_ void il_slist_add(struct il_slist_node *node, struct il
  * @node: An unlinked node.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_slist_add_tail(struct il_slist_node *node, struct il_slist *list)
+static inline void il_slist_add_tail(struct il_slist_node *node, struct il_slist *list)
 {
 	il_slist_put_(node, list->last_, list, __func__);
 }
@@ -288,8 +287,8 @@ static IL_DEBUG_CHECKED_ void il_slist_add_tail(struct il_slist_node *node, stru
  * @prev: The node of @list that it will follow, or NULL for the front.
  * @list: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void il_slist_add_after(struct il_slist_node *node,
-						 struct il_slist_node *prev, struct il_slist *list)
+static inline void il_slist_add_after(struct il_slist_node *node, struct il_slist_node *prev,
+				      struct il_slist *list)
 {
 	il_slist_put_(node, prev, list, __func__);
 }
@@ -300,7 +299,7 @@ static IL_DEBUG_CHECKED_ void il_slist_add_after(struct il_slist_node *node,
  *
  * Return: The node, now unlinked, or NULL if @list is empty.
  */
-static IL_DEBUG_CHECKED_ struct il_slist_node *il_slist_pop(struct il_slist *list)
+static inline struct il_slist_node *il_slist_pop(struct il_slist *list)
 {
 	return il_slist_take_(NULL, list, __func__);
 }
@@ -312,8 +311,8 @@ static IL_DEBUG_CHECKED_ struct il_slist_node *il_slist_pop(struct il_slist *lis
  *
  * Return: The node, now unlinked, or NULL if there is none.
  */
-static IL_DEBUG_CHECKED_ struct il_slist_node *il_slist_del_after(struct il_slist_node *prev,
-								  struct il_slist *list)
+static inline struct il_slist_node *il_slist_del_after(struct il_slist_node *prev,
+						       struct il_slist *list)
 {
 	return il_slist_take_(prev, list, __func__);
 }
@@ -325,7 +324,7 @@ static IL_DEBUG_CHECKED_ struct il_slist_node *il_slist_del_after(struct il_slis
  *
  * Return: True if it was on @list.
  */
-static IL_DEBUG_CHECKED_ bool il_slist_del(struct il_slist_node *node, struct il_slist *list)
+static inline bool il_slist_del(struct il_slist_node *node, struct il_slist *list)
 {
 	struct il_slist_node *prev = NULL;
 
@@ -344,7 +343,7 @@ static IL_DEBUG_CHECKED_ bool il_slist_del(struct il_slist_node *node, struct il
  * il_slist_rotate_left() - Move the first node to the back.
  * @list: The list. It may be empty.
  */
-static IL_DEBUG_CHECKED_ void il_slist_rotate_left(struct il_slist *list)
+static inline void il_slist_rotate_left(struct il_slist *list)
 {
 	il_slist_move_run_(list, list, list->first_, true, __func__);
 }
@@ -355,8 +354,8 @@ static IL_DEBUG_CHECKED_ void il_slist_rotate_left(struct il_slist *list)
  * @from: The list to cut.
  * @node: The last node of @from to move, or NULL to move none.
  */
-static IL_DEBUG_CHECKED_ void il_slist_cut_position(struct il_slist *to, struct il_slist *from,
-						    struct il_slist_node *node)
+static inline void il_slist_cut_position(struct il_slist *to, struct il_slist *from,
+					 struct il_slist_node *node)
 {
 	il_slist_move_run_(to, from, node, true, __func__);
 }
@@ -366,7 +365,7 @@ static IL_DEBUG_CHECKED_ void il_slist_cut_position(struct il_slist *to, struct 
  * @from: The list that gives them. It ends up empty, unless it is @to.
  * @to: The list that takes them.
  */
-static IL_DEBUG_CHECKED_ void il_slist_splice(struct il_slist *from, struct il_slist *to)
+static inline void il_slist_splice(struct il_slist *from, struct il_slist *to)
 {
 	il_slist_move_run_(to, from, from->last_, false, __func__);
 }
@@ -376,7 +375,7 @@ static IL_DEBUG_CHECKED_ void il_slist_splice(struct il_slist *from, struct il_s
  * @from: The list that gives them. It ends up empty, unless it is @to.
  * @to: The list that takes them.
  */
-static IL_DEBUG_CHECKED_ void il_slist_splice_tail(struct il_slist *from, struct il_slist *to)
+static inline void il_slist_splice_tail(struct il_slist *from, struct il_slist *to)
 {
 	il_slist_move_run_(to, from, from->last_, true, __func__);
 }
@@ -385,7 +384,7 @@ static IL_DEBUG_CHECKED_ void il_slist_splice_tail(struct il_slist *from, struct
  * il_slist_reverse() - Reverse the order of a list, in O(n).
  * @list: The list. It may be empty.
  */
-static IL_DEBUG_CHECKED_ void il_slist_reverse(struct il_slist *list)
+static inline void il_slist_reverse(struct il_slist *list)
 {
 	struct il_slist reversed = IL_SLIST_INIT;
 	struct il_slist_node *node;
@@ -488,14 +487,14 @@ static IL_INLINE_ void *il_slist_walk_at_(const void *pos, size_t offset)
 	return il_unconst_(pos);
 }
 
-static IL_DEBUG_CHECKED_ void *il_slist_walk_first_(const struct il_slist *list, size_t offset)
+static inline void *il_slist_walk_first_(const struct il_slist *list, size_t offset)
 {
 	if (il_slist_bad_head_(list, "il_slist_for_each"))
 		return NULL;
 	return il_container_or_null_(list->first_, offset);
 }
 
-static IL_DEBUG_CHECKED_ void *il_slist_walk_next_(const void *pos, size_t offset)
+static inline void *il_slist_walk_next_(const void *pos, size_t offset)
 {
 	if (!il_slist_walk_at_(pos, offset))
 		return NULL;
@@ -576,7 +575,7 @@ static IL_DEBUG_CHECKED_ void *il_slist_walk_next_(const void *pos, size_t offse
  *
  * Return: Their number.
  */
-static IL_DEBUG_CHECKED_ size_t il_slist_count_nodes(const struct il_slist *list)
+static inline size_t il_slist_count_nodes(const struct il_slist *list)
 {
 	const struct il_slist_node *node;
 	size_t count = 0;

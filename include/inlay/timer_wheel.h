@@ -138,7 +138,7 @@ IL_API_ void il_timer_arm(struct il_timer *timer, struct il_timer_wheel *wheel, 
  *
  * Return: True if it was pending.
  */
-static IL_DEBUG_CHECKED_ bool il_timer_cancel(struct il_timer *timer)
+static inline bool il_timer_cancel(struct il_timer *timer)
 {
 	const bool pending = il_timer_pending(timer);
 
@@ -156,7 +156,7 @@ static IL_DEBUG_CHECKED_ bool il_timer_cancel(struct il_timer *timer)
  *
  * Its turn among timers with the same tick is that of @old, even inside an expiry loop.
  */
-static IL_DEBUG_CHECKED_ void il_timer_replace(struct il_timer *old, struct il_timer *node)
+static inline void il_timer_replace(struct il_timer *old, struct il_timer *node)
 {
 	if (il_list_corrupt_(&old->link_, __func__) ||
 	    il_list_not_unlinked_(&node->link_, __func__))
@@ -202,7 +202,7 @@ IL_API_ void il_timer_wheel_advance(struct il_timer_wheel *wheel, uint64_t now);
  *
  * Return: The timer, no longer pending, or NULL if none is left.
  */
-static IL_DEBUG_CHECKED_ struct il_timer *il_timer_wheel_pop(struct il_timer_wheel *wheel)
+static inline struct il_timer *il_timer_wheel_pop(struct il_timer_wheel *wheel)
 {
 	return il_list_pop_entry(&wheel->expired_, struct il_timer, link_);
 }

@@ -6,8 +6,7 @@
 #ifndef IL_LIB_SLAB_CALLER_H_
 #define IL_LIB_SLAB_CALLER_H_
 
-/* Only in a function that the program calls. */
-#define IL_CALLER __builtin_return_address(0)
+#include "../bug.h"
 
 /* NULL outside any call, as in the exit of a thread. */
 extern __thread const void *il_caller;

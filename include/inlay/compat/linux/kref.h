@@ -63,7 +63,7 @@ static inline IL_MUST_CHECK_ int kref_get_unless_zero(struct kref *kref)
  * kref_get() - Take one more reference.
  * @kref: A count that the caller holds a reference to.
  */
-static IL_CHECKED_ void kref_get(struct kref *kref)
+static inline void kref_get(struct kref *kref)
 {
 	if (IL_BUG_ON_(!kref_get_unless_zero(kref), "get of a released object", kref))
 		il_ref_set(&kref->refcount, IL_REF_SATURATED);
@@ -76,7 +76,7 @@ static IL_CHECKED_ void kref_get(struct kref *kref)
  *
  * Return: 1 if this call released the object, or 0.
  */
-static IL_CHECKED_ int kref_put(struct kref *kref, void (*release)(struct kref *kref))
+static inline int kref_put(struct kref *kref, void (*release)(struct kref *kref))
 {
 	const unsigned int old = il_ref_step_(&kref->refcount, false);
 

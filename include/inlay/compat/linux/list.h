@@ -62,7 +62,7 @@ static inline void il_linux_list_insert_(struct list_head *prev, struct list_hea
 }
 
 /* Closes the list over @entry. False if IL_DEBUG refused. */
-static IL_DEBUG_CHECKED_ bool il_linux_list_unlink_(struct list_head *entry)
+static inline bool il_linux_list_unlink_(struct list_head *entry)
 {
 	if (IL_DEBUG_ON_(entry->next == LIST_POISON1 || entry->prev == LIST_POISON2,
 			 "entry is already deleted", entry) ||
@@ -89,8 +89,8 @@ static inline void INIT_LIST_HEAD(struct list_head *list)
  * @prev: The link to go before it.
  * @next: The link that now follows @prev.
  */
-static IL_DEBUG_CHECKED_ void __list_add(struct list_head *entry, struct list_head *prev,
-					 struct list_head *next)
+static inline void __list_add(struct list_head *entry, struct list_head *prev,
+			      struct list_head *next)
 {
 	if (IL_DEBUG_ON_(!prev || !next || prev->next != next || next->prev != prev,
 			 "corrupt or uninitialised list", entry) ||
@@ -113,7 +113,7 @@ static inline void __list_del(struct list_head *prev, struct list_head *next)
  * __list_del_entry() - Take an entry off its list, and leave its own links as they are.
  * @entry: The entry.
  */
-static IL_DEBUG_CHECKED_ void __list_del_entry(struct list_head *entry)
+static inline void __list_del_entry(struct list_head *entry)
 {
 	il_linux_list_unlink_(entry);
 }
@@ -123,7 +123,7 @@ static IL_DEBUG_CHECKED_ void __list_del_entry(struct list_head *entry)
  * @entry: An entry that is on no list.
  * @head: The list, or an entry to insert after.
  */
-static IL_DEBUG_CHECKED_ void list_add(struct list_head *entry, struct list_head *head)
+static inline void list_add(struct list_head *entry, struct list_head *head)
 {
 	__list_add(entry, head, head->next);
 }
@@ -133,7 +133,7 @@ static IL_DEBUG_CHECKED_ void list_add(struct list_head *entry, struct list_head
  * @entry: An entry that is on no list.
  * @head: The list, or an entry to insert before.
  */
-static IL_DEBUG_CHECKED_ void list_add_tail(struct list_head *entry, struct list_head *head)
+static inline void list_add_tail(struct list_head *entry, struct list_head *head)
 {
 	__list_add(entry, head->prev, head);
 }
@@ -142,7 +142,7 @@ static IL_DEBUG_CHECKED_ void list_add_tail(struct list_head *entry, struct list
  * list_del() - Take an entry off its list and poison its links.
  * @entry: The entry. It may be added again, but not deleted again.
  */
-static IL_DEBUG_CHECKED_ void list_del(struct list_head *entry)
+static inline void list_del(struct list_head *entry)
 {
 	if (!il_linux_list_unlink_(entry))
 		return;
@@ -154,7 +154,7 @@ static IL_DEBUG_CHECKED_ void list_del(struct list_head *entry)
  * list_del_init() - Take an entry off its list and initialise it.
  * @entry: The entry. list_empty() is then true of it, and it may be deleted again.
  */
-static IL_DEBUG_CHECKED_ void list_del_init(struct list_head *entry)
+static inline void list_del_init(struct list_head *entry)
 {
 	if (il_linux_list_unlink_(entry))
 		INIT_LIST_HEAD(entry);
@@ -166,7 +166,7 @@ static IL_DEBUG_CHECKED_ void list_del_init(struct list_head *entry)
  *
  * A thread that finds list_empty_careful() true of @entry sees all that came before this call.
  */
-static IL_DEBUG_CHECKED_ void list_del_init_careful(struct list_head *entry)
+static inline void list_del_init_careful(struct list_head *entry)
 {
 	if (!il_linux_list_unlink_(entry))
 		return;
@@ -290,7 +290,7 @@ static inline void list_swap(struct list_head *entry1, struct list_head *entry2)
  * @list: The entry.
  * @head: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void list_move(struct list_head *list, struct list_head *head)
+static inline void list_move(struct list_head *list, struct list_head *head)
 {
 	if (il_linux_list_unlink_(list))
 		list_add(list, head);
@@ -301,7 +301,7 @@ static IL_DEBUG_CHECKED_ void list_move(struct list_head *list, struct list_head
  * @list: The entry.
  * @head: The list that takes it.
  */
-static IL_DEBUG_CHECKED_ void list_move_tail(struct list_head *list, struct list_head *head)
+static inline void list_move_tail(struct list_head *list, struct list_head *head)
 {
 	if (il_linux_list_unlink_(list))
 		list_add_tail(list, head);
@@ -324,7 +324,7 @@ static inline void list_bulk_move_tail(struct list_head *head, struct list_head 
  * list_rotate_left() - Move a list's first entry, if any, to the back.
  * @head: The list.
  */
-static IL_DEBUG_CHECKED_ void list_rotate_left(struct list_head *head)
+static inline void list_rotate_left(struct list_head *head)
 {
 	if (!list_empty(head))
 		list_move_tail(head->next, head);
@@ -335,7 +335,7 @@ static IL_DEBUG_CHECKED_ void list_rotate_left(struct list_head *head)
  * @list: The entry.
  * @head: The list.
  */
-static IL_DEBUG_CHECKED_ void list_rotate_to_front(struct list_head *list, struct list_head *head)
+static inline void list_rotate_to_front(struct list_head *list, struct list_head *head)
 {
 	list_move_tail(head, list);
 }
