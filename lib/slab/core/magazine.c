@@ -106,7 +106,6 @@ static size_t magazine_top(const struct il_magazine *magazine)
 	const uintptr_t top = __atomic_load_n(&magazine->stack->top, __ATOMIC_SEQ_CST);
 	const size_t index = (top - (uintptr_t)magazine->cells) / sizeof(void *);
 
-	il_checker_acquire(&magazine->stack->top);
 	return index > magazine->floor && index <= magazine->capacity ? index : magazine->floor;
 }
 
@@ -204,6 +203,7 @@ struct il_sealing il_magazines_seal(struct il_cache *cache)
 				magazine->floor = magazine_top(magazine);
 			else
 				result.stranded += magazine_top(magazine) - magazine->floor;
+			il_checker_acquire(&magazine->stack->top);
 		}
 		result.sealed += il_magazine_sealed(magazine);
 	}
