@@ -30,10 +30,11 @@ inlay-hosted-objs += $(addprefix lib/slab/core/, \
 	take.o thread.o)
 inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
-	annotated.o checked.o debug.o env.o faults.o guard.o links.o \
-	misuse.o passthrough.o shadow.o stack.o \
+	annotated.o checked.o debug.o env.o faults.o guard.o guest.o links.o \
+	misuse.o passthrough.o sample.o shadow.o stack.o \
 	uncached.o warning.o)
-inlay-hosted-objs += $(addprefix lib/slab/report/,budgets.o live.o report.o stats.o text.o)
+inlay-hosted-objs += $(addprefix lib/slab/report/, \
+	audit.o budgets.o explain.o live.o profile.o report.o stats.o text.o)
 
 # libinlay-world, less its SQLite store: the Makefile adds one of the other two.
 inlay-world-objs := $(addprefix lib/world/, \

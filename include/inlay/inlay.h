@@ -43,6 +43,7 @@
 
 #if IL_HOSTED && defined(__linux__)
 #include <inlay/budget.h>
+#include <inlay/inspect.h>
 #include <inlay/links.h>
 #include <inlay/object.h>
 #include <inlay/slab.h>

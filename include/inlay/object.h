@@ -49,8 +49,8 @@ IL_API_ size_t il_usable_size(const void *object);
  * If the cache has IL_LINKS(), they are already unlinked in @to. One that @relink leaves in use in
  * @from goes to the bug handler, and @from then stays allocated.
  *
- * An object stays if its slab is dense, if its cache has a constructor or a destructor, or if there
- * is no room for it. Under a checker, or debug checks that take the mutex, no slab counts as
+ * An object stays if its slab is dense, if its cache has a constructor or a destructor, if it has a
+ * guard page, or if there is no room for it. Under a checker, or debug checks that take the mutex, no slab counts as
  * dense, so that a forgotten pointer shows; the copy is then an allocation like any other. Leaves
  * errno alone.
  *

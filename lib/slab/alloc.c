@@ -5,6 +5,7 @@
 #include "../bug.h"
 #include "debug/checked.h"
 #include "debug/faults.h"
+#include "debug/sample.h"
 #include "reclaim.h"
 
 #include <string.h>
@@ -72,11 +73,14 @@ static bool alloc_get(struct il_cache *cache, size_t n, void **objects, struct i
 	return true;
 }
 
-/* The last step of each allocation. Returns the object. */
-static IL_INLINE_ void *alloc_finish(struct il_cache *cache, unsigned watch, void *object)
+/* Returns the object, or the guest that takes its place. */
+__attribute__((__noinline__)) static void *alloc_finish(struct il_cache *cache, void *object,
+							bool sample, struct il_request request)
 {
-	if (watch & IL_WATCH_LINKS && !cache->ctor)
-		il_links_clear(cache->links, object);
+	if (sample)
+		object = il_sample_begin(cache, object, request);
+	if (cache->links && !cache->ctor)
+		il_links_init(cache->links, object);
 	return object;
 }
 
@@ -88,8 +92,10 @@ static bool alloc_objects(struct il_cache *cache, size_t n, void **objects,
 	const bool done = alloc_get(cache, n, objects, request);
 	const unsigned watch = il_read(cache->watch);
 
-	for (size_t i = 0; done && watch && i < n; i++)
-		objects[i] = alloc_finish(cache, watch, objects[i]);
+	for (size_t i = 0; done && watch & ~IL_WATCH_STATES && i < n; i++)
+		objects[i] =
+			alloc_finish(cache, objects[i],
+				     watch & IL_WATCH_SAMPLES && il_sample_roll(cache), request);
 	il_caller_leave(outer);
 	return done;
 }
@@ -113,7 +119,11 @@ static IL_INLINE_ void *alloc_one(struct il_cache *cache, struct il_request requ
 		return alloc_long(cache, request);
 	if (watch & IL_WATCH_STATES)
 		il_checked_open(cache, object);
-	return alloc_finish(cache, watch, object);
+	if (watch & IL_WATCH_SAMPLES && il_unlikely_(il_sample_roll(cache)))
+		return alloc_finish(cache, object, true, request);
+	if (watch & IL_WATCH_LINKS && !cache->ctor)
+		return il_links_clear(cache->links, object);
+	return object;
 }
 
 void *il_alloc_object(struct il_cache *cache, struct il_request request)

@@ -9,8 +9,10 @@
 #include "debug/env.h"
 #include "debug/faults.h"
 #include "debug/guard.h"
+#include "debug/guest.h"
 #include "debug/misuse.h"
 #include "debug/modes.h"
+#include "debug/sample.h"
 #include "debug/stack.h"
 #include "life.h"
 #include "reclaim.h"
@@ -40,6 +42,7 @@ static const struct il_cache_ops cache_plain_ops = {
 	.construct = il_cache_construct,
 	.destruct = il_cache_destruct,
 	.reject = il_misuse_cell,
+	.dismiss = il_guest_dismiss,
 };
 
 static void cache_choose_mode(struct il_cache *cache, unsigned flags, const struct il_env *env)
@@ -158,6 +161,7 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 		return NULL;
 	}
 	cache_take_slot(cache);
+	il_sampling_start(cache, &env->sampling);
 	return cache;
 }
 
@@ -232,6 +236,7 @@ int il_cache_unmake(struct il_cache *cache, const void *caller)
 
 	il_threads_free_orphans(cache);
 	il_registry_del(cache);
+	il_sampling_stop(cache);
 	cache_release(cache);
 	return 0;
 }

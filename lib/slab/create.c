@@ -5,6 +5,7 @@
 #include "process.h"
 
 #include <inlay/budget.h>
+#include <inlay/inspect.h>
 #include <inlay/object.h>
 #include <inlay/zone.h>
 
@@ -18,7 +19,9 @@
  */
 __attribute__((__used__)) static void (*const create_whole_library[])(void) = {
 	(void (*)(void))il_cache_fail_every,
+	(void (*)(void))il_cache_print_profile,
 	(void (*)(void))il_cache_print_slabinfo,
+	(void (*)(void))il_explain_fault,
 	(void (*)(void))il_move,
 };
 

@@ -3,17 +3,21 @@
 #include "alloc.h"
 #include "debug/checked.h"
 #include "debug/misuse.h"
+#include "debug/sample.h"
 #include "reclaim.h"
 
 /* The links of what is not a live object mean nothing, and may not even be mapped. */
 static void free_watched(struct il_cache *cache, void *object, const void *caller)
 {
 	const struct il_cache_ops *const ops = cache->ops;
+	const bool live = ops->size_of ? ops->size_of(cache, object) != 0 :
+					 il_place_of(cache, object).slab != NULL;
 
-	if (!ops->size_of && !il_place_of(cache, object).slab)
+	if (!live && !ops->size_of)
 		il_misuse_free(cache, object);
-	else if ((ops->size_of && !ops->size_of(cache, object)) ||
-		 !il_misuse_if_linked(cache, "free of a linked object", "il_cache_free", object))
+	else if (!live ||
+		 (!il_misuse_if_linked(cache, "free of a linked object", "il_cache_free", object) &&
+		  !il_sample_end(cache, object)))
 		ops->put(cache, 1, &object, caller);
 }
 
@@ -58,6 +62,8 @@ static IL_INLINE_ bool free_short(struct il_cache *cache, void *object)
 		if (il_unlikely_(!place.slab))
 			return false;
 	}
+	if (watch & IL_WATCH_SAMPLES && il_unlikely_(il_sample_is_marked(place)))
+		return false;
 	if (watch & IL_WATCH_LINKS && il_links_find_used(cache->links, object))
 		return false;
 	if (watch & IL_WATCH_STATES && il_unlikely_(!il_checked_claim(place)))

@@ -27,6 +27,8 @@
 /* The value of cache->limit when there is none. */
 #define IL_NO_LIMIT PTRDIFF_MAX
 
+struct il_guest;
+
 struct il_request {
 	const void
 		*caller; /* the return address of the public call: a tracked stack starts there */
@@ -59,6 +61,9 @@ struct il_cache_ops {
 
 	/* Reports a cell that came back to the slabs, but was not one that they had handed out. */
 	void (*reject)(const struct il_cache *cache, const void *cell);
+
+	/* Only if it has guests: ends one that came back to the slabs, and returns its stand-in. */
+	void *(*dismiss)(struct il_guest *guest);
 
 	/* Optional: sends to the slabs any free cells that the mode keeps for itself. */
 	void (*drain)(struct il_cache *cache, bool idle, const char *where);
@@ -153,7 +158,8 @@ enum il_failure {
 
 /* What a call must do besides a pop or a push. Any of these keeps the untyped calls out of line. */
 #define IL_WATCH_LINKS 0x1U
-#define IL_WATCH_STATES 0x2U /* debug/checked.h */
+#define IL_WATCH_STATES 0x2U  /* debug/checked.h */
+#define IL_WATCH_SAMPLES 0x4U /* debug/sample.h */
 
 struct il_cache {
 	struct il_cache_head_v2_ head;
@@ -161,6 +167,7 @@ struct il_cache {
 	/* Changed under the cache's lock, and read without it. */
 	size_t slot; /* as head.slot, for the library's own pop and push */
 	unsigned watch;
+	size_t sample_chance; /* out of SIZE_MAX */
 
 	/* Fixed at creation. */
 	const struct il_cache_ops *ops;
@@ -219,6 +226,8 @@ struct il_cache {
 	size_t destructing;	    /* cells whose destructor is running, with the lock dropped */
 	pthread_cond_t destructed;
 	struct il_quarantine quarantine;
+	struct il_sampling sampling;
+	struct il_hlist samples; /* a chain */
 };
 
 /* Returns 0, or the constructor's error as a positive number. */
@@ -227,7 +236,7 @@ static inline int il_cache_construct(const struct il_cache *cache, void *object)
 	if (!cache->ctor)
 		return 0;
 	if (cache->links)
-		il_links_clear(cache->links, object);
+		il_links_init(cache->links, object);
 
 	const int err = cache->ctor(object, cache->arg);
 

@@ -5,6 +5,7 @@
 #include "core/charge.h"
 #include "debug/checked.h"
 #include "debug/misuse.h"
+#include "debug/sample.h"
 #include "owner.h"
 #include "reclaim.h"
 
@@ -76,6 +77,7 @@ static void *move_object(struct il_owned owned, void *object,
 	memcpy(copy, object, owned.size);
 	if (cache->links)
 		il_links_detach(cache->links, copy);
+	il_sample_move(cache, object, copy);
 	il_checker_before_callback();
 	if (relink)
 		relink(object, copy, arg);
@@ -98,7 +100,7 @@ void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), voi
 
 	const struct il_owned owned = il_owner_of(object, __func__, IL_CALLER);
 
-	if (!owned.cache || owned.cache->ctor || owned.cache->dtor)
+	if (!owned.cache || owned.cache->ctor || owned.cache->dtor || il_is_guest(owned))
 		return object;
 
 	const void *const outer = il_caller_enter(IL_CALLER);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* il_free() and il_usable_size(), and the search for an object's cache that they need. */
 #include "alloc.h"
+#include "debug/guest.h"
 #include "debug/misuse.h"
 #include "debug/shadow.h"
 #include "owner.h"
@@ -11,8 +12,10 @@ struct il_owned il_owner_of_checked(const void *object, const char *where, const
 {
 	struct il_slab *const slab = il_map_find(object);
 	struct il_cache *const cache = slab ? slab->cache : il_shadow_find(object);
-	const size_t size = cache && cache->ops->size_of ? cache->ops->size_of(cache, object) : 0;
+	size_t size = cache && cache->ops->size_of ? cache->ops->size_of(cache, object) : 0;
 
+	if (slab && slab->guest && (size || !cache->ops->size_of))
+		size = il_guest_size_of(slab->guest, object);
 	if (size)
 		return (struct il_owned){ cache, slab, size };
 

@@ -15,6 +15,7 @@ static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 
 	if (torn) {
 		il_cache_route(cache);
+		il_chain_mend(&cache->samples);
 		il_magazines_mend(cache);
 	}
 	if (torn || cache->slabs.walkers)

@@ -6,11 +6,12 @@
 #include "core/charge.h"
 #include "core/registry.h"
 #include "debug/misuse.h"
+#include "debug/sample.h"
 #include "life.h"
 #include "owner.h"
 #include "reclaim.h"
 
-#include <inlay/zone.h>
+#include <inlay/inspect.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct il_zone {
 	struct il_links *links;		 /* which those point to */
 	size_t least_size;		 /* that has room for them */
 	struct il_env env;
+	struct il_sampling sampling; /* under il_registry.lock */
 	struct il_allocator allocator;
 	size_t classless_failures; /* atomic: allocations for which no class could be made */
 	char name[];
@@ -69,6 +71,8 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 	if (made && !__atomic_compare_exchange_n(&zone->classes[index], &found, made, false,
 						 __ATOMIC_RELEASE, __ATOMIC_RELAXED))
 		il_cache_unmake(made, NULL);
+	else if (made)
+		il_sampling_follow(made, &zone->sampling);
 	return zone_class(zone, index);
 }
 
@@ -200,7 +204,7 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 	}
 
 	/* A watched object always moves, so that a stale pointer shows. */
-	if (!owned.cache->ops->thorough &&
+	if (!owned.cache->ops->thorough && !il_is_guest(owned) &&
 	    zone_class(zone, il_zone_class_(il_size_max_(size, 1))) == owned.cache)
 		return object;
 
@@ -343,4 +347,30 @@ void il_zone_stats(struct il_zone *zone, struct il_zone_info *info)
 		info->limit_failures += part.limit_failures;
 		info->memory_failures += part.memory_failures;
 	}
+}
+
+int il_zone_sample(struct il_zone *zone, size_t every, unsigned flags)
+{
+	const int err = il_sampling_set(&zone->sampling, every, flags);
+
+	for (size_t index = 0; !err && index < IL_ZONE_CLASSES_; index++) {
+		struct il_cache *const cache = zone_class(zone, index);
+
+		if (cache)
+			il_sampling_follow(cache, &zone->sampling);
+	}
+	return err;
+}
+
+ptrdiff_t il_zone_audit(struct il_zone *zone, void (*visit)(void *object, void *arg), void *arg)
+{
+	ptrdiff_t total = il_links_have_node(zone->links) ? 0 : -EINVAL;
+
+	for (size_t index = 0; total >= 0 && index < IL_ZONE_CLASSES_; index++) {
+		struct il_cache *const cache = zone_class(zone, index);
+		const ptrdiff_t found = cache ? il_cache_audit(cache, visit, arg) : 0;
+
+		total = found < 0 ? found : total + found;
+	}
+	return total;
 }

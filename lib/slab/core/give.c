@@ -59,11 +59,32 @@ static void slab_note_given(struct il_slab *slab, bool active)
 	slab->active |= active;
 }
 
+/* Returns the cell that has stood in for a guest. Drops the lock meanwhile. */
+static void *slabs_dismiss(struct il_cache *cache, struct il_slab *slab)
+{
+	il_publish(slab->cells, 0);
+	il_unlock(&cache->lock);
+
+	void *const stand_in = cache->ops->dismiss(slab->guest);
+
+	il_lock(&cache->lock);
+	return stand_in;
+}
+
 /* Frees the first of @n cells, and any run that it begins. Returns how many cells that was. */
 static size_t slabs_put_first(struct il_cache *cache, size_t n, void *const *cells,
 			      struct il_yield *yield)
 {
-	const struct il_place place = il_place_of(cache, cells[0]);
+	struct il_place place = il_place_of(cache, cells[0]);
+	void *stand_in;
+
+	if (il_unlikely_(place.slab && place.slab->guest)) {
+		stand_in = slabs_dismiss(cache, place.slab);
+		place = il_place_of(cache, stand_in);
+		cells = &stand_in;
+		n = 1;
+	}
+
 	struct il_slab *const slab = place.slab;
 	const size_t index = place.index;
 

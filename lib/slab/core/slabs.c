@@ -86,6 +86,7 @@ static struct il_slab *slab_create(struct il_cache *cache)
 	if (!slab)
 		return NULL;
 	slab->cache = cache;
+	slab->cells = (uint32_t)cells;
 	if (side)
 		slab->side = (char *)slab + bytes + -((uintptr_t)slab + bytes) % IL_CACHE_LINE;
 	memset(slab->bitmap, 0xff, words * sizeof(unsigned long));
@@ -203,6 +204,7 @@ void il_slab_retire(struct il_slab *slab, struct il_yield *yield)
 	/* Spare pages stay charged, through the cache's share. */
 	if (il_slabs_are_huge(cache))
 		il_budget_refund(cache->budget, slab->resident_bytes);
+	free(slab->samples);
 	free(slab);
 	il_lock(&cache->lock);
 }

@@ -11,6 +11,12 @@
 
 #define IL_WORD_BITS (sizeof(unsigned long) * 8)
 
+/* The sampled cells among those of one word of a slab's bitmap. */
+struct il_sample_group {
+	unsigned long marks; /* may be read without the lock */
+	struct il_sample *first;
+};
+
 /* The fields that a free uses come last, so that they share cache lines with the bitmap. */
 struct il_slab {
 	struct il_hlist_node link;    /* in slabs.all */
@@ -19,11 +25,14 @@ struct il_slab {
 		trim_link;	/* in slabs.untrimmed, unless no cell has come back since a trim */
 	size_t resident_prefix; /* so many bytes from the start are known to be resident */
 	size_t resident_bytes;
-	char *side;	  /* cache->side_bytes for each cell, zeroed at first */
-	uint32_t trims;	  /* how often it has released pages */
-	uint32_t walkers; /* in il_slabs_for_each(), which may be without the lock */
+	struct il_guest *guest; /* if it is a guest's, and so on none of the cache's lists */
+	uint32_t trims;		/* how often it has released pages */
+	uint32_t walkers;	/* in il_slabs_for_each(), which may be without the lock */
 	struct il_span span;
 	struct il_cache *cache;
+	char *side;			 /* cache->side_bytes for each cell, zeroed at first */
+	struct il_sample_group *samples; /* atomic; NULL until one of its cells is sampled */
+	uint32_t cells; /* cache->slab_cells, but 1 for a guest and 0 after it; atomic */
 	uint32_t free_cells;
 	uint32_t refile_at;  /* with so many free cells it must move to another list */
 	uint16_t first_word; /* no bit is set below this word */
@@ -66,7 +75,7 @@ static IL_INLINE_ struct il_place il_place_of(const struct il_cache *cache, cons
 	if (il_likely_(slab && slab->cache == cache)) {
 		const size_t index = il_cell_index(cache->divisor, cell, slab->span.base);
 
-		if (il_likely_(index < cache->slab_cells))
+		if (il_likely_(index < il_read(slab->cells)))
 			return (struct il_place){ slab, index };
 	}
 	return (struct il_place){ NULL, 0 };

@@ -2,6 +2,7 @@
 #include "checked.h"
 
 #include "../core/cells.h"
+#include "guest.h"
 #include "misuse.h"
 #include "modes.h"
 
@@ -56,4 +57,5 @@ const struct il_cache_ops il_checked_ops = {
 	.put = checked_put,
 	.size_of = checked_size_of,
 	.reject = il_misuse_cell,
+	.dismiss = il_guest_dismiss,
 };

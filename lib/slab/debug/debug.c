@@ -12,7 +12,6 @@
 /* As a pointer each is invalid, and as a number too large to pass for right. */
 #define DEBUG_NEW_BYTE 0x5a
 #define DEBUG_FREED_BYTE 0x6b
-#define DEBUG_RED_BYTE 0xcc
 
 #define DEBUG_QUARANTINE_OBJECTS 4096U
 #define DEBUG_QUARANTINE_BYTES ((size_t)1 << 20)
@@ -23,33 +22,12 @@ static void debug_fill(const struct il_cache *cache, unsigned char *object, size
 {
 	il_checker_mark(object - cache->margin, cache->stride, IL_MARK_DEFINED);
 	if (cache->checks & IL_CACHE_RED_ZONE) {
-		memset(object - IL_RED_ZONE, DEBUG_RED_BYTE, IL_RED_ZONE);
-		memset(object + size, DEBUG_RED_BYTE, IL_RED_ZONE);
+		memset(object - IL_RED_ZONE, IL_RED_BYTE, IL_RED_ZONE);
+		memset(object + size, IL_RED_BYTE, IL_RED_ZONE);
 	}
 	if (cache->checks & IL_CACHE_POISON)
 		memset(object, fill, size);
 	il_checker_mark(object - cache->margin, cache->stride, IL_MARK_NO_ACCESS);
-}
-
-/* Looks for bytes other than @fill among the @bytes at @offset from @object. */
-static bool debug_find(const unsigned char *object, ptrdiff_t offset, size_t bytes,
-		       unsigned char fill, struct il_damage *damage)
-{
-	const unsigned char *const start = object + offset;
-
-	il_checker_mark(start, bytes, IL_MARK_DEFINED);
-	if (start[0] != fill || memcmp(start, start + 1, bytes - 1) != 0) {
-		damage->expected = fill;
-		for (size_t i = bytes; i--;) {
-			if (start[i] != fill) {
-				damage->offset = offset + (ptrdiff_t)i;
-				damage->found = start[i];
-				damage->bytes++;
-			}
-		}
-	}
-	il_checker_mark(start, bytes, IL_MARK_NO_ACCESS);
-	return damage->bytes;
 }
 
 /*
@@ -64,12 +42,12 @@ static bool debug_verify(const struct il_cache *cache, const unsigned char *obje
 	struct il_damage damage = { .where = where };
 	const char *what;
 
-	if (red && debug_find(object, (ptrdiff_t)size, IL_RED_ZONE, DEBUG_RED_BYTE, &damage))
+	if (red && il_guard_find_damage(object, (ptrdiff_t)size, IL_RED_ZONE, IL_RED_BYTE, &damage))
 		what = "write past the end of an object";
-	else if (red &&
-		 debug_find(object, -(ptrdiff_t)IL_RED_ZONE, IL_RED_ZONE, DEBUG_RED_BYTE, &damage))
+	else if (red && il_guard_find_damage(object, -(ptrdiff_t)IL_RED_ZONE, IL_RED_ZONE,
+					     IL_RED_BYTE, &damage))
 		what = "write before the start of an object";
-	else if (poisoned && debug_find(object, 0, size, DEBUG_FREED_BYTE, &damage))
+	else if (poisoned && il_guard_find_damage(object, 0, size, DEBUG_FREED_BYTE, &damage))
 		what = "write after free";
 	else
 		return true;

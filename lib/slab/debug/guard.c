@@ -2,7 +2,8 @@
 #include "guard.h"
 
 #include "../../checker.h"
-#include "misuse.h"
+
+#include <string.h>
 
 void il_guard_plan(struct il_cache *cache, bool keep_copy)
 {
@@ -46,4 +47,24 @@ struct il_record *il_guard_claim(const struct il_cache *cache, void *object)
 		return record;
 	il_misuse_free(cache, object);
 	return NULL;
+}
+
+bool il_guard_find_damage(const unsigned char *object, ptrdiff_t offset, size_t bytes,
+			  unsigned char fill, struct il_damage *damage)
+{
+	const unsigned char *const start = object + offset;
+
+	il_checker_mark(start, bytes, IL_MARK_DEFINED);
+	if (start[0] != fill || memcmp(start, start + 1, bytes - 1) != 0) {
+		damage->expected = fill;
+		for (size_t i = bytes; i--;) {
+			if (start[i] != fill) {
+				damage->offset = offset + (ptrdiff_t)i;
+				damage->found = start[i];
+				damage->bytes++;
+			}
+		}
+	}
+	il_checker_mark(start, bytes, IL_MARK_NO_ACCESS);
+	return damage->bytes;
 }

@@ -4,9 +4,11 @@
 #define IL_LIB_SLAB_GUARD_H_
 
 #include "../core/slabs.h"
+#include "misuse.h"
 
 /* The least margin on each side of an object that has margins. */
 #define IL_RED_ZONE 16U
+#define IL_RED_BYTE 0xcc
 
 struct il_record {
 	bool live;
@@ -47,5 +49,9 @@ size_t il_guard_size_of(const struct il_cache *cache, const void *object);
 
 /* Ends the life of @object; of two racing calls one does. NULL, and a report, if it had none. */
 struct il_record *il_guard_claim(const struct il_cache *cache, void *object);
+
+/* Looks for bytes other than @fill among the @bytes at @offset from @object. */
+bool il_guard_find_damage(const unsigned char *object, ptrdiff_t offset, size_t bytes,
+			  unsigned char fill, struct il_damage *damage);
 
 #endif

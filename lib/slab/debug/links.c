@@ -54,10 +54,30 @@ struct il_links *il_links_copy(const struct il_links *links)
 	return copy;
 }
 
-void il_links_clear(const struct il_links *links, void *object)
+bool il_links_have_node(const struct il_links *links)
+{
+	if (!links)
+		return false;
+	il_links_for_each(link, links) {
+		if (il_link_is_node(link))
+			return true;
+	}
+	return false;
+}
+
+void *il_links_clear(const struct il_links *links, void *object)
 {
 	il_links_for_each(link, links)
 		il_link_clear_((char *)object + link->offset, link->kind);
+	return object;
+}
+
+void il_links_init(const struct il_links *links, void *object)
+{
+	il_links_clear(links, object);
+	il_links_for_each(link, links)
+		il_checker_mark((char *)object + link->offset, links_sizes[link->kind],
+				IL_MARK_WRITTEN);
 }
 
 void il_links_detach(const struct il_links *links, void *object)

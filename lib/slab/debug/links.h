@@ -24,7 +24,13 @@ size_t il_links_extent(const struct il_links *links);
 /* One block for free(), with the names in it. NULL without memory. */
 struct il_links *il_links_copy(const struct il_links *links);
 
-void il_links_clear(const struct il_links *links, void *object);
+bool il_links_have_node(const struct il_links *links);
+
+/* Returns @object. */
+void *il_links_clear(const struct il_links *links, void *object);
+
+/* The same, for an object that a checker may be watching. */
+void il_links_init(const struct il_links *links, void *object);
 
 /* For the copy of a moving object: unlinks what is in use, and keeps keys, hashes and ticks. */
 void il_links_detach(const struct il_links *links, void *object);

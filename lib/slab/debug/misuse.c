@@ -5,6 +5,7 @@
 #include "../../checker.h"
 #include "../report/text.h"
 #include "guard.h"
+#include "guest.h"
 #include "shadow.h"
 #include "stack.h"
 
@@ -37,12 +38,11 @@ static void misuse_print_cache(const char *role, const struct il_cache *cache, F
 	fprintf(out, ", objects of %zu bytes\n", cache->size);
 }
 
-static void misuse_print_history(const struct il_record *record, FILE *out)
+static void misuse_print_history(const struct il_stack *allocated, const struct il_stack *freed,
+				 FILE *out)
 {
-	const struct il_stack *const freed = __atomic_load_n(&record->freed, __ATOMIC_ACQUIRE);
-
 	fputs("  allocated at:\n", out);
-	il_stack_print(__atomic_load_n(&record->allocated, __ATOMIC_ACQUIRE), out);
+	il_stack_print(allocated, out);
 	if (freed) {
 		fputs("  freed at:\n", out);
 		il_stack_print(freed, out);
@@ -75,8 +75,14 @@ static void misuse_print_place(const struct misuse *misuse, FILE *out)
 	if (offset != start)
 		fprintf(out, "  points to offset %td of object %p\n", (ptrdiff_t)(offset - start),
 			(void *)(slab->span.base + start));
-	if (owner->checks & IL_CACHE_TRACK)
-		misuse_print_history(il_slab_record(slab, index), out);
+	if (owner->checks & IL_CACHE_TRACK) {
+		const struct il_record *const record = il_slab_record(slab, index);
+
+		misuse_print_history(__atomic_load_n(&record->allocated, __ATOMIC_ACQUIRE),
+				     __atomic_load_n(&record->freed, __ATOMIC_ACQUIRE), out);
+	} else if (slab->guest && (slab->guest->freed || il_read(slab->guest->group.marks))) {
+		misuse_print_history(slab->guest->allocated, slab->guest->freed, out);
+	}
 }
 
 static void misuse_report(const struct misuse *misuse)

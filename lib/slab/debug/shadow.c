@@ -8,10 +8,12 @@
 #define SHADOW_LEVELS (UINTPTR_MAX > UINT32_MAX ? 4 : 3)
 #define SHADOW_FANOUT ((size_t)1 << SHADOW_BITS)
 
+#define SHADOW_TAG_MASK ((uintptr_t)(UINT64_MAX << 56))
+
 /* All zero if no object has been at its address. An erased one keeps only its size. */
 struct shadow_entry {
 	struct il_cache *cache;
-	size_t size;
+	size_t size; /* and the block's tag, in the bits where an address has it */
 };
 
 static void *shadow_root;
@@ -54,7 +56,7 @@ bool il_shadow_insert(const void *block, struct il_cache *cache, size_t size)
 	if (!entry)
 		return false;
 	il_write(entry->cache, cache);
-	il_write(entry->size, size);
+	il_write(entry->size, size | ((uintptr_t)block & SHADOW_TAG_MASK));
 	return true;
 }
 
@@ -74,10 +76,48 @@ size_t il_shadow_size(const void *address, const struct il_cache *cache)
 {
 	const struct shadow_entry *const entry = shadow_entry(address, false);
 
-	return entry && il_read(entry->cache) == cache ? il_read(entry->size) : 0;
+	return entry && il_read(entry->cache) == cache ? il_read(entry->size) & ~SHADOW_TAG_MASK :
+							 0;
 }
 
 bool il_shadow_was_erased(const void *address)
 {
 	return il_shadow_size(address, NULL) != 0;
+}
+
+/* The first leaf from the one numbered *@number on, which it updates. NULL after the last. */
+static const struct shadow_entry *shadow_next_leaf(uint64_t *number)
+{
+	while (!(*number >> (SHADOW_LEVELS - 1) * SHADOW_BITS)) {
+		void *node = __atomic_load_n(&shadow_root, __ATOMIC_ACQUIRE);
+		int shift = (SHADOW_LEVELS - 1) * SHADOW_BITS;
+
+		while (node && shift) {
+			shift -= SHADOW_BITS;
+			node = __atomic_load_n((void **)node +
+						       (*number >> shift & (SHADOW_FANOUT - 1)),
+					       __ATOMIC_ACQUIRE);
+		}
+		if (node)
+			return node;
+		*number = ((*number >> shift) + 1) << shift;
+	}
+	return NULL;
+}
+
+void il_shadow_for_each(const struct il_cache *cache, void (*visit)(void *object, void *arg),
+			void *arg)
+{
+	const struct shadow_entry *leaf;
+
+	for (uint64_t number = 0; (leaf = shadow_next_leaf(&number)); number++) {
+		for (size_t i = 0; i < SHADOW_FANOUT; i++) {
+			const uintptr_t address =
+				((uintptr_t)number * SHADOW_FANOUT + i) * IL_SHADOW_GRAIN;
+
+			if (il_read(leaf[i].cache) == cache)
+				visit((void *)(address | (il_read(leaf[i].size) & SHADOW_TAG_MASK)),
+				      arg);
+		}
+	}
 }

@@ -26,4 +26,8 @@ size_t il_shadow_size(const void *address, const struct il_cache *cache);
 /* Was the last object at @address erased? */
 bool il_shadow_was_erased(const void *address);
 
+/* Calls @visit on each object of @cache, in time that follows the heap of the whole process. */
+void il_shadow_for_each(const struct il_cache *cache, void (*visit)(void *object, void *arg),
+			void *arg);
+
 #endif

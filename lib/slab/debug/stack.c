@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "stack.h"
 
+#include "../../checker.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +57,16 @@ static const struct il_stack **stack_bucket(const struct il_stack *stack)
 	return &stack_buckets[(hash ^ hash >> 12) % STACK_BUCKETS];
 }
 
+/* Not by memcmp(): TSan would see its reads, and not the atomics that order them. */
+static bool stack_equals(const struct il_stack *a, const struct il_stack *b)
+{
+	size_t depth = 0;
+
+	while (depth < a->depth && a->frames[depth] == b->frames[depth])
+		depth++;
+	return depth == a->depth && depth == b->depth;
+}
+
 const struct il_stack *il_stack_capture(const void *caller)
 {
 	struct il_stack wanted = { .next = NULL };
@@ -66,8 +78,9 @@ const struct il_stack *il_stack_capture(const void *caller)
 
 	wanted.next = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
 	do {
+		il_checker_acquire(bucket);
 		for (const struct il_stack *known = wanted.next; known; known = known->next) {
-			if (!memcmp(known->frames, wanted.frames, sizeof(wanted.frames))) {
+			if (stack_equals(known, &wanted)) {
 				free(copy);
 				return known;
 			}
@@ -76,6 +89,8 @@ const struct il_stack *il_stack_capture(const void *caller)
 			return NULL;
 		wanted.id = il_add(stack_last_id, 1);
 		*copy = wanted;
+		il_checker_mark(copy, sizeof(*copy), IL_MARK_WRITTEN);
+		il_checker_release(bucket);
 	} while (!__atomic_compare_exchange_n(bucket, &wanted.next, copy, false, __ATOMIC_ACQ_REL,
 					      __ATOMIC_ACQUIRE));
 	return copy;
@@ -104,4 +119,14 @@ void il_stack_print(const struct il_stack *stack, FILE *out)
 			fprintf(out, "    #%zu [%p]\n", i, stack->frames[i]);
 	}
 	free(names);
+}
+
+bool il_stack_write_frame(const struct il_stack *stack, size_t depth, int fd)
+{
+#if STACK_CAN_UNWIND
+	backtrace_symbols_fd(&stack->frames[depth], 1, fd);
+#else
+	(void)stack, (void)depth, (void)fd;
+#endif
+	return STACK_CAN_UNWIND;
 }

@@ -26,4 +26,7 @@ size_t il_stack_last_id(void);
 /* An indented line for each frame, or one that says that @stack is NULL. */
 void il_stack_print(const struct il_stack *stack, FILE *out);
 
+/* A frame's name and a newline, from a signal handler. False if there is no way to name it. */
+bool il_stack_write_frame(const struct il_stack *stack, size_t depth, int fd);
+
 #endif

@@ -14,12 +14,11 @@ size_t il_page_size(void)
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-void *il_mapping_create(struct il_mapping *mapping, size_t bytes, size_t align)
+static void *mapping_create(struct il_mapping *mapping, size_t bytes, size_t align, int access)
 {
 	const size_t page = il_page_size();
 	const size_t slack = il_size_max_(align, page) - page;
-	char *const start = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE,
-				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *const start = mmap(NULL, bytes + slack, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (start == MAP_FAILED)
 		return NULL;
@@ -36,6 +35,21 @@ void *il_mapping_create(struct il_mapping *mapping, size_t bytes, size_t align)
 	/* One object must not cost a huge page. A kernel without them refuses, and that is fine. */
 	madvise(mapping->start, mapping->bytes, MADV_NOHUGEPAGE);
 	return start + before;
+}
+
+void *il_mapping_create(struct il_mapping *mapping, size_t bytes, size_t align)
+{
+	return mapping_create(mapping, bytes, align, PROT_READ | PROT_WRITE);
+}
+
+void *il_mapping_reserve(struct il_mapping *mapping, size_t bytes, size_t align)
+{
+	return mapping_create(mapping, bytes, align, PROT_NONE);
+}
+
+bool il_mapping_protect(void *start, size_t bytes, bool open)
+{
+	return mprotect(start, bytes, open ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;
 }
 
 bool il_mapping_destroy(const struct il_mapping *mapping)

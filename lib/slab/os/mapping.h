@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The system calls for memory: mmap(), munmap() and madvise(). */
+/* The system calls for memory: mmap(), munmap(), mprotect() and madvise(). */
 #ifndef IL_LIB_SLAB_MAPPING_H_
 #define IL_LIB_SLAB_MAPPING_H_
 
@@ -19,7 +19,11 @@ size_t il_page_size(void);
  */
 void *il_mapping_create(struct il_mapping *mapping, size_t bytes, size_t align);
 
-/* False if the system refuses, as it may at its limit of mappings. */
+/* The same, but no page may be touched until il_mapping_protect() opens it. */
+void *il_mapping_reserve(struct il_mapping *mapping, size_t bytes, size_t align);
+
+/* These two return false if the system refuses, as it may at its limit of mappings. */
+bool il_mapping_protect(void *start, size_t bytes, bool open);
 bool il_mapping_destroy(const struct il_mapping *mapping);
 
 /* Lets the system have whole pages, and keeps their addresses. False if it would not take them. */

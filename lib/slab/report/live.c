@@ -67,7 +67,8 @@ int il_cache_print_live(struct il_cache *cache, FILE *out)
 	}
 	il_cache_stats(cache, &info);
 
-	errno = 0;
+	const struct il_text_hold hold = il_text_begin(out);
+
 	fputs("inlay: cache ", out);
 	il_text_quoted(cache->name, strlen(cache->name), out);
 	fprintf(out, ", objects of %zu bytes: %zu live\n", info.size, info.live);
@@ -77,7 +78,7 @@ int il_cache_print_live(struct il_cache *cache, FILE *out)
 		il_stack_print(census.groups[i].stack, out);
 	}
 
-	const int err = il_text_finish(out);
+	const int err = il_text_end(hold);
 
 	free(census.groups);
 	return err;

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+/* il_cache_audit(): the live objects that have no node linked. */
+#include "../../cancel.h"
+#include "../../checker.h"
+#include "../core/magazine.h"
+#include "../debug/guest.h"
+#include "../debug/modes.h"
+#include "../debug/shadow.h"
+
+#include <inlay/inspect.h>
+
+#include <stdlib.h>
+
+/* Cells that a fork() has lost look as if they were on their way down, so the wait has to end. */
+#define AUDIT_WAIT_MILLISECONDS 1000
+
+struct audit_list {
+	void **cells;
+	size_t count;
+};
+
+/* Suspects are the cells out of the slabs with no node linked. Alibis are those that are not live. */
+struct audit {
+	struct il_cache *cache;
+	size_t capacity; /* of each list */
+	struct audit_list suspects;
+	struct audit_list alibis;
+};
+
+static void audit_add(const struct audit *audit, struct audit_list *list, void *cell)
+{
+	if (list->count < audit->capacity)
+		list->cells[list->count++] = cell;
+}
+
+/* A mode that knows which objects are live is asked first: a checker forbids reading the others. */
+static void audit_consider(void *object, void *arg)
+{
+	struct audit *const audit = arg;
+	const struct il_cache *const cache = audit->cache;
+
+	if (cache->ops->size_of && !cache->ops->size_of(cache, object))
+		return;
+	il_links_for_each(link, cache->links) {
+		if (il_link_is_node(link) && il_link_in_use(link, object))
+			return;
+	}
+	audit_add(audit, &audit->suspects, object);
+}
+
+static void audit_slabs(struct audit *audit)
+{
+	const struct il_cache *const cache = audit->cache;
+	const struct il_slab *slab;
+
+	il_hlist_for_each_entry(slab, &cache->slabs.all, link) {
+		for (size_t i = 0; i < cache->slab_cells; i++) {
+			if (!il_bit_test(slab->bitmap, i))
+				audit_consider(slab->span.base + i * cache->stride + cache->margin,
+					       audit);
+		}
+	}
+}
+
+/* A guest that has a cell cannot be closed while the lock is held. */
+static void audit_guests(struct audit *audit)
+{
+	const struct il_guest *const table = il_guests();
+
+	for (size_t i = 0; table && i < IL_GUEST_ROOMS; i++) {
+		const struct il_guest *const guest = &table[i];
+
+		if (il_read(guest->cache) != audit->cache ||
+		    __atomic_load_n(&guest->state, __ATOMIC_ACQUIRE) != IL_GUEST_OPEN ||
+		    il_read(guest->cache) != audit->cache || !il_read(guest->slab->cells))
+			continue;
+		audit_add(audit, &audit->alibis, guest->stand_in);
+		audit_consider(guest->slab->span.base, audit);
+	}
+}
+
+static void audit_cached(struct audit *audit)
+{
+	const struct il_cache *const cache = audit->cache;
+	const struct il_magazine *magazine;
+
+	for (size_t i = 0; i < cache->depot.count; i++)
+		audit_add(audit, &audit->alibis, cache->depot.cells[i]);
+	il_hlist_for_each_entry(magazine, &cache->magazines, cache_link) {
+		for (size_t i = il_magazine_count(magazine); i--;)
+			audit_add(audit, &audit->alibis, magazine->cells[magazine->first + i]);
+	}
+}
+
+/* A cell that another thread is taking down to the slabs is in no stack, and would pass for live. */
+static void audit_await_spills(struct il_cache *cache)
+{
+	const int cancel_state = il_cancel_disable();
+
+	for (int i = 0; i < AUDIT_WAIT_MILLISECONDS && !cache->ops->size_of &&
+			(ptrdiff_t)il_slabs_out(cache) > cache->held;
+	     i++) {
+		il_unlock(&cache->lock);
+		il_park("audit-waits");
+		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		il_lock(&cache->lock);
+	}
+	il_cancel_restore(cancel_state);
+}
+
+/* Nobody allocates meanwhile, so the cells can only become fewer. False without memory. */
+static bool audit_gather(struct audit *audit)
+{
+	struct il_cache *const cache = audit->cache;
+
+	il_lock(&cache->lock);
+	audit->capacity =
+		il_size_max_(il_slabs_out(cache), cache->held > 0 ? (size_t)cache->held : 0) +
+		(il_guests() ? IL_GUEST_ROOMS : 1);
+	il_unlock(&cache->lock);
+	audit->suspects.cells = calloc(audit->capacity, 2 * sizeof(void *));
+	if (!audit->suspects.cells)
+		return false;
+	audit->alibis.cells = audit->suspects.cells + audit->capacity;
+	if (cache->ops == &il_passthrough_ops) {
+		il_shadow_for_each(cache, audit_consider, audit);
+		return true;
+	}
+	il_lock(&cache->lock);
+	audit_await_spills(cache);
+	audit_slabs(audit);
+	audit_guests(audit);
+	audit_cached(audit);
+	il_unlock(&cache->lock);
+	return true;
+}
+
+static int audit_compare(const void *left, const void *right)
+{
+	const uintptr_t a = (uintptr_t) * (void *const *)left,
+			b = (uintptr_t) * (void *const *)right;
+
+	return (a > b) - (a < b);
+}
+
+ptrdiff_t il_cache_audit(struct il_cache *cache, void (*visit)(void *object, void *arg), void *arg)
+{
+	struct audit audit = { .cache = cache };
+	ptrdiff_t found = 0;
+
+	if (!il_links_have_node(cache->links))
+		return -EINVAL;
+	if (!audit_gather(&audit))
+		return -ENOMEM;
+	qsort(audit.alibis.cells, audit.alibis.count, sizeof(void *), audit_compare);
+	for (size_t i = 0; i < audit.suspects.count; i++) {
+		void *const object = audit.suspects.cells[i];
+
+		if (bsearch(&audit.suspects.cells[i], audit.alibis.cells, audit.alibis.count,
+			    sizeof(void *), audit_compare))
+			continue;
+		found++;
+		il_checker_before_callback();
+		if (visit)
+			visit(object, arg);
+	}
+	free(audit.suspects.cells);
+	return found;
+}
