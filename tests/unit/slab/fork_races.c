@@ -2,6 +2,7 @@
 /* A fork() at every point that another thread passes, with whatever locks it then holds. */
 #include <sys/wait.h>
 
+#include "profile.h"
 #include "racer.h"
 
 #ifdef IL_PARK_POINTS
@@ -15,6 +16,7 @@ enum {
 
 static struct scene {
 	struct il_cache_options options;
+	size_t sample_every;
 	struct census census;
 	struct il_cache *cache;
 	void *own[OWN];	    /* the forking thread's */
@@ -67,6 +69,10 @@ static void do_everything(void *unused)
 {
 	rise_and_fall(MANY);
 	il_cache_reap_all();
+	if (scene.sample_every) {
+		require(!il_cache_sample(scene.cache, 0, 0));
+		require(!il_cache_sample(scene.cache, scene.sample_every, 0));
+	}
 	rise_and_fall(MANY / 2);
 	use_many_caches(unused);
 	il_cache_reap_all();
@@ -101,6 +107,10 @@ static void be_the_child(void)
 		require(!i || all[i - 1] != all[i]);
 		checked_free(all[i]);
 	}
+	if (scene.sample_every) {
+		require(profile_totals().objects <= OWN + 1);
+		require(!il_cache_sample(scene.cache, 0, 0));
+	}
 	use_many_caches(NULL);
 	il_cache_reap_all();
 	il_cache_shrink(scene.cache);
@@ -120,6 +130,7 @@ static void fork_at_every_point(struct il_cache_options options)
 
 	scene.options = options;
 	scene.cache = il_cache_create("forked", SIZE, 0, &options);
+	cr_assert_eq(il_cache_sample(scene.cache, scene.sample_every, IL_SAMPLE_GUARD), 0);
 	for (size_t i = 0; i < OWN; i++)
 		scene.own[i] = checked_alloc();
 
@@ -161,6 +172,12 @@ Test(slab, child_has_a_whole_limited_cache_wherever_another_thread_was, WITHOUT_
 Test(slab, child_has_a_whole_debug_cache_wherever_another_thread_was, WITHOUT_CHECKER)
 {
 	fork_at_every_point((struct il_cache_options){ .flags = IL_CACHE_POISON });
+}
+
+Test(slab, child_has_a_whole_sampled_cache_wherever_another_thread_was, WITHOUT_CHECKER)
+{
+	scene.sample_every = 1;
+	fork_at_every_point((struct il_cache_options){ .flags = IL_CACHE_CHECK_FREE });
 }
 
 static void shrink(void *cache)

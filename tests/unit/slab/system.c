@@ -171,6 +171,13 @@ WRAP(int, madvise, void *start, size_t length, int advice)
 	return any_call && refused() ? -1 : __real_madvise(start, length, advice);
 }
 
+WRAP(int, mprotect, void *start, size_t length, int prot)
+{
+	require(whole_pages(start, length));
+	system_calls++;
+	return any_call && refused() ? -1 : __real_mprotect(start, length, prot);
+}
+
 /* An empty range is enough for the kernel to check the advice. */
 bool kernel_releases_locked_pages(void)
 {
