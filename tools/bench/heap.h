@@ -3,7 +3,8 @@
  * One interface to every allocator, so that they all run the same workload source.
  *
  * HEAP_glibc, HEAP_tcmalloc, HEAP_mimalloc, HEAP_mimalloc3, HEAP_jemalloc or HEAP_floor picks a
- * contender, and inlay is the default. Each supplies:
+ * contender, and inlay is the default. HEAP_linked is inlay with two links in each object, and
+ * HEAP_typed is the same through IL_CACHE_DEFINE(). Each supplies:
  *
  *   heap_open(heap, size)    prepare for objects of that size
  *   heap_get_(heap)          allocate; workloads call heap_alloc()
@@ -213,7 +214,7 @@ static inline void heap_identify(void)
 }
 
 #else
-#include <inlay/slab.h>
+#include <inlay/links.h>
 
 #define HEAP_IS_INLAY
 
@@ -225,19 +226,47 @@ static inline void heap_open_with(struct heap *heap, size_t size,
 		bench_fail("il_cache_create: %s", strerror(errno));
 }
 
+#if defined(HEAP_linked) || defined(HEAP_typed)
+struct heap_object {
+	uint64_t word;
+	struct il_list_node lru;
+	struct il_timer idle;
+	uint64_t rest[2];
+};
+
+IL_CACHE_DEFINE(heap_objects, struct heap_object, lru, idle);
+
+static inline void heap_open(struct heap *heap, size_t size)
+{
+	struct heap_objects *const typed = heap_objects_create(NULL);
+
+	if (!typed || size != sizeof(struct heap_object))
+		bench_fail("no typed cache for objects of %zu bytes", size);
+	heap->cache = heap_objects_cache(typed);
+}
+#else
 static inline void heap_open(struct heap *heap, size_t size)
 {
 	heap_open_with(heap, size, NULL);
 }
+#endif
 
 static BENCH_INLINE void *heap_get_(const struct heap *heap)
 {
+#ifdef HEAP_typed
+	return heap_objects_alloc((void *)heap->cache);
+#else
 	return il_cache_alloc(heap->cache);
+#endif
 }
 
 static BENCH_INLINE void heap_put_(const struct heap *heap, void *object)
 {
+#ifdef HEAP_typed
+	heap_objects_free((void *)heap->cache, object);
+#else
 	il_cache_free(heap->cache, object);
+#endif
 }
 
 static inline void heap_release(const struct heap *heap)
