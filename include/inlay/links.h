@@ -188,20 +188,24 @@ static IL_INLINE_ void il_link_clear_(void *link, unsigned kind)
 	{ return il_cache_destroy(name##_cache(il_c)); }                                           \
 	IL_TYPED_FN_ IL_MUST_CHECK_ name##_object_ *name##_alloc(struct name *il_c)                \
 	{                                                                                          \
-		name##_object_ *const il_o = (name##_object_ *)il_typed_pop_(name##_cache(il_c));  \
+		struct il_cache *const il_u = name##_cache(il_c);                                  \
+		struct il_cache_thread_v2_ *const il_t = IL_TYPED_TABLE_;                          \
+		name##_object_ *const il_o = (name##_object_ *)il_typed_pop_(il_u, il_t);          \
 		if (il_unlikely_(!il_o))                                                           \
-			return (name##_object_ *)IL_TYPED_ALLOC_(name##_cache(il_c));              \
-		if (!il_cache_head_(name##_cache(il_c))->constructs) {                             \
+			return (name##_object_ *)il_typed_alloc_miss_(il_u, il_t);                 \
+		if (!il_cache_head_(il_u)->constructs) {                                           \
 			IL_LINKS_EACH_(IL_TYPED_CLEAR_, __VA_ARGS__)                               \
 		}                                                                                  \
 		return il_o;                                                                       \
 	}                                                                                          \
 	IL_TYPED_FN_ void name##_free(struct name *il_c, name##_object_ *il_o)                     \
 	{                                                                                          \
+		struct il_cache_thread_v2_ *const il_t = IL_TYPED_TABLE_;                          \
 		const size_t il_s = il_typed_slot_offset_(name##_cache(il_c));                     \
-		if (il_likely_(il_o) && il_unlikely_(!il_typed_has_slot_(il_s)                     \
-		    IL_LINKS_EACH_(IL_TYPED_IN_USE_, __VA_ARGS__) || !il_cache_slot_push_(il_s, il_o))) \
-			IL_TYPED_FREE_(name##_cache(il_c), il_o);                                  \
+		if (il_likely_(il_o) && il_unlikely_(!il_typed_has_slot_(il_t, il_s)               \
+		    IL_LINKS_EACH_(IL_TYPED_IN_USE_, __VA_ARGS__) ||                               \
+		    !il_cache_slot_push_(il_t, il_s, il_o)))                                       \
+			il_typed_free_miss_(name##_cache(il_c), il_o, il_t);                       \
 	}                                                                                          \
 	IL_TYPED_FN_ IL_MUST_CHECK_ name##_object_ *name##_zalloc(struct name *il_c)               \
 	{ return (name##_object_ *)il_cache_zalloc(name##_cache(il_c)); }                          \
@@ -228,12 +232,14 @@ static IL_INLINE_ void il_link_clear_(void *link, unsigned kind)
 
 #ifdef IL_CACHE_NO_INLINE
 #define IL_TYPED_INLINES_ 0
-#define IL_TYPED_ALLOC_ il_cache_alloc
-#define IL_TYPED_FREE_ il_cache_free
+#define IL_TYPED_TABLE_ NULL
+#define il_typed_alloc_miss_(cache, table) il_cache_alloc(cache)
+#define il_typed_free_miss_(cache, object, table) il_cache_free(cache, object)
 #else
 #define IL_TYPED_INLINES_ 1
-#define IL_TYPED_ALLOC_ il_cache_alloc_slow_
-#define IL_TYPED_FREE_ il_cache_free_slow_
+#define IL_TYPED_TABLE_ il_cache_own_table_()
+#define il_typed_alloc_miss_ il_cache_alloc_miss_
+#define il_typed_free_miss_ il_cache_free_miss_
 #endif
 
 static inline void *il_typed_create_(const char *name, size_t size, size_t align,
@@ -258,14 +264,15 @@ static IL_INLINE_ size_t il_typed_slot_offset_(const struct il_cache *cache)
 }
 
 /* Asked first, since an object that a checker has seen freed must not be read. */
-static IL_INLINE_ bool il_typed_has_slot_(size_t offset)
+static IL_INLINE_ bool il_typed_has_slot_(const struct il_cache_thread_v2_ *table, size_t offset)
 {
-	return IL_TYPED_INLINES_ && offset < il_cache_own_table_()->size;
+	return IL_TYPED_INLINES_ && offset < table->size;
 }
 
-static IL_INLINE_ void *il_typed_pop_(const struct il_cache *cache)
+static IL_INLINE_ void *il_typed_pop_(const struct il_cache *cache,
+				      const struct il_cache_thread_v2_ *table)
 {
-	return IL_TYPED_INLINES_ ? il_cache_slot_pop_(il_typed_slot_offset_(cache)) : NULL;
+	return IL_TYPED_INLINES_ ? il_cache_slot_pop_(table, il_typed_slot_offset_(cache)) : NULL;
 }
 
 IL_END_DECLS_

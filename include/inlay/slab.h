@@ -393,6 +393,7 @@ struct il_cache_thread_v2_ {
 	char *slots;
 	size_t size;	  /* in bytes */
 	const void *copy; /* of the library, that defines this variable and alone may fill it in */
+	uint64_t dice;	  /* for sampling */
 };
 
 /*
@@ -401,8 +402,10 @@ struct il_cache_thread_v2_ {
  */
 extern IL_API_ __thread struct il_cache_thread_v2_ il_cache_table_v2_;
 
-IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
-IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
+/* They are given the table, since it would cost a shared library a call to find it. */
+IL_API_ void *il_cache_alloc_miss_(struct il_cache *cache, struct il_cache_thread_v2_ *table);
+IL_API_ void il_cache_free_miss_(struct il_cache *cache, void *object,
+				 struct il_cache_thread_v2_ *table);
 
 static IL_INLINE_ const struct il_cache_head_v2_ *il_cache_head_(const struct il_cache *cache)
 {
@@ -414,9 +417,9 @@ static IL_INLINE_ size_t il_cache_slot_offset_(const struct il_cache *cache)
 	return __atomic_load_n(&il_cache_head_(cache)->slot, __ATOMIC_RELAXED);
 }
 
-static IL_INLINE_ const struct il_cache_thread_v2_ *il_cache_own_table_(void)
+static IL_INLINE_ struct il_cache_thread_v2_ *il_cache_own_table_(void)
 {
-	const struct il_cache_thread_v2_ *table = &il_cache_table_v2_;
+	struct il_cache_thread_v2_ *table = &il_cache_table_v2_;
 
 	/* In a shared object the address costs a call, which clang would make for each use. */
 #if defined(__PIC__) && !defined(__PIE__)
@@ -434,10 +437,8 @@ static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(char *slots, size_
  * Stores first and checks afterwards. A thread that takes the magazine back closes it and then
  * runs a barrier on all threads, so either it sees this store or this check sees it closed.
  */
-static IL_INLINE_ void *il_cache_slot_pop_(size_t offset)
+static IL_INLINE_ void *il_cache_slot_pop_(const struct il_cache_thread_v2_ *table, size_t offset)
 {
-	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
-
 	if (il_likely_(offset < table->size)) {
 		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(table->slots, offset);
 		const uintptr_t top = slot->top;
@@ -457,10 +458,9 @@ static IL_INLINE_ void *il_cache_slot_pop_(size_t offset)
 }
 
 /* What looks like a second free in a row is left to the slow path. Even an empty stack has a top. */
-static IL_INLINE_ bool il_cache_slot_push_(size_t offset, void *object)
+static IL_INLINE_ bool il_cache_slot_push_(const struct il_cache_thread_v2_ *table, size_t offset,
+					   void *object)
 {
-	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
-
 	if (il_likely_(offset < table->size)) {
 		struct il_cache_slot_v2_ *const slot = il_cache_slot_at_(table->slots, offset);
 		const uintptr_t top = slot->top;
@@ -478,16 +478,19 @@ static IL_INLINE_ bool il_cache_slot_push_(size_t offset, void *object)
 #ifndef IL_CACHE_NO_INLINE
 static IL_INLINE_ void *il_cache_alloc(struct il_cache *cache)
 {
-	void *const object = il_cache_slot_pop_(il_cache_slot_offset_(cache));
+	struct il_cache_thread_v2_ *const table = il_cache_own_table_();
+	void *const object = il_cache_slot_pop_(table, il_cache_slot_offset_(cache));
 
-	return il_likely_(object) ? object : il_cache_alloc_slow_(cache);
+	return il_likely_(object) ? object : il_cache_alloc_miss_(cache, table);
 }
 
 static IL_INLINE_ void il_cache_free(struct il_cache *cache, void *object)
 {
+	struct il_cache_thread_v2_ *const table = il_cache_own_table_();
+
 	if (il_likely_(object) &&
-	    il_unlikely_(!il_cache_slot_push_(il_cache_slot_offset_(cache), object)))
-		il_cache_free_slow_(cache, object);
+	    il_unlikely_(!il_cache_slot_push_(table, il_cache_slot_offset_(cache), object)))
+		il_cache_free_miss_(cache, object, table);
 }
 #endif
 

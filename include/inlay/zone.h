@@ -180,7 +180,8 @@ static IL_INLINE_ size_t il_zone_slot_offset_(const struct il_zone *zone, size_t
 #ifndef IL_CACHE_NO_INLINE
 static IL_INLINE_ void *il_zone_alloc(struct il_zone *zone, size_t size)
 {
-	void *const object = il_cache_slot_pop_(il_zone_slot_offset_(zone, size));
+	void *const object =
+		il_cache_slot_pop_(il_cache_own_table_(), il_zone_slot_offset_(zone, size));
 
 	return il_likely_(object) ? object : il_zone_alloc_slow_(zone, size);
 }
@@ -188,7 +189,8 @@ static IL_INLINE_ void *il_zone_alloc(struct il_zone *zone, size_t size)
 static IL_INLINE_ void il_zone_free(struct il_zone *zone, void *object, size_t size)
 {
 	if (il_likely_(object) &&
-	    il_unlikely_(!il_cache_slot_push_(il_zone_slot_offset_(zone, size), object)))
+	    il_unlikely_(!il_cache_slot_push_(il_cache_own_table_(),
+					      il_zone_slot_offset_(zone, size), object)))
 		il_zone_free_slow_(zone, object, size);
 }
 #endif

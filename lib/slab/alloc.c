@@ -73,17 +73,6 @@ static bool alloc_get(struct il_cache *cache, size_t n, void **objects, struct i
 	return true;
 }
 
-/* Returns the object, or the guest that takes its place. */
-__attribute__((__noinline__)) static void *alloc_finish(struct il_cache *cache, void *object,
-							bool sample, struct il_request request)
-{
-	if (sample)
-		object = il_sample_begin(cache, object, request);
-	if (cache->links && !cache->ctor)
-		il_links_init(cache->links, object);
-	return object;
-}
-
 /* Gets all @n objects, or returns false with errno and gets none. */
 static bool alloc_objects(struct il_cache *cache, size_t n, void **objects,
 			  struct il_request request)
@@ -92,10 +81,12 @@ static bool alloc_objects(struct il_cache *cache, size_t n, void **objects,
 	const bool done = alloc_get(cache, n, objects, request);
 	const unsigned watch = il_read(cache->watch);
 
-	for (size_t i = 0; done && watch & ~IL_WATCH_STATES && i < n; i++)
-		objects[i] =
-			alloc_finish(cache, objects[i],
-				     watch & IL_WATCH_SAMPLES && il_sample_roll(cache), request);
+	for (size_t i = 0; done && watch & ~IL_WATCH_STATES && i < n; i++) {
+		if (watch & IL_WATCH_SAMPLES)
+			objects[i] = il_sample_begin(cache, objects[i], request);
+		if (watch & IL_WATCH_LINKS && !cache->ctor)
+			il_links_init(cache->links, objects[i]);
+	}
 	il_caller_leave(outer);
 	return done;
 }
@@ -109,31 +100,58 @@ __attribute__((__noinline__)) static void *alloc_long(struct il_cache *cache,
 	return alloc_objects(cache, 1, &object, request) ? object : NULL;
 }
 
-/* A watched cache comes here at every call, and still uses its magazine as the inline path does. */
-static IL_INLINE_ void *alloc_one(struct il_cache *cache, struct il_request request)
+/*
+ * A watched cache comes here at every call, and still uses its magazine as the inline path does.
+ * If there is more to do, this changes nothing and returns NULL.
+ */
+static IL_INLINE_ void *alloc_short(const struct il_cache *cache, struct il_cache_thread_v2_ *table,
+				    unsigned watch)
 {
-	void *const object = il_cache_slot_pop_(il_read(cache->slot));
-	const unsigned watch = il_read(cache->watch);
+	const bool clear = watch & IL_WATCH_LINKS && !cache->ctor;
+	const uint64_t dice = il_sample_roll(table->dice);
+
+	if (il_unlikely_((watch & IL_WATCH_SAMPLES && il_sample_is_due(cache, dice)) ||
+			 (clear && !cache->link_words.count)))
+		return NULL;
+
+	void *const object = il_cache_slot_pop_(table, il_read(cache->slot));
 
 	if (il_unlikely_(!object))
-		return alloc_long(cache, request);
+		return NULL;
+	if (watch & IL_WATCH_SAMPLES)
+		table->dice = dice;
 	if (watch & IL_WATCH_STATES)
 		il_checked_open(cache, object);
-	if (watch & IL_WATCH_SAMPLES && il_unlikely_(il_sample_roll(cache)))
-		return alloc_finish(cache, object, true, request);
-	if (watch & IL_WATCH_LINKS && !cache->ctor)
-		return il_links_clear(cache->links, object);
+	if (clear)
+		il_link_words_clear(&cache->link_words, object);
 	return object;
 }
 
-void *il_alloc_object(struct il_cache *cache, struct il_request request)
+void *il_alloc_object(struct il_cache *cache, struct il_cache_thread_v2_ *table,
+		      struct il_request request)
 {
-	return alloc_one(cache, request);
+	void *const object = alloc_short(cache, table, il_read(cache->watch));
+
+	return object ? object : alloc_long(cache, request);
 }
 
-void *il_cache_alloc_slow_(struct il_cache *cache)
+/* Each check that is usually on by itself gets code of its own, without the others' branches. */
+IL_ENTRY void *il_cache_alloc_miss_(struct il_cache *cache, struct il_cache_thread_v2_ *table)
 {
-	return alloc_one(cache, (struct il_request){ IL_CALLER, cache->size });
+	const unsigned watch = il_read(cache->watch);
+	void *object;
+
+	if (il_likely_(watch == IL_WATCH_STATES))
+		object = alloc_short(cache, table, IL_WATCH_STATES);
+	else if (watch == IL_WATCH_SAMPLES)
+		object = alloc_short(cache, table, IL_WATCH_SAMPLES);
+	else if (watch == IL_WATCH_LINKS)
+		object = alloc_short(cache, table, IL_WATCH_LINKS);
+	else
+		object = alloc_short(cache, table, watch);
+	if (il_likely_(object))
+		return object;
+	return alloc_long(cache, (struct il_request){ IL_CALLER, cache->size });
 }
 
 void *il_cache_zalloc(struct il_cache *cache)

@@ -6,26 +6,31 @@
 #include "internal.h"
 
 /* For a call that has missed the inline path. NULL, with errno, on failure. */
-void *il_alloc_object(struct il_cache *cache, struct il_request request);
+void *il_alloc_object(struct il_cache *cache, struct il_cache_thread_v2_ *table,
+		      struct il_request request);
 
 /* @object is not NULL. Leaves errno alone. */
-void il_free_object(struct il_cache *cache, void *object, const void *caller);
+void il_free_object(struct il_cache *cache, void *object, const struct il_cache_thread_v2_ *table,
+		    const void *caller);
 
 /* The inline calls, but reports and stacks start at @caller and not in the library. */
 
 static IL_INLINE_ void *il_alloc_for(struct il_cache *cache, const void *caller)
 {
-	void *const object = il_cache_slot_pop_(il_cache_slot_offset_(cache));
+	struct il_cache_thread_v2_ *const table = il_cache_own_table_();
+	void *const object = il_cache_slot_pop_(table, il_cache_slot_offset_(cache));
 
 	return il_likely_(object) ?
 		       object :
-		       il_alloc_object(cache, (struct il_request){ caller, cache->size });
+		       il_alloc_object(cache, table, (struct il_request){ caller, cache->size });
 }
 
 static IL_INLINE_ void il_free_for(struct il_cache *cache, void *object, const void *caller)
 {
-	if (il_unlikely_(!il_cache_slot_push_(il_cache_slot_offset_(cache), object)))
-		il_free_object(cache, object, caller);
+	const struct il_cache_thread_v2_ *const table = il_cache_own_table_();
+
+	if (il_unlikely_(!il_cache_slot_push_(table, il_cache_slot_offset_(cache), object)))
+		il_free_object(cache, object, table, caller);
 }
 
 /* These are in zone.c. */

@@ -152,6 +152,8 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 		.lock = IL_LOCK_INIT,
 	};
 	il_checker_mark(cache, sizeof(*cache), IL_MARK_WRITTEN);
+	if (links)
+		cache->link_words = il_link_words_of(links);
 	il_cond_init(&cache->destructed);
 	cache_choose_mode(cache, options->flags, env);
 	cache_plan(cache, align, options->flags);

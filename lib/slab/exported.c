@@ -14,6 +14,19 @@ struct il_cache_table_ {
 extern IL_API_ __thread struct il_cache_table_ il_cache_table_v1_;
 __thread struct il_cache_table_ il_cache_table_v1_;
 
+IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
+IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
+
+void *il_cache_alloc_slow_(struct il_cache *cache)
+{
+	return il_alloc_for(cache, IL_CALLER);
+}
+
+void il_cache_free_slow_(struct il_cache *cache, void *object)
+{
+	il_free_for(cache, object, IL_CALLER);
+}
+
 /* Never inlined, even by link-time optimisation: a fiber may have changed thread between calls. */
 __attribute__((__noinline__)) void *il_cache_alloc(struct il_cache *cache)
 {
@@ -33,6 +46,7 @@ __attribute__((__noinline__)) void *il_zone_alloc(struct il_zone *zone, size_t s
 
 __attribute__((__noinline__)) void il_zone_free(struct il_zone *zone, void *object, size_t size)
 {
-	if (il_likely_(object) && !il_cache_slot_push_(il_zone_slot_offset_(zone, size), object))
+	if (il_likely_(object) &&
+	    !il_cache_slot_push_(il_cache_own_table_(), il_zone_slot_offset_(zone, size), object))
 		il_zone_free_object(zone, object, size, IL_CALLER);
 }

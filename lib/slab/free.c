@@ -49,42 +49,57 @@ __attribute__((__noinline__)) static void free_long(struct il_cache *cache, void
  * A watched cache comes here at every call, and still uses its magazine as the inline path does.
  * At any doubt this changes nothing and returns false, and the long way gives the verdict.
  */
-static IL_INLINE_ bool free_short(struct il_cache *cache, void *object)
+static IL_INLINE_ bool free_short(struct il_cache *cache, void *object,
+				  const struct il_cache_thread_v2_ *table, unsigned watch)
 {
 	const size_t slot = il_read(cache->slot);
-	const unsigned watch = il_read(cache->watch);
-	struct il_place place = { NULL, 0 };
+	char *state = NULL;
 
-	if (slot == SIZE_MAX)
+	if (il_unlikely_(slot >= table->size))
 		return false;
 	if (watch & ~IL_WATCH_LINKS) {
-		place = il_place_of(cache, object);
-		if (il_unlikely_(!place.slab))
+		const struct il_place place = il_carved_place_of(cache, object);
+
+		if (il_unlikely_(!place.slab ||
+				 (watch & IL_WATCH_SAMPLES && il_sample_is_marked(place))))
 			return false;
+		if (watch & IL_WATCH_STATES)
+			state = il_checked_state(place);
 	}
-	if (watch & IL_WATCH_SAMPLES && il_unlikely_(il_sample_is_marked(place)))
+	if (watch & IL_WATCH_LINKS && !il_link_words_are_zero(&cache->link_words, object))
 		return false;
-	if (watch & IL_WATCH_LINKS && il_links_find_used(cache->links, object))
-		return false;
-	if (watch & IL_WATCH_STATES && il_unlikely_(!il_checked_claim(place)))
+	if (watch & IL_WATCH_STATES && il_unlikely_(!il_checked_claim(state)))
 		return false;
 	il_park("claimed");
-	if (il_likely_(il_cache_slot_push_(slot, object)))
+	if (il_likely_(il_cache_slot_push_(table, slot, object)))
 		return true;
 	if (watch & IL_WATCH_STATES)
-		il_checked_set(place, true);
+		il_write(*state, true);
 	return false;
 }
 
-void il_free_object(struct il_cache *cache, void *object, const void *caller)
+void il_free_object(struct il_cache *cache, void *object, const struct il_cache_thread_v2_ *table,
+		    const void *caller)
 {
-	if (!free_short(cache, object))
+	if (!free_short(cache, object, table, il_read(cache->watch)))
 		free_long(cache, object, caller);
 }
 
-void il_cache_free_slow_(struct il_cache *cache, void *object)
+IL_ENTRY void il_cache_free_miss_(struct il_cache *cache, void *object,
+				  struct il_cache_thread_v2_ *table)
 {
-	if (!free_short(cache, object))
+	const unsigned watch = il_read(cache->watch);
+	bool done;
+
+	if (il_likely_(watch == IL_WATCH_STATES))
+		done = free_short(cache, object, table, IL_WATCH_STATES);
+	else if (watch == IL_WATCH_SAMPLES)
+		done = free_short(cache, object, table, IL_WATCH_SAMPLES);
+	else if (watch == IL_WATCH_LINKS)
+		done = free_short(cache, object, table, IL_WATCH_LINKS);
+	else
+		done = free_short(cache, object, table, watch);
+	if (il_unlikely_(!done))
 		free_long(cache, object, IL_CALLER);
 }
 

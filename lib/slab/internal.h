@@ -11,7 +11,7 @@
 #include "caller.h"
 #include "core/lock.h"
 #include "debug/links.h"
-#include "os/pages.h"
+#include "os/map.h"
 
 #include <inlay/list.h>
 #include <inlay/zone.h>
@@ -167,7 +167,8 @@ struct il_cache {
 	/* Changed under the cache's lock, and read without it. */
 	size_t slot; /* as head.slot, for the library's own pop and push */
 	unsigned watch;
-	size_t sample_chance; /* out of SIZE_MAX */
+	size_t sample_chance;	 /* out of SIZE_MAX */
+	struct il_map_hint home; /* where its first slab was, and most of the others will be */
 
 	/* Fixed at creation. */
 	const struct il_cache_ops *ops;
@@ -186,6 +187,7 @@ struct il_cache {
 	void (*dtor)(void *object, void *arg);
 	void *arg;
 	struct il_links *links; /* NULL if it has none */
+	struct il_link_words link_words;
 	struct il_budget *budget;
 	struct il_zone_head_ *zone; /* that it is a class of, or NULL */
 	const char *name;

@@ -110,12 +110,13 @@ static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request req
 	}
 	zone_note_slot(zone, room, cache);
 	request.size = il_size_max_(request.size, 1);
-	return il_alloc_object(cache, request);
+	return il_alloc_object(cache, il_cache_own_table_(), request);
 }
 
 void *il_zone_alloc_for(struct il_zone *zone, size_t size, const void *caller)
 {
-	void *const object = il_cache_slot_pop_(il_zone_slot_offset_(zone, size));
+	void *const object =
+		il_cache_slot_pop_(il_cache_own_table_(), il_zone_slot_offset_(zone, size));
 
 	return object ? object : zone_alloc(zone, size, (struct il_request){ caller, size });
 }
@@ -165,7 +166,7 @@ void il_zone_free_object(struct il_zone *zone, void *object, size_t size, const 
 		return;
 	}
 	zone_note_slot(zone, size, owned.cache);
-	il_free_object(owned.cache, object, caller);
+	il_free_object(owned.cache, object, il_cache_own_table_(), caller);
 }
 
 void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)

@@ -176,6 +176,7 @@ struct il_slab *il_slabs_grow(struct il_cache *cache)
 
 	il_lock(&cache->lock);
 	if (slab) {
+		il_map_hint_set(&cache->home, slab->span.base);
 		il_chain_add(&slab->link, &cache->slabs.all);
 		slabs_count_in(cache, slab, cache->slab_cells);
 	}

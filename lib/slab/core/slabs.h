@@ -70,7 +70,7 @@ struct il_place {
 /* Any pointer is safe to look up. No lock. */
 static IL_INLINE_ struct il_place il_place_of(const struct il_cache *cache, const void *cell)
 {
-	struct il_slab *const slab = il_map_find(cell);
+	struct il_slab *const slab = il_map_find_near(&cache->home, cell);
 
 	if (il_likely_(slab && slab->cache == cache)) {
 		const size_t index = il_cell_index(cache->divisor, cell, slab->span.base);
@@ -78,6 +78,28 @@ static IL_INLINE_ struct il_place il_place_of(const struct il_cache *cache, cons
 		if (il_likely_(index < il_read(slab->cells)))
 			return (struct il_place){ slab, index };
 	}
+	return (struct il_place){ NULL, 0 };
+}
+
+/*
+ * Where @cell's slab starts, if that was carved. This needs no lookup, so an index can be worked out
+ * beside one. It matters before a store: until its address is known, later loads may have to wait.
+ */
+static inline const void *il_carved_base(const struct il_cache *cache, const void *cell)
+{
+	return (const void *)((uintptr_t)cell & -cache->slab_bytes);
+}
+
+/* As il_place_of(), and sooner done, but it may miss a huge object or a guest. */
+static IL_INLINE_ struct il_place il_carved_place_of(const struct il_cache *cache, const void *cell)
+{
+	struct il_slab *const slab = il_map_find_near(&cache->home, cell);
+	const void *const base = il_carved_base(cache, cell);
+	const size_t index = il_cell_index(cache->divisor, cell, base);
+
+	if (il_likely_(slab && slab->cache == cache && slab->span.base == base &&
+		       index < il_read(slab->cells)))
+		return (struct il_place){ slab, index };
 	return (struct il_place){ NULL, 0 };
 }
 

@@ -28,7 +28,7 @@ static bool checked_claim(const struct il_cache *cache, const void *object)
 {
 	const struct il_place place = il_place_of(cache, object);
 
-	return place.slab && il_checked_claim(place);
+	return place.slab && il_checked_claim(il_checked_state(place));
 }
 
 static void checked_put(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
@@ -48,7 +48,7 @@ static size_t checked_size_of(const struct il_cache *cache, const void *object)
 {
 	const struct il_place place = il_place_of(cache, object);
 
-	return place.slab && il_read(place.slab->side[place.index]) ? cache->size : 0;
+	return place.slab && il_read(*il_checked_state(place)) ? cache->size : 0;
 }
 
 const struct il_cache_ops il_checked_ops = {

@@ -65,19 +65,14 @@ bool il_links_have_node(const struct il_links *links)
 	return false;
 }
 
-void *il_links_clear(const struct il_links *links, void *object)
-{
-	il_links_for_each(link, links)
-		il_link_clear_((char *)object + link->offset, link->kind);
-	return object;
-}
-
 void il_links_init(const struct il_links *links, void *object)
 {
-	il_links_clear(links, object);
-	il_links_for_each(link, links)
-		il_checker_mark((char *)object + link->offset, links_sizes[link->kind],
-				IL_MARK_WRITTEN);
+	il_links_for_each(link, links) {
+		void *const member = (char *)object + link->offset;
+
+		il_link_clear_(member, link->kind);
+		il_checker_mark(member, links_sizes[link->kind], IL_MARK_WRITTEN);
+	}
 }
 
 void il_links_detach(const struct il_links *links, void *object)
@@ -108,4 +103,18 @@ const struct il_link_ *il_links_find_used(const struct il_links *links, const vo
 			return link;
 	}
 	return NULL;
+}
+
+struct il_link_words il_link_words_of(const struct il_links *links)
+{
+	struct il_link_words words = { .count = 0 };
+
+	il_links_for_each(link, links) {
+		for (size_t at = 0; at < links_sizes[link->kind]; at += sizeof(uintptr_t)) {
+			if (words.count == IL_MAX_LINK_WORDS || link->offset + at > UINT16_MAX)
+				return (struct il_link_words){ .count = 0 };
+			words.offsets[words.count++] = (uint16_t)(link->offset + at);
+		}
+	}
+	return words;
 }

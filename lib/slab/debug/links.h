@@ -5,6 +5,8 @@
 
 #include <inlay/links.h>
 
+#include <string.h>
+
 #define il_links_for_each(link, links) \
 	for (const struct il_link_ *link = (links)->members_; link->kind; link++)
 
@@ -26,10 +28,7 @@ struct il_links *il_links_copy(const struct il_links *links);
 
 bool il_links_have_node(const struct il_links *links);
 
-/* Returns @object. */
-void *il_links_clear(const struct il_links *links, void *object);
-
-/* The same, for an object that a checker may be watching. */
+/* Zeroes each link, and tells a checker so. */
 void il_links_init(const struct il_links *links, void *object);
 
 /* For the copy of a moving object: unlinks what is in use, and keeps keys, hashes and ticks. */
@@ -37,5 +36,40 @@ void il_links_detach(const struct il_links *links, void *object);
 
 /* The first that is linked or not empty, or NULL. */
 const struct il_link_ *il_links_find_used(const struct il_links *links, const void *object);
+
+/*
+ * The short way: the offset of each word of the links. A removal leaves most nodes all zero, and
+ * that is quicker to test than each kind's own condition.
+ */
+#define IL_MAX_LINK_WORDS 31U
+
+struct il_link_words {
+	uint16_t count; /* 0 if they are too many or too far in */
+	uint16_t offsets[IL_MAX_LINK_WORDS];
+};
+
+struct il_link_words il_link_words_of(const struct il_links *links);
+
+static IL_INLINE_ void il_link_words_clear(const struct il_link_words *words, void *object)
+{
+	const size_t count = words->count;
+
+	for (size_t i = 0; i < count; i++)
+		memset((char *)object + words->offsets[i], 0, sizeof(uintptr_t));
+}
+
+/* False if they are not listed. */
+static IL_INLINE_ bool il_link_words_are_zero(const struct il_link_words *words, const void *object)
+{
+	uintptr_t any = !words->count;
+
+	for (size_t i = 0; i < words->count; i++) {
+		uintptr_t word;
+
+		memcpy(&word, (const char *)object + words->offsets[i], sizeof(word));
+		any |= word;
+	}
+	return !any;
+}
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "sample.h"
 
+#include "../../checker.h"
 #include "../core/registry.h"
 #include "guard.h"
 #include "guest.h"
@@ -12,8 +13,6 @@
 #include <inlay/inspect.h>
 
 #include <stdlib.h>
-
-__thread uint64_t il_sample_dice;
 
 /* Under il_registry.lock. */
 static struct il_sampling sample_process_setting;
@@ -56,6 +55,7 @@ static void sample_attach(struct il_cache *cache, struct il_sample *sample, cons
 	struct il_sample_group *const group = sample_group(place);
 
 	il_assert_locked(&cache->lock);
+	il_checker_acquire(&place.slab->samples);
 	sample->hidden_cell = ~(uintptr_t)cell;
 	sample->next = group->first;
 	il_chain_add(&sample->link, &cache->samples);
@@ -109,17 +109,20 @@ static void sample_keep(struct il_cache *cache, struct il_sample *sample, const 
 }
 
 /* Threads must not all roll the same numbers, nor runs: the address varies with each. */
-static bool sample_seed_and_roll(const struct il_cache *cache)
+static bool sample_throw_dice(const struct il_cache *cache)
 {
 	static size_t threads;
+	struct il_cache_thread_v2_ *const table = il_cache_own_table_();
 
-	il_sample_dice = il_hash_u64((uintptr_t)&il_sample_dice, il_add(threads, 1)) | 1;
-	return il_sample_roll(cache);
+	if (!table->dice)
+		table->dice = il_hash_u64((uintptr_t)table, il_add(threads, 1)) | 1;
+	table->dice = il_sample_roll(table->dice);
+	return il_sample_is_due(cache, table->dice);
 }
 
 void *il_sample_begin(struct il_cache *cache, void *object, struct il_request request)
 {
-	if (!il_sample_dice && !sample_seed_and_roll(cache))
+	if (!sample_throw_dice(cache))
 		return object;
 
 	const int saved_errno = errno;
@@ -151,12 +154,13 @@ bool il_sample_end(struct il_cache *cache, void *object)
 {
 	const void *const cell = il_object_cell(cache, object);
 	const struct il_place place = il_place_of(cache, cell);
-
-	if (!place.slab || !il_sample_is_marked(place))
-		return false;
-
 	struct il_slab *const slab = place.slab;
 
+	if (!slab || !il_read(slab->samples))
+		return false;
+	il_checker_acquire(&slab->samples);
+	if (!il_sample_is_marked(place))
+		return false;
 	if (slab->guest && !il_guest_verify(slab->guest))
 		return true;
 	il_lock(&cache->lock);

@@ -6,7 +6,6 @@
 #ifndef IL_LIB_SLAB_SAMPLE_H_
 #define IL_LIB_SLAB_SAMPLE_H_
 
-#include "../../checker.h"
 #include "../core/slabs.h"
 
 /* Under the cache's lock. */
@@ -19,15 +18,15 @@ struct il_sample {
 	size_t weight; /* how many allocations it stands for */
 };
 
-/* The state of a multiplicative generator. 0 until il_sample_begin() seeds it. */
-extern __thread uint64_t il_sample_dice;
-
-/* True if the allocation is to go to il_sample_begin(). So is a thread's first. */
-static IL_INLINE_ bool il_sample_roll(const struct il_cache *cache)
+/* A thread's dice are a multiplicative generator. They stay 0, which is due, until they are seeded. */
+static IL_INLINE_ uint64_t il_sample_roll(uint64_t dice)
 {
-	il_sample_dice *= 0xd1342543de82ef95U;
-	return (size_t)(il_sample_dice >> (64 - 8 * sizeof(size_t))) <=
-	       il_read(cache->sample_chance);
+	return dice * 0xd1342543de82ef95U;
+}
+
+static IL_INLINE_ bool il_sample_is_due(const struct il_cache *cache, uint64_t dice)
+{
+	return (size_t)(dice >> (64 - 8 * sizeof(size_t))) <= il_read(cache->sample_chance);
 }
 
 static IL_INLINE_ bool il_sample_is_marked(struct il_place place)
@@ -35,12 +34,11 @@ static IL_INLINE_ bool il_sample_is_marked(struct il_place place)
 	const struct il_sample_group *const groups =
 		__atomic_load_n(&place.slab->samples, __ATOMIC_ACQUIRE);
 
-	il_checker_acquire(&place.slab->samples);
 	return groups &&
 	       il_read(groups[place.index / IL_WORD_BITS].marks) >> place.index % IL_WORD_BITS & 1;
 }
 
-/* Samples a new @object if there is memory for that. Returns it, or a guest in its place. */
+/* Rolls, and samples a new @object if it is due. Returns it, or a guest in its place. */
 void *il_sample_begin(struct il_cache *cache, void *object, struct il_request request);
 
 /* Before a live @object is freed. True if it was a guest, and nothing is left to do. */

@@ -58,6 +58,35 @@ static inline struct il_slab *il_map_find(const void *address)
 	return leaf ? il_map_find_in(leaf, address) : NULL;
 }
 
+/* A short cut to one leaf, which saves a lookup two loads that depend on each other. */
+struct il_map_hint {
+	uintptr_t number; /* of the leaf, from 1; 0 for none */
+	void *const *leaf;
+};
+
+static inline uintptr_t il_map_leaf_number(const void *address)
+{
+	return ((uintptr_t)address >> (IL_UNIT_SHIFT + IL_MAP_BITS)) + 1;
+}
+
+/* Only the first call counts. Calls must not overlap each other, and @address must be in a slab. */
+static inline void il_map_hint_set(struct il_map_hint *hint, const void *address)
+{
+	if (hint->number)
+		return;
+	il_publish(hint->leaf, il_map_leaf(address));
+	il_publish(hint->number, il_map_leaf_number(address));
+}
+
+static IL_INLINE_ struct il_slab *il_map_find_near(const struct il_map_hint *hint,
+						   const void *address)
+{
+	if (il_likely_(il_map_leaf_number(address) ==
+		       __atomic_load_n(&hint->number, __ATOMIC_ACQUIRE)))
+		return il_map_find_in(hint->leaf, address);
+	return il_map_find(address);
+}
+
 /* The node of a radix tree that @link points to, mapped with @bytes if need be. NULL if it cannot be. */
 void **il_map_node(void **link, size_t bytes);
 

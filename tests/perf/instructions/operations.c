@@ -7,9 +7,10 @@
 #include "support/require.h"
 
 #include <inlay/freelist.h>
+#include <inlay/inspect.h>
+#include <inlay/links.h>
 #include <inlay/list.h>
 #include <inlay/pool.h>
-#include <inlay/zone.h>
 #include <stdlib.h>
 #include <valgrind/callgrind.h>
 
@@ -101,6 +102,53 @@ GROUP count_slab(void)
 	close_cache(cache);
 }
 
+struct linked {
+	struct il_list_node lru;
+	struct il_timer idle;
+};
+
+IL_CACHE_DEFINE(typed, struct linked, lru, idle);
+
+static void typed_pairs(struct typed *cache, size_t n)
+{
+	while (n--) {
+		struct linked *const object = typed_alloc(cache);
+
+		USE(object);
+		typed_free(cache, object);
+		USE(cache);
+	}
+}
+
+GROUP count_checks(void)
+{
+	struct il_cache *cache = IL_CACHE(struct linked, .flags = IL_CACHE_CHECK_FREE);
+	struct typed *const typed = typed_create(NULL);
+
+	require(cache && typed, "no cache");
+	pairs(cache, 1);
+	COUNT("slab-pair-checked", CALLS, pairs(cache, CALLS));
+	close_cache(cache);
+
+	typed_pairs(typed, 1);
+	COUNT("slab-pair-links-typed", CALLS, typed_pairs(typed, CALLS));
+	COUNT("slab-pair-links", CALLS, pairs(typed_cache(typed), CALLS));
+	close_cache(typed_cache(typed));
+
+	/* One sample is live throughout, and no other is taken. */
+	cache = warm_cache(0, 1);
+	require(!il_cache_sample(cache, 1, 0), "no sampling");
+
+	void *const sample = il_cache_alloc(cache);
+
+	require(!il_cache_sample(cache, SIZE_MAX, 0), "no sampling");
+	COUNT("slab-pair-sampling", CALLS, pairs(cache, CALLS));
+	require(!il_cache_sample(cache, 0, 0), "still sampling");
+	COUNT("slab-pair-sampling-off", CALLS, pairs(cache, CALLS));
+	il_cache_free(cache, sample);
+	close_cache(cache);
+}
+
 static void zone_pairs(struct il_zone *zone, size_t size, size_t n)
 {
 	while (n--) {
@@ -167,6 +215,7 @@ GROUP count_pool(void)
 int main(void)
 {
 	count_slab();
+	count_checks();
 	count_zone();
 	count_list();
 	count_freelist();

@@ -37,7 +37,7 @@ IN_PROGRAM static void misuse_at_once(struct il_cache *cache, struct il_zone *zo
 	expect_blame(il_zone_free(zone, block, 100));
 	il_cache_free(cache, object);
 	expect_blame(il_cache_free(cache, object));
-	expect_blame(il_cache_free_slow_(cache, object));
+	expect_blame(il_cache_free_miss_(cache, object, il_cache_own_table_()));
 	expect_blame(il_cache_free_bulk(cache, 1, (void *[]){ object }));
 	expect_blame(il_free(object));
 }

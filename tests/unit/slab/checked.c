@@ -91,15 +91,21 @@ Test(slab, a_checked_cache_gives_its_empty_slabs_to_others, WITHOUT_CHECKER)
 }
 
 #ifdef IL_PARK_POINTS
+static void get_and_free(void *lot)
+{
+	take_lot(lot);
+	free_each(lot);
+}
+
 Test(slab, of_two_checked_frees_at_once_one_is_refused, WITHOUT_CHECKER)
 {
 	struct il_cache *cache = checked_cache(24);
-	void *object = il_cache_alloc(cache);
+	void *object;
 	struct racer racer;
 
-	/* The racer has no magazine yet, so it takes back its claim and goes the long way. */
-	expect_stop(racer_start(&racer, free_each, &(struct lot){ cache, 1, &object }, "claimed"),
-		    "claimed");
+	expect_stop(
+		racer_start(&racer, get_and_free, &(struct lot){ cache, 1, &object }, "claimed"),
+		"claimed");
 	il_cache_free(cache, object);
 	cr_assert_eq(test_bug_count(), 1);
 	racer_finish(&racer);
