@@ -16,7 +16,7 @@
  *
  * Any call may run concurrently with any other, and any thread may free any object, except that
  * il_cache_destroy() must not overlap another call on the same cache. The child of a fork() may
- * go on using every cache. No call is async-signal-safe.
+ * go on using every cache. No call here is async-signal-safe.
  *
  * Under Memcheck or a sanitizer every object is a malloc() block, so that the checker sees it.
  * INLAY_CHECKER=annotate in the environment keeps the real slabs and annotates them instead.
@@ -62,7 +62,7 @@ struct il_cache;
  * IL_CACHE_TRACK records who allocated and who freed each object, for the reports above and for
  * il_cache_print_live().
  *
- * IL_CACHE_DEBUG is those four. With any of them the constructor runs at each allocation and the
+ * IL_CACHE_DEBUG is those four. With any of them a constructor runs at each allocation and the
  * destructor at each free. Under a checker they yield to it, unless INLAY_CHECKER=annotate.
  */
 #define IL_CACHE_HWALIGN 0x1U

@@ -13,8 +13,14 @@ bool items_init(size_t bytes)
 {
 	limit = bytes;
 	budget = il_budget_create("items", bytes);
+
+	const struct il_cache_options options = {
+		.budget = budget,
+		.links = IL_LINKS(struct item, by_key, lru, expiry),
+	};
+
 	if (budget)
-		zone = il_zone_create(ZONE_NAME, &(struct il_cache_options){ .budget = budget });
+		zone = il_zone_create(ZONE_NAME, &options);
 	return zone != NULL;
 }
 

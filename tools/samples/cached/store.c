@@ -95,11 +95,8 @@ static void relink(void *from, void *to, void *unused)
 	struct item *const old = from, *const item = to;
 
 	(void)unused;
-	il_htable_node_init(&item->by_key);
 	il_htable_replace(&old->by_key, &item->by_key, &by_key);
-	il_list_node_init(&item->lru);
 	il_list_replace(&old->lru, &item->lru);
-	il_timer_init(&item->expiry);
 	il_timer_replace(&old->expiry, &item->expiry);
 	counts.moves++;
 }
