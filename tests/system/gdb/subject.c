@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Leaves objects and lists in known states, writes its slabinfo to a file, and calls ready(). */
+#include <inlay/inspect.h>
 #include <inlay/list.h>
 #include <inlay/slab.h>
 #include <inlay/zone.h>
@@ -27,6 +28,9 @@ char *live, *in_slab, *in_depot, *in_own_magazine, *in_other_magazine, *freed_tw
 char *sealed, *taken_back, *in_spare_pages, *in_released_pages;
 char *tracked, *quarantined, *evicted, *huge, *huge_freed, *huge_quarantined, *foreign;
 char *in_zone, *in_checked_zone, *freed_in_checked_zone;
+char *checked, *checked_freed, *sampled, *unsampled;
+char *guest, *stand_in, *guest_freed, *old_stand_in, *guest_in_zone, *guest_of_destroyed;
+char *former_guest, *former_guest_freed;
 
 static pthread_barrier_t barrier;
 static void *many[MANY];
@@ -131,6 +135,51 @@ static void fill_zones(void)
 	il_zone_free(checked, freed_in_checked_zone, 290);
 }
 
+static void fill_checked_and_sampled_caches(void)
+{
+	struct il_cache *const cache = create("free-only", 40, IL_CACHE_CHECK_FREE, 0);
+
+	checked = take(cache);
+	unsampled = take(cache);
+	require(!il_cache_sample(cache, 1, 0));
+	sampled = take(cache);
+	take(cache);
+	checked_freed = give(cache, take(cache));
+}
+
+static struct il_cache *guarded(struct il_cache *cache)
+{
+	require(!il_cache_sample(cache, 1, IL_SAMPLE_GUARD));
+	return cache;
+}
+
+static void fill_guarded_caches(void)
+{
+	struct il_cache *const cache = create("guarded", 40, IL_CACHE_CHECK_FREE, 0);
+	struct il_cache *const stopped = guarded(create("stopped", 40, 0, 0));
+	struct il_cache *const gone = guarded(create("long gone", 40, 0, 0));
+	struct il_zone *const zone = not_null(il_zone_create("guarded", NULL));
+
+	/* The cells that were freed last are the next to be taken. */
+	old_stand_in = take(cache);
+	stand_in = take(cache);
+	give(cache, old_stand_in);
+	give(cache, stand_in);
+	guest = take(guarded(cache));
+	guest_freed = give(cache, take(cache));
+
+	require(!il_zone_sample(zone, 1, IL_SAMPLE_GUARD));
+	guest_in_zone = not_null(il_zone_alloc(zone, 300));
+
+	former_guest = take(stopped);
+	former_guest_freed = take(stopped);
+	require(!il_cache_sample(stopped, 0, 0));
+	give(stopped, former_guest_freed);
+
+	guest_of_destroyed = give(gone, take(gone));
+	require(!il_cache_destroy(gone));
+}
+
 static void *take_one_back(void *cache)
 {
 	taken_back = take(cache);
@@ -217,6 +266,8 @@ int main(int argc, char **argv)
 	fill_plain_caches();
 	fill_debug_and_huge_caches();
 	fill_zones();
+	fill_checked_and_sampled_caches();
+	fill_guarded_caches();
 	fill_robbed_cache();
 	fill_lists();
 	name_caches_at_length();

@@ -9,6 +9,7 @@ import gdb
 from . import lists
 
 MAX_WORD = 128
+GUEST_ROOMS = 2048  # IL_GUEST_ROOMS
 
 
 class Stack(NamedTuple):
@@ -70,7 +71,7 @@ def _escaped(text: bytes) -> str:
 
 
 def name(cache: gdb.Value) -> str:
-    """As il_text_word() writes it."""
+    """As il_text_word() writes it. A guest has its cache's name too."""
     text = cache["name"].string("latin-1").encode("latin-1") or b"-"
     if len(_escaped(text)) <= MAX_WORD:
         return _escaped(text)
@@ -84,6 +85,21 @@ def name(cache: gdb.Value) -> str:
 
 def slabs(cache: gdb.Value) -> Iterator[gdb.Value]:
     return lists.chain(cache["slabs"]["all"], "il_slab", "link")
+
+
+def guests() -> Iterator[gdb.Value]:
+    """Each struct il_guest that is open or closed, of any cache."""
+    symbol = variable("guest_table")
+    if symbol is None or not int(symbol.value()):
+        return
+    table = symbol.value().cast(gdb.lookup_type("struct il_guest").pointer())
+    for i in range(GUEST_ROOMS):
+        if str(table[i]["state"]) in ("IL_GUEST_OPEN", "IL_GUEST_CLOSED"):
+            yield table[i]
+
+
+def is_open(guest: gdb.Value) -> bool:
+    return str(guest["state"]) == "IL_GUEST_OPEN"
 
 
 def magazines(cache: gdb.Value) -> Iterator[gdb.Value]:

@@ -12,18 +12,33 @@ from . import caches, lists
 UNIT_SHIFT = 16
 
 
+def _holds(span: gdb.Value, address: int) -> bool:
+    return 0 <= address - int(span["base"]) < int(span["bytes"])
+
+
 def _find_slab(cache: gdb.Value, address: int) -> Optional[gdb.Value]:
     """By the cache's list: the shape of the address map is in macros, which -g leaves out."""
-    for slab in caches.slabs(cache):
-        span = slab["span"]
-        if 0 <= address - int(span["base"]) < int(span["bytes"]):
-            return slab
-    return None
+    return next((slab for slab in caches.slabs(cache) if _holds(slab["span"], address)), None)
 
 
 def _record(slab: gdb.Value, index: int) -> gdb.Value:
     address = int(slab["side"]) + index * int(slab["cache"]["side_bytes"])
     return lists.pointer(address, gdb.lookup_type("struct il_record")).dereference()
+
+
+def _sample(slab: gdb.Value, index: int, cell: int) -> Optional[gdb.Value]:
+    """The struct il_sample of a cell, if it has one."""
+    if not int(slab["samples"]):
+        return None
+    bits = slab["bitmap"].type.target().sizeof * 8
+    sample = slab["samples"][index // bits]["first"]
+    for _ in range(bits):
+        if not int(sample):
+            break
+        if int(sample["hidden_cell"]) ^ cell == (1 << bits) - 1:
+            return sample.dereference()
+        sample = sample["next"]
+    return None
 
 
 def _gdb_thread(thread: gdb.Value) -> Optional[int]:
@@ -131,41 +146,90 @@ def _stack(title: str, stack: gdb.Value) -> Iterator[str]:
         yield f"    #{i} {pc:#x} in {call}"
 
 
+def _cache_line(cache: gdb.Value) -> str:
+    return (f"cache:  {caches.name(cache)} (id {int(cache['id'])}, {caches.mode(cache)}), "
+            f"(struct il_cache *) {int(cache.address):#x}")
+
+
+def _zone_line(cache: gdb.Value) -> Iterator[str]:
+    if int(cache["zone"]):
+        yield (f"zone:   class of {int(cache['size'])} bytes, "
+               f"(struct il_zone *) {int(cache['zone']):#x}")
+
+
+def _object_line(start: int, size: int, address: int) -> str:
+    offset = address - start
+    note = " (before its start)" if offset < 0 else " (past its end)" if offset >= size else ""
+    return f"object: {start:#x}, size {size}, offset {offset}{note}"
+
+
+def _state(slab: gdb.Value, index: int, cell: int) -> str:
+    cache = slab["cache"].dereference()
+    places = list(_places(slab, index, cell))
+    if len(places) > 1:
+        return f"freed more than once: {', and '.join(places)}"
+    if places:
+        return f"free, {places[0]}"
+    for guest in caches.guests():
+        if int(guest["stand_in"]) == cell and caches.is_open(guest):
+            return ("unused, standing in for the guarded object at "
+                    f"{int(guest['slab']['span']['base']):#x}")
+    if cache["ops"]["thorough"]:
+        live = bool(_record(slab, index)["live"])
+    else:
+        live = caches.mode(cache) != "checked" or int(slab["side"][index]) != 0
+    return "live" if live else "being allocated or freed"
+
+
 def _describe(slab: gdb.Value, address: int) -> Iterator[str]:
     cache = slab["cache"].dereference()
     base, stride, size = int(slab["span"]["base"]), int(cache["stride"]), int(cache["size"])
     index = (address - base) // stride
 
-    yield (f"cache:  {caches.name(cache)} (id {int(cache['id'])}, {caches.mode(cache)}), "
-           f"(struct il_cache *) {int(cache.address):#x}")
+    yield _cache_line(cache)
     if index >= int(cache["slab_cells"]):
         yield f"object: none; this is the unused end of the slab at {base:#x}"
         return
 
-    record = _record(slab, index) if cache["ops"]["thorough"] else None
-    asked = int(record["size"]) if record is not None else 0
-    if int(cache["zone"]):
-        yield f"zone:   class of {size} bytes, (struct il_zone *) {int(cache['zone']):#x}"
-        size = asked or size
-
     cell = base + index * stride
-    start = cell + int(cache["margin"])
-    offset = address - start
-    note = " (before its start)" if offset < 0 else " (past its end)" if offset >= size else ""
-    yield f"object: {start:#x}, size {size}, offset {offset}{note}"
+    record = _record(slab, index) if cache["ops"]["thorough"] else None
+    if record is not None and int(cache["zone"]):
+        size = int(record["size"]) or size
+    yield from _zone_line(cache)
+    yield _object_line(cell + int(cache["margin"]), size, address)
+    yield f"state:  {_state(slab, index, cell)}"
 
-    places = list(_places(slab, index, cell))
-    if len(places) > 1:
-        yield f"state:  freed more than once: {', and '.join(places)}"
-    elif places:
-        yield f"state:  free, {places[0]}"
-    elif record is None or record["live"]:
-        yield "state:  live"
-    else:
-        yield "state:  being allocated or freed"
-    if record is not None:
+    sample = _sample(slab, index, cell)
+    if record is not None and int(record["allocated"]):
         yield from _stack("allocated by", record["allocated"])
         yield from _stack("freed by", record["freed"])
+    elif sample is not None:
+        yield from _stack("allocated by", sample["stack"])
+
+
+def _describe_guest(guest: gdb.Value, address: int) -> Iterator[str]:
+    """A closed guest may have outlived its cache. An open one is no sample once sampling stops."""
+    slab, is_open = guest["slab"].dereference(), caches.is_open(guest)
+    start = int(slab["span"]["base"])
+    recorded = not is_open or int(guest["group"]["marks"])
+
+    if int(guest["cache"]):
+        yield _cache_line(guest["cache"].dereference())
+        yield from _zone_line(guest["cache"].dereference())
+    else:
+        yield f"cache:  {caches.name(guest)} (destroyed)"
+    yield _object_line(start, int((guest if recorded else slab["cache"])["size"]), address)
+    if is_open:
+        inside = int(guest["open_start"]) <= address < int(guest["open_end"])
+        where = "between the guard pages" if inside else "in a guard page"
+        yield f"guard:  this address is {where}"
+        yield f"state:  {_state(slab, 0, start)}"
+    else:
+        yield "guard:  the object's pages are closed"
+        yield "state:  free"
+    if recorded:
+        yield from _stack("allocated by", guest["allocated"])
+        yield from _stack("freed by", guest["freed"])
 
 
 def _unused_pages(address: int) -> Iterator[str]:
@@ -202,6 +266,10 @@ def lines(address: int) -> Iterator[str]:
         if slab is not None:
             yield from _describe(slab, address)
             return
+    guest = next((guest for guest in caches.guests() if _holds(guest["room"], address)), None)
+    if guest is not None:
+        yield from _describe_guest(guest, address)
+        return
     yield f"{address:#x} is in no slab {'that could be searched' if damaged else 'of any cache'}."
     try:
         yield from _unused_pages(address)
