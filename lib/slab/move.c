@@ -48,10 +48,12 @@ static void *move_get_cell(struct il_slab *slab, const void *object)
 }
 
 /* An old cell that must be @kept is one more object from now on. */
-static void move_put_cell(struct il_cache *cache, void *cell, bool kept)
+static void move_put_cell(struct il_slab *slab, void *cell, bool kept)
 {
+	struct il_cache *const cache = slab->cache;
+
 	if (!kept && il_read(cache->watch) & IL_WATCH_STATES)
-		il_checked_set(il_place_of(cache, cell), false);
+		il_checked_set((struct il_place){ slab, il_slab_index(slab, cell) }, false);
 	il_lock(&cache->lock);
 	if (kept)
 		cache->held++;
@@ -86,7 +88,7 @@ static void *move_object(struct il_owned owned, void *object,
 		il_misuse_if_linked(cache, "link that relink left behind", "il_move", object);
 
 	if (!cache->ops->thorough)
-		move_put_cell(cache, object, kept);
+		move_put_cell(owned.slab, object, kept);
 	else if (!kept)
 		cache->ops->put(cache, 1, &object, request.caller);
 	il_reclaim_note_use(cache);

@@ -14,7 +14,7 @@ struct il_owned il_owner_of_checked(const void *object, const char *where, const
 	struct il_cache *const cache = slab ? slab->cache : il_shadow_find(object);
 	size_t size = cache && cache->ops->size_of ? cache->ops->size_of(cache, object) : 0;
 
-	if (slab && slab->guest && (size || !cache->ops->size_of))
+	if (cache && slab && slab->guest && (size || !cache->ops->size_of))
 		size = il_guest_size_of(slab->guest, object);
 	if (size)
 		return (struct il_owned){ cache, slab, size };
