@@ -6,7 +6,8 @@
  * alloc, free while sampled      out of line, with no lock
  * those of a sampled object      a stack trace and the cache's mutex; with a guard, system calls
  * alloc, free otherwise          nothing
- * switching sampling, a profile  O(live samples)
+ * switching sampling             O(live samples)
+ * a profile                      O(live samples + distinct stacks)
  * an audit                       O(n log n) in the objects
  *
  * Any call may run concurrently with any other, except as il_cache_audit() says.
@@ -23,10 +24,13 @@ IL_BEGIN_DECLS_
  *
  * IL_SAMPLE_GUARD gives each sampled object pages of its own, and puts its end against a page that
  * cannot be touched. Its pages are closed too when it is freed. So an overflow or a use after free
- * raises SIGSEGV at the access, and il_explain_fault() can say what happened.
+ * raises SIGSEGV at the access, and il_explain_fault() can say what happened. Any padding, up to the
+ * alignment or to the size of a zone's class, lies before the guard: a write to it is reported at
+ * the free, and a read is not noticed.
  *
- * At most 1,024 objects have a guard at one time, and they count against no budget. Further samples
- * go without, and so do those of a cache whose debug checks take its mutex.
+ * At most 1,024 objects have a guard at one time, and large ones share 128 MiB of address space.
+ * They count against no budget. Further samples go without, and so do those of a cache whose debug
+ * checks take its mutex.
  */
 #define IL_SAMPLE_GUARD 0x1U
 
@@ -38,8 +42,9 @@ IL_BEGIN_DECLS_
  * @flags: 0 or IL_SAMPLE_GUARD.
  *
  * Stopping lets calls run inline again at once, so frees are no longer followed: the cache's part
- * of the profile stays as it is, until sampling starts again and empties it. Objects that are
- * malloc() blocks, as under a checker, are never sampled.
+ * of the profile stays as it is, until sampling starts again and empties it, and a second free of
+ * an object that had a guard goes unnoticed. Objects that are malloc() blocks, as under a checker,
+ * are never sampled.
  *
  * Return: 0, or -EINVAL for an unknown flag.
  */
@@ -91,7 +96,9 @@ IL_API_ bool il_explain_fault(const void *address, int fd);
  * keeps them reachable. No other thread may allocate, free, link or unlink the cache's objects
  * meanwhile. Other threads may shrink or reap it.
  *
- * Return: How many there are, -EINVAL if @cache has no such link, or -ENOMEM.
+ * Return: How many there are, or an error and no visit. -EINVAL: @cache has no such link. -ENOMEM:
+ * no memory. -EBUSY: another thread has been giving free objects back for over a second, as slow
+ * destructors can make it, or was doing so when this process was forked.
  */
 IL_API_ ptrdiff_t il_cache_audit(struct il_cache *cache, void (*visit)(void *object, void *arg),
 				 void *arg);
@@ -102,7 +109,7 @@ IL_API_ ptrdiff_t il_cache_audit(struct il_cache *cache, void (*visit)(void *obj
  * @visit: As for il_cache_audit().
  * @arg: Passed to @visit.
  *
- * Return: As il_cache_audit(). After -ENOMEM, some objects may have been visited.
+ * Return: As il_cache_audit(). After an error, some objects may have been visited.
  */
 IL_API_ ptrdiff_t il_zone_audit(struct il_zone *zone, void (*visit)(void *object, void *arg),
 				void *arg);

@@ -78,7 +78,8 @@ struct il_links {
  *
  * A new object has all those members zeroed. If the cache has a constructor, that is done before it
  * runs. Freeing an object with one of the nodes linked, or one of the heads not empty, goes to the
- * bug handler and does nothing. So does il_zone_realloc() of one.
+ * bug handler and does nothing. So does il_zone_realloc() of one. The check sees only the object:
+ * a loop that throws a whole container away must delete or initialise each node before the free.
  *
  * The objects of a zone must all start with this type. A smaller size is refused with EINVAL.
  *

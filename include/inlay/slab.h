@@ -402,6 +402,10 @@ struct il_cache_thread_v2_ {
  */
 extern IL_API_ __thread struct il_cache_thread_v2_ il_cache_table_v2_;
 
+/* What the binaries of release 1.0 call. */
+IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
+IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
+
 /* They are given the table, since it would cost a shared library a call to find it. */
 IL_API_ void *il_cache_alloc_miss_(struct il_cache *cache, struct il_cache_thread_v2_ *table);
 IL_API_ void il_cache_free_miss_(struct il_cache *cache, void *object,

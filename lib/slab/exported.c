@@ -14,9 +14,6 @@ struct il_cache_table_ {
 extern IL_API_ __thread struct il_cache_table_ il_cache_table_v1_;
 __thread struct il_cache_table_ il_cache_table_v1_;
 
-IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
-IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
-
 void *il_cache_alloc_slow_(struct il_cache *cache)
 {
 	return il_alloc_for(cache, IL_CALLER);

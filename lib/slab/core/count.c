@@ -58,6 +58,14 @@ void il_count_end_making(struct il_cache *cache, size_t n, size_t missing)
 	cache->making = il_less(cache->making, n);
 }
 
+/* If a destructor has forked, this is a child, in which the count began anew. */
+void il_count_end_destructing(struct il_cache *cache, size_t n)
+{
+	il_assert_locked(&cache->lock);
+	cache->destructing = il_less(cache->destructing, n);
+	pthread_cond_broadcast(&cache->destructed);
+}
+
 static bool count_waits_for_destructors(const struct il_cache *cache)
 {
 	return cache->destructing && cache->held + (ptrdiff_t)cache->destructing > cache->limit;

@@ -94,6 +94,9 @@ static inline void il_count_raise_peak(struct il_cache *cache)
 		cache->peak = live;
 }
 
+/* Takes @n cells off cache->destructing. */
+void il_count_end_destructing(struct il_cache *cache, size_t n);
+
 /* Before a constructor runs: waits while destructors keep more objects in being than the limit. */
 void il_count_await_destructors(struct il_cache *cache);
 

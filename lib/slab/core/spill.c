@@ -18,10 +18,7 @@ static void spill_destruct(struct il_cache *cache, size_t n, void *const *cells)
 		for (size_t i = 0; i < step; i++)
 			cache->ops->destruct(cache, cells[done + i]);
 		il_lock(&cache->lock);
-
-		/* If a destructor has forked, this is a child, in which the count began anew. */
-		cache->destructing = il_less(cache->destructing, step);
-		pthread_cond_broadcast(&cache->destructed);
+		il_count_end_destructing(cache, step);
 	}
 }
 

@@ -2,6 +2,7 @@
 #include "guest.h"
 
 #include "../../checker.h"
+#include "../core/count.h"
 #include "checked.h"
 #include "guard.h"
 #include "misuse.h"
@@ -15,14 +16,14 @@
 /* A closed room is passed over until so many more have been tried. */
 #define GUEST_QUARANTINE (IL_GUEST_ROOMS / 4)
 
-/* The address space of all rooms together. */
-#define GUEST_MAX_BYTES ((size_t)256 << 20)
+/* The address space of all large rooms together. Those of the least size can always be had. */
+#define GUEST_MAX_LARGE_BYTES ((size_t)128 << 20)
 
 /* Atomic. There is no lock, so a fork() can do no worse than leave a room busy. */
 static void *guest_table;
 static size_t guest_attempts;
 static size_t guest_open;
-static size_t guest_bytes;
+static size_t guest_large_bytes;
 
 struct il_guest *il_guests(void)
 {
@@ -69,19 +70,39 @@ static void guest_leave_map(struct il_guest *guest)
 	il_publish(guest->cache, NULL);
 }
 
-/* Leaves a busy guest with a room of @bytes, all closed and out of the address map. */
-static bool guest_fit_room(struct il_guest *guest, size_t bytes, size_t align)
+static size_t guest_room_align(void)
 {
+	return il_size_max_(IL_UNIT, il_page_size());
+}
+
+static size_t guest_room_bytes(size_t stride)
+{
+	const size_t page = il_page_size();
+
+	return il_round_up(il_round_up(stride, page) + 2 * page, guest_room_align());
+}
+
+/* What a room of @bytes counts against GUEST_MAX_LARGE_BYTES. */
+static size_t guest_charge(size_t bytes)
+{
+	return bytes > guest_room_bytes(1) ? bytes : 0;
+}
+
+/* Leaves a busy guest with a room of @bytes, all closed and out of the address map. */
+static bool guest_fit_room(struct il_guest *guest, size_t bytes)
+{
+	const size_t charge = guest_charge(bytes);
+
 	guest_leave_map(guest);
 	if (guest->room.bytes == bytes)
 		return true;
 	if (guest->room.bytes && !il_mapping_destroy(&guest->mapping))
 		return false;
-	il_add(guest_bytes, -guest->room.bytes);
+	il_add(guest_large_bytes, -guest_charge(guest->room.bytes));
 	guest->room.bytes = 0;
-	if (il_add(guest_bytes, bytes) > GUEST_MAX_BYTES ||
-	    !(guest->room.base = il_mapping_reserve(&guest->mapping, bytes, align))) {
-		il_add(guest_bytes, -bytes);
+	if ((charge && il_add(guest_large_bytes, charge) > GUEST_MAX_LARGE_BYTES) ||
+	    !(guest->room.base = il_mapping_reserve(&guest->mapping, bytes, guest_room_align()))) {
+		il_add(guest_large_bytes, -charge);
 		return false;
 	}
 	guest->room.bytes = bytes;
@@ -100,11 +121,9 @@ static void guest_close_pages(const struct il_guest *guest)
 static bool guest_open_pages(struct il_guest *guest, const struct il_cache *cache)
 {
 	const size_t page = il_page_size();
-	const size_t unit = il_size_max_(IL_UNIT, page);
 	const size_t bytes = il_round_up(cache->stride, page);
 
-	if (cache->align > page || bytes > GUEST_MAX_BYTES ||
-	    !guest_fit_room(guest, il_round_up(bytes + 2 * page, unit), unit))
+	if (!guest_fit_room(guest, guest_room_bytes(cache->stride)))
 		return false;
 	guest->open_start = guest->room.base + page;
 	guest->open_end = guest->open_start + bytes;
@@ -147,24 +166,55 @@ static bool guest_move_in(struct il_guest *guest, struct il_cache *cache)
 	return false;
 }
 
+/* Returns a busy guest that is constructed, or NULL. */
+static struct il_guest *guest_make(struct il_cache *cache)
+{
+	struct il_guest *const guest =
+		il_add(guest_open, 1) <= GUEST_MAX_OPEN ? guest_find_room() : NULL;
+
+	if (guest && guest_move_in(guest, cache))
+		return guest;
+	if (guest)
+		guest_set_state(guest, IL_GUEST_VACANT);
+	il_add(guest_open, SIZE_MAX);
+	return NULL;
+}
+
+/* For a while both are in being, which a limit must allow. @object counts as being destructed. */
+static struct il_guest *guest_make_instead_of(struct il_cache *cache, void *object)
+{
+	il_lock(&cache->lock);
+
+	const bool allowed = cache->held + (ptrdiff_t)cache->destructing < cache->limit;
+
+	cache->destructing += allowed;
+	il_unlock(&cache->lock);
+	if (!allowed)
+		return NULL;
+
+	struct il_guest *const guest = guest_make(cache);
+
+	if (guest)
+		il_cache_destruct(cache, object);
+	il_lock(&cache->lock);
+	il_count_end_destructing(cache, 1);
+	il_unlock(&cache->lock);
+	return guest;
+}
+
 void *il_guest_replace(struct il_cache *cache, void *object)
 {
 	const struct il_place place = il_place_of(cache, object);
 
-	if (!place.slab || place.slab->guest)
+	if (!place.slab || place.slab->guest || cache->align > il_page_size() ||
+	    guest_room_bytes(cache->stride) > GUEST_MAX_LARGE_BYTES)
 		return object;
 
 	struct il_guest *const guest =
-		il_add(guest_open, 1) <= GUEST_MAX_OPEN ? guest_find_room() : NULL;
+		cache->ctor ? guest_make_instead_of(cache, object) : guest_make(cache);
 
-	if (!guest || !guest_move_in(guest, cache)) {
-		if (guest)
-			guest_set_state(guest, IL_GUEST_VACANT);
-		il_add(guest_open, SIZE_MAX);
+	if (!guest)
 		return object;
-	}
-	if (cache->ctor)
-		il_cache_destruct(cache, object);
 	if (il_read(cache->watch) & IL_WATCH_STATES)
 		il_checked_set(place, false);
 	guest->stand_in = object;

@@ -51,7 +51,8 @@ static bool sample_make_groups(struct il_slab *slab)
 /* A child must never find a record in a group that is not in the cache's chain. */
 static void sample_attach(struct il_cache *cache, struct il_sample *sample, const void *cell)
 {
-	const struct il_place place = il_place_of(cache, cell);
+	struct il_slab *const slab = il_map_find(cell);
+	const struct il_place place = { slab, il_slab_index(slab, cell) };
 	struct il_sample_group *const group = sample_group(place);
 
 	il_assert_locked(&cache->lock);
@@ -126,7 +127,7 @@ void *il_sample_begin(struct il_cache *cache, void *object, struct il_request re
 		return object;
 
 	const int saved_errno = errno;
-	const struct il_stack *const stack = il_stack_capture(request.caller);
+	const struct il_stack *const stack = il_stack_capture_bounded(request.caller);
 	struct il_sample *const sample = stack ? malloc(sizeof(*sample)) : NULL;
 
 	il_lock(&cache->lock);
@@ -177,7 +178,7 @@ bool il_sample_end(struct il_cache *cache, void *object)
 	if (too_late)
 		il_misuse_free(cache, object);
 	else if (guest)
-		il_guest_free(guest, il_stack_capture(il_caller));
+		il_guest_free(guest, il_stack_capture_bounded(il_caller));
 	return too_late || guest;
 }
 

@@ -15,6 +15,9 @@
 
 #define STACK_BUCKETS 4096U
 
+/* They take 5 MiB. Recursion can make any number, but the callers alone are bounded by the code. */
+#define STACK_MANY 32768U
+
 /* Room for the frames of the library itself, which are then dropped. */
 #define STACK_OWN_FRAMES 12U
 
@@ -67,13 +70,10 @@ static bool stack_equals(const struct il_stack *a, const struct il_stack *b)
 	return depth == a->depth && depth == b->depth;
 }
 
-const struct il_stack *il_stack_capture(const void *caller)
+/* The stored equal of @wanted. If there is none and it @may_add one, a copy; otherwise NULL. */
+static const struct il_stack *stack_intern(struct il_stack wanted, bool may_add)
 {
-	struct il_stack wanted = { .next = NULL };
 	struct il_stack *copy = NULL;
-
-	stack_unwind(&wanted, caller);
-
 	const struct il_stack **const bucket = stack_bucket(&wanted);
 
 	wanted.next = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
@@ -85,7 +85,7 @@ const struct il_stack *il_stack_capture(const void *caller)
 				return known;
 			}
 		}
-		if (!copy && !(copy = malloc(sizeof(*copy))))
+		if (!may_add || (!copy && !(copy = malloc(sizeof(*copy)))))
 			return NULL;
 		wanted.id = il_add(stack_last_id, 1);
 		*copy = wanted;
@@ -94,6 +94,26 @@ const struct il_stack *il_stack_capture(const void *caller)
 	} while (!__atomic_compare_exchange_n(bucket, &wanted.next, copy, false, __ATOMIC_ACQ_REL,
 					      __ATOMIC_ACQUIRE));
 	return copy;
+}
+
+const struct il_stack *il_stack_capture(const void *caller)
+{
+	struct il_stack wanted = { .next = NULL };
+
+	stack_unwind(&wanted, caller);
+	return stack_intern(wanted, true);
+}
+
+const struct il_stack *il_stack_capture_bounded(const void *caller)
+{
+	struct il_stack wanted = { .next = NULL };
+
+	stack_unwind(&wanted, caller);
+
+	const struct il_stack *const whole = stack_intern(wanted, il_stack_last_id() < STACK_MANY);
+
+	wanted.depth = 1;
+	return whole ? whole : stack_intern(wanted, true);
 }
 
 size_t il_stack_last_id(void)

@@ -20,6 +20,9 @@ void il_stack_prepare(void);
 /* The stack from the return address @caller outwards. NULL without memory. */
 const struct il_stack *il_stack_capture(const void *caller);
 
+/* The same for what runs for months: once there are many stacks, a new one is only @caller. */
+const struct il_stack *il_stack_capture_bounded(const void *caller);
+
 /* No stack captured so far has a higher id. */
 size_t il_stack_last_id(void);
 

@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-/* Cells that a fork() has lost look as if they were on their way down, so the wait has to end. */
+/* A destructor may want a lock that the caller holds, so the wait for one has to end. */
 #define AUDIT_WAIT_MILLISECONDS 1000
 
 struct audit_list {
@@ -93,23 +93,27 @@ static void audit_cached(struct audit *audit)
 }
 
 /* A cell that another thread is taking down to the slabs is in no stack, and would pass for live. */
-static void audit_await_spills(struct il_cache *cache)
+static bool audit_is_spilling(const struct il_cache *cache)
+{
+	return !cache->ops->size_of && (ptrdiff_t)il_slabs_out(cache) > cache->held;
+}
+
+static bool audit_await_spills(struct il_cache *cache)
 {
 	const int cancel_state = il_cancel_disable();
 
-	for (int i = 0; i < AUDIT_WAIT_MILLISECONDS && !cache->ops->size_of &&
-			(ptrdiff_t)il_slabs_out(cache) > cache->held;
-	     i++) {
+	for (int i = 0; i < AUDIT_WAIT_MILLISECONDS && audit_is_spilling(cache); i++) {
 		il_unlock(&cache->lock);
 		il_park("audit-waits");
 		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
 		il_lock(&cache->lock);
 	}
 	il_cancel_restore(cancel_state);
+	return !audit_is_spilling(cache);
 }
 
-/* Nobody allocates meanwhile, so the cells can only become fewer. False without memory. */
-static bool audit_gather(struct audit *audit)
+/* Nobody allocates meanwhile, so the cells can only become fewer. Returns 0 or an error. */
+static int audit_gather(struct audit *audit)
 {
 	struct il_cache *const cache = audit->cache;
 
@@ -120,19 +124,23 @@ static bool audit_gather(struct audit *audit)
 	il_unlock(&cache->lock);
 	audit->suspects.cells = calloc(audit->capacity, 2 * sizeof(void *));
 	if (!audit->suspects.cells)
-		return false;
+		return -ENOMEM;
 	audit->alibis.cells = audit->suspects.cells + audit->capacity;
 	if (cache->ops == &il_passthrough_ops) {
 		il_shadow_for_each(cache, audit_consider, audit);
-		return true;
+		return 0;
 	}
 	il_lock(&cache->lock);
-	audit_await_spills(cache);
-	audit_slabs(audit);
-	audit_guests(audit);
-	audit_cached(audit);
+
+	const bool at_rest = audit_await_spills(cache);
+
+	if (at_rest) {
+		audit_slabs(audit);
+		audit_guests(audit);
+		audit_cached(audit);
+	}
 	il_unlock(&cache->lock);
-	return true;
+	return at_rest ? 0 : -EBUSY;
 }
 
 static int audit_compare(const void *left, const void *right)
@@ -150,8 +158,13 @@ ptrdiff_t il_cache_audit(struct il_cache *cache, void (*visit)(void *object, voi
 
 	if (!il_links_have_node(cache->links))
 		return -EINVAL;
-	if (!audit_gather(&audit))
-		return -ENOMEM;
+
+	const int err = audit_gather(&audit);
+
+	if (err) {
+		free(audit.suspects.cells);
+		return err;
+	}
 	qsort(audit.alibis.cells, audit.alibis.count, sizeof(void *), audit_compare);
 	for (size_t i = 0; i < audit.suspects.count; i++) {
 		void *const object = audit.suspects.cells[i];

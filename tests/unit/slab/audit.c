@@ -143,6 +143,7 @@ Test(slab, an_audit_waits_for_cells_on_their_way_to_the_slabs, WITHOUT_CHECKER)
 
 	jobs_free(jobs, jobs_alloc(jobs));
 	expect_stop(racer_start(&shrinker, shrink, jobs, "destructor"), "destructor");
+	cr_assert_eq(il_cache_audit(jobs_cache(jobs), NULL, NULL), -EBUSY);
 	expect_stop(racer_start(&auditor, expect_no_leak, jobs, "audit-waits"), "audit-waits");
 	racer_finish(&shrinker);
 	racer_finish(&auditor);

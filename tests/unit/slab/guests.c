@@ -133,19 +133,21 @@ Test(slab, guests_obey_a_limit_and_are_constructed_and_destructed, WITHOUT_CHECK
 	struct il_cache *cache = guarded(widget_cache(&census, 3));
 	struct widget *all[3];
 
+	/* The last has no guard: a fourth would be in being while its stand-in was destructed. */
 	for (size_t i = 0; i < 3; i++) {
 		all[i] = il_cache_alloc(cache);
-		cr_assert(all[i]->self == all[i] && has_guard(all[i], sizeof(*all[i])));
+		cr_assert(all[i]->self == all[i] && has_guard(all[i], sizeof(*all[i])) == (i < 2));
 	}
 	cr_assert(!il_cache_alloc(cache) && errno == ENOSPC);
 	cr_assert(widgets_in_being(&census) == 3 && stats_of(cache).peak == 3);
-	il_cache_free(cache, all[2]);
+	il_cache_free(cache, all[0]);
 	cr_assert_eq(widgets_in_being(&census), 2);
 
 	/* If the guest cannot be constructed, the ordinary object serves. */
+	il_cache_set_limit(cache, 0);
 	census.fail_from = 3;
-	all[2] = il_cache_alloc(cache);
-	cr_assert(all[2]->self == all[2] && !has_guard(all[2], sizeof(*all[2])));
+	all[0] = il_cache_alloc(cache);
+	cr_assert(all[0]->self == all[0] && !has_guard(all[0], sizeof(*all[0])));
 	il_cache_free_bulk(cache, 3, (void **)all);
 	cr_assert(!il_cache_destroy(cache) && !widgets_in_being(&census) && !test_bug_count());
 }
@@ -227,6 +229,28 @@ Test(slab, guests_are_bounded_and_their_rooms_are_reused_late, WITHOUT_CHECKER)
 	cr_assert_eq(il_cache_destroy(cache), 0);
 	cr_assert_lt(address_space_bytes() - space, 270 * MIB);
 	cr_assert_eq(test_bug_count(), 0);
+}
+
+Test(slab, samples_that_get_no_guard_take_nothing_from_the_others, WITHOUT_CHECKER)
+{
+	struct il_cache *small = guarded(plain_cache(64)), *large = guarded(plain_cache(MIB));
+	struct il_cache *unfit =
+		guarded(il_cache_create("unfit", 8, 2 * (size_t)getpagesize(), NULL));
+	char *const freed = il_cache_alloc(small);
+
+	il_cache_free(small, freed);
+	for (size_t i = 0; i < 3000; i++)
+		il_cache_free(unfit, il_cache_alloc(unfit));
+	cr_assert(faults(freed));
+	for (size_t i = 0; i < 300; i++)
+		il_cache_free(large, il_cache_alloc(large));
+	for (size_t i = 0; i < 1000; i++) {
+		void *const object = il_cache_alloc(small);
+
+		require(has_guard(object, 64));
+		il_cache_free(small, object);
+	}
+	cr_assert(!il_cache_destroy(small) && !il_cache_destroy(large) && !il_cache_destroy(unfit));
 }
 
 Test(slab, a_guest_keeps_its_alignment_or_is_not_made, WITHOUT_CHECKER)

@@ -204,6 +204,39 @@ Test(slab, an_allocation_succeeds_without_memory_for_its_sample, WITHOUT_CHECKER
 	}
 }
 
+/* Allocates and frees by each of 4^depth paths. */
+__attribute__((__noinline__)) static void wander(struct il_cache *cache, int depth)
+{
+	void (*volatile const again)(struct il_cache * cache, int depth) = wander;
+
+	if (!depth) {
+		il_cache_free(cache, il_cache_alloc(cache));
+		return;
+	}
+	again(cache, depth - 1);
+	again(cache, depth - 1);
+	again(cache, depth - 1);
+	again(cache, depth - 1);
+	__asm__ volatile("");
+}
+
+Test(slab, sampling_keeps_a_bounded_number_of_stacks, WITHOUT_CHECKER)
+{
+	struct il_cache *cache = plain_cache(8);
+	const long before = ledger().blocks;
+
+	cr_assert_eq(il_cache_sample(cache, 1, 0), 0);
+	wander(cache, 8);
+
+	void *const object = il_cache_alloc(cache);
+	const long stacks = ledger().blocks - before;
+
+	cr_assert(stacks > 32000 && stacks < 33000, "%ld", stacks);
+	cr_assert_eq(profile_totals().objects, 1);
+	il_cache_free(cache, object);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+}
+
 Test(slab, a_profile_reports_what_stopped_it, WITHOUT_CHECKER)
 {
 	FILE *const full = fopen("/dev/full", "w");
