@@ -25,8 +25,7 @@ __attribute__((__weak__)) __thread struct il_cache_thread_v2_ il_cache_table_v2_
 
 bool il_magazines_can_inline(void)
 {
-	return il_cache_table_v2_.copy == &magazine_this_copy &&
-	       il_checker() != IL_CHECKER_HELGRIND;
+	return il_cache_table_v2_.copy == &magazine_this_copy && !il_checker_wants_order();
 }
 
 void il_magazines_publish(const struct il_thread *thread)

@@ -79,7 +79,7 @@ extern __thread struct il_thread *il_self;
 /* Has the calling thread's inline path use @thread's table, or none if that is NULL. No lock. */
 void il_magazines_publish(const struct il_thread *thread);
 
-/* False if the inline path reads the table of another copy, or Helgrind is watching. No lock. */
+/* False if the inline path reads another copy's table, or a checker must hear of each push. No lock. */
 bool il_magazines_can_inline(void);
 
 /* Chooses the sizes of a new cache's magazines. */
