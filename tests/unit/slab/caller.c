@@ -56,6 +56,33 @@ Test(slab, a_report_names_the_programs_call, WITH_SLABS)
 	}
 }
 
+struct entry {
+	struct il_list_node link;
+};
+
+IN_PROGRAM static void misuse_links(struct il_zone *zone)
+{
+	struct entry *const entry = il_zone_alloc(zone, sizeof(*entry));
+	struct il_list list = IL_LIST_INIT;
+
+	il_list_add(&entry->link, &list);
+	expect_blame(il_free(entry));
+	expect_blame(require(!il_zone_realloc(zone, entry, 100)));
+	expect_blame(il_free(il_move(entry, NULL, NULL)));
+	il_list_del(&entry->link);
+	il_free(entry);
+}
+
+Test(slab, a_report_of_a_link_names_the_programs_call)
+{
+	const struct il_cache_options options = { .flags = IL_CACHE_DEBUG,
+						  .links = IL_LINKS(struct entry, link) };
+	struct il_zone *zone = il_zone_create("zone", &options);
+
+	misuse_links(zone);
+	cr_assert_eq(il_zone_destroy(zone), 0);
+}
+
 /* Leaves one object in the magazine twice, for a later call to find. */
 static void plant_in(struct il_cache *cache)
 {

@@ -68,6 +68,37 @@ Test(slab, a_checked_free_refuses_any_second_free_from_any_thread, WITHOUT_CHECK
 	free(lot.objects);
 }
 
+Test(slab, a_checked_free_refuses_what_lies_deep_in_its_own_magazine, WITHOUT_CHECKER)
+{
+	struct il_cache *cache = checked_cache(24);
+	void *objects[3];
+
+	take(cache, 24, objects, 3);
+	free_each(&(struct lot){ cache, 3, objects });
+	il_cache_free(cache, objects[0]);
+	cr_assert(test_bug_count() == 1 && !strcmp(test_last_bug().what, "double free"));
+	cr_assert(!il_cache_destroy(cache) && test_bug_count() == 1);
+}
+
+Test(slab, a_checked_free_refuses_the_place_that_an_object_moved_from, WITHOUT_CHECKER)
+{
+	struct il_cache *cache = checked_cache(1000);
+	void *objects[60];
+
+	take(cache, 1000, objects, 60);
+	il_cache_free_bulk(cache, 58, objects + 1);
+	il_cache_shrink(cache);
+
+	void *const moved = il_move(objects[0], NULL, NULL);
+
+	cr_assert_neq(moved, objects[0]);
+	il_cache_free(cache, moved);
+	il_cache_free(cache, objects[0]);
+	cr_assert(test_bug_count() == 1 && test_last_bug().object == objects[0]);
+	il_cache_free(cache, objects[59]);
+	cr_assert(!il_cache_destroy(cache) && test_bug_count() == 1);
+}
+
 Test(slab, a_checked_bulk_free_skips_only_the_bad_entries, WITHOUT_CHECKER)
 {
 	struct il_cache *cache = checked_cache(24);

@@ -50,7 +50,12 @@ static struct il_cache *guarded(struct il_cache *cache)
 
 static bool has_guard(const void *object, size_t size)
 {
-	return il_explain_fault((const char *)object + size, -1);
+	errno = EDOM;
+
+	const bool explained = il_explain_fault((const char *)object + size, -1);
+
+	require(errno == EDOM, "a failed write has changed errno");
+	return explained;
 }
 
 Test(slab, an_overflow_and_a_use_after_free_fault_and_are_explained, WITHOUT_CHECKER)
@@ -152,6 +157,21 @@ Test(slab, guests_obey_a_limit_and_are_constructed_and_destructed, WITHOUT_CHECK
 	cr_assert(!il_cache_destroy(cache) && !widgets_in_being(&census) && !test_bug_count());
 }
 
+Test(slab, a_checked_free_refuses_the_cell_that_stands_in_for_a_guest, WITHOUT_CHECKER)
+{
+	struct il_cache *cache = IL_CACHE(long, .flags = IL_CACHE_CHECK_FREE);
+	void *const stale = il_cache_alloc(cache);
+
+	il_cache_free(cache, stale);
+
+	void *const guest = il_cache_alloc(guarded(cache));
+
+	il_cache_free(cache, stale);
+	cr_assert(test_bug_count() == 1 && test_last_bug().object == stale);
+	il_cache_free(cache, guest);
+	cr_assert(!il_cache_destroy(cache) && test_bug_count() == 1);
+}
+
 Test(slab, after_the_stop_a_guest_is_a_cell_like_any_other, WITHOUT_CHECKER)
 {
 	for (int mode = 0; mode < 3; mode++) {
@@ -176,6 +196,7 @@ Test(slab, after_the_stop_a_guest_is_a_cell_like_any_other, WITHOUT_CHECKER)
 		il_cache_free(cache, guest);
 		il_cache_shrink(cache);
 		cr_assert(faults(guest) && !stats_of(cache).bytes && !widgets_in_being(&census));
+		expect_in(explanation, "(not recorded)\n  freed at:\n    (not recorded)\n");
 		cr_assert(!il_cache_destroy(cache) && !test_bug_count());
 	}
 }
@@ -258,20 +279,26 @@ Test(slab, a_guest_keeps_its_alignment_or_is_not_made, WITHOUT_CHECKER)
 	for (size_t align = 1; align <= MIB; align *= 4) {
 		struct il_cache *cache = guarded(il_cache_create("aligned", 3, align, NULL));
 		void *const object = il_cache_alloc(cache);
+		const bool is_guest = align <= (size_t)getpagesize();
 
 		cr_assert_eq((uintptr_t)object % align, 0);
-		cr_assert_eq(has_guard(object, stats_of(cache).stride),
-			     align <= (size_t)getpagesize());
+		cr_assert(!is_guest || has_guard(object, stats_of(cache).stride));
 		il_cache_free(cache, object);
+
+		/* What follows an ordinary object may be any room, so ask about the object itself. */
+		cr_assert_eq(has_guard(object, 0), is_guest);
 		cr_assert_eq(il_cache_destroy(cache), 0);
 	}
 }
 
 #ifdef IL_PARK_POINTS
+/* Has a magazine by then, which would take the object without a look at its slab. */
 static void free_first(void *arg)
 {
 	const struct lot *const lot = arg;
 
+	il_cache_free(lot->cache, il_cache_alloc(lot->cache));
+	racer_pass("warm");
 	il_cache_free(lot->cache, lot->objects[0]);
 }
 
@@ -281,8 +308,9 @@ Test(slab, of_two_frees_of_a_guest_at_once_one_is_refused, WITHOUT_CHECKER)
 	void *guest = il_cache_alloc(cache);
 	struct racer racer;
 
-	expect_stop(racer_start(&racer, free_first, &(struct lot){ cache, 1, &guest }, "lock"),
-		    "lock");
+	expect_stop(racer_start(&racer, free_first, &(struct lot){ cache, 1, &guest }, "warm"),
+		    "warm");
+	expect_stop(racer_run_to(&racer, "lock"), "lock");
 	il_cache_free(cache, guest);
 	racer_finish(&racer);
 	cr_assert(test_bug_count() == 1 && !stats_of(cache).live);

@@ -272,6 +272,11 @@ Test(slab, typed_calls_take_no_lock_and_obey_the_caches_settings, WITHOUT_CHECKE
 
 	cr_assert(only && !things_alloc(things) && errno == ENOSPC);
 	things_free(things, only);
+
+	/* An injected failure strikes even if the magazine has an object to give. */
+	things_set_limit(things, 0);
+	for (int i = 0; i < 3; i++)
+		things_free(things, things_alloc(things));
 	il_cache_fail_every(things_cache(things), 1);
 	cr_assert(!things_alloc(things) && errno == ENOMEM);
 	cr_assert_gt(things_shrink(things), 0);

@@ -61,6 +61,7 @@ Test(slab, one_in_n_is_sampled_whatever_the_pattern_or_the_thread, WITHOUT_CHECK
 
 	cr_assert(estimate > N * 0.85 && estimate < N * 1.15 && estimate % 100 == 0, "%zu",
 		  estimate);
+	cr_assert_eq(profile_totals().bytes, 8 * estimate);
 	il_cache_free_bulk(cache, N, objects);
 
 	cr_assert_eq(il_cache_sample(cache, 2, 0), 0);

@@ -111,6 +111,22 @@ Test(slab, a_second_free_is_refused_by_every_call, WITH_SLABS)
 	cr_assert(!il_cache_destroy(cache) && !il_zone_destroy(zone));
 }
 
+/* The neighbour keeps the slab, so it is the bitmap that has to notice. */
+Test(slab, a_second_free_that_is_not_in_a_row_is_refused_by_the_slab, WITHOUT_CHECKER)
+{
+	struct il_cache *cache = plain_cache(64);
+	void *const neighbour = il_cache_alloc(cache);
+	void *const a = il_cache_alloc(cache), *const b = il_cache_alloc(cache);
+
+	test_catch_bugs();
+	il_cache_free_bulk(cache, 3, (void *[]){ a, b, a });
+	il_cache_shrink(cache);
+	cr_assert_str_eq(test_last_bug().what, "double free");
+	expect_refusal(a);
+	il_cache_free(cache, neighbour);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+}
+
 static void get_one(void *arg)
 {
 	struct lot *const lot = arg;
