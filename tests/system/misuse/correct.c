@@ -38,7 +38,17 @@ static void buffer_dtor(void *object, void *unused)
 	free(buffer->bytes);
 }
 
+struct job {
+	struct il_list_node queued;
+	struct il_timer retry;
+	struct il_list children;
+	size_t number;
+};
+
+IL_CACHE_DEFINE(jobs, struct job, queued, retry, children);
+
 struct crowd {
+	struct jobs *jobs;
 	struct il_zone *zone;
 	struct il_cache *limited;
 	unsigned arrivals;
@@ -67,8 +77,11 @@ static void *jostle(void *arg)
 		char *const bytes = il_zone_alloc(crowd->zone, size);
 		long *const mine = il_cache_alloc(own);
 		long *const scarce = il_cache_alloc(crowd->limited);
+		struct job *const job = jobs_alloc(crowd->jobs);
 
-		require(bytes && mine && scarce, "allocation");
+		require(bytes && mine && scarce && job, "allocation");
+		job->number = size;
+		jobs_free(crowd->jobs, job);
 		memset(bytes, 1, size);
 		*mine = *scarce = 1;
 		il_cache_free(crowd->limited, scarce);
@@ -88,18 +101,19 @@ static void use_crowd(void)
 {
 	struct il_budget *const budget = il_budget_create("crowd", 1 << 24);
 	struct crowd crowd = {
+		.jobs = jobs_create(NULL),
 		.zone = il_zone_create("crowd", &(struct il_cache_options){ .budget = budget }),
 		.limited = IL_CACHE(long, .limit = THREADS),
 	};
 	pthread_t threads[THREADS];
 
-	require(budget && crowd.zone && crowd.limited, "creation");
+	require(budget && crowd.jobs && crowd.zone && crowd.limited, "creation");
 	for (size_t i = 0; i < THREADS; i++)
 		require(!pthread_create(&threads[i], NULL, jostle, &crowd), "a thread");
 	for (size_t i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
 	require(!il_zone_destroy(crowd.zone) && !il_cache_destroy(crowd.limited), "destruction");
-	require(!il_budget_destroy(budget), "destruction");
+	require(!jobs_destroy(crowd.jobs) && !il_budget_destroy(budget), "destruction");
 }
 
 /* Frees what another thread allocated, and leaves as much for the next. */
@@ -224,10 +238,93 @@ static void use_results(void)
 	il_zone_stats(zone, &info);
 	require(info.live == 1 && !info.limit_failures, "statistics");
 	require(!il_cache_print_slabinfo(out) && !il_cache_print_prometheus(out) &&
-			!il_cache_print_live(buffers, out) && !fclose(out),
+			!il_cache_print_live(buffers, out) && !il_cache_print_profile(out) &&
+			!fclose(out),
 		"the reports");
 	il_free(text);
 	require(!il_zone_destroy(zone), "destruction");
+}
+
+static void relink_job(void *from, void *to, void *moves)
+{
+	struct job *const old = from, *const job = to;
+
+	require(!il_list_linked(&job->queued) && !il_timer_pending(&job->retry), "the copy");
+	il_list_replace(&old->queued, &job->queued);
+	il_timer_replace(&old->retry, &job->retry);
+	++*(int *)moves;
+}
+
+static void free_idle_job(void *object, void *unused)
+{
+	(void)unused;
+	require(((struct job *)object)->number % 50 == 1, "what the audit found");
+	il_free(object);
+}
+
+/* Of each 50 jobs, one is queued and one is left for the audit. The others leave slabs sparse. */
+static void place_jobs(struct job **all, size_t n, struct il_list *queue,
+		       struct il_timer_wheel *wheel)
+{
+	for (size_t i = 0; i < n; i++) {
+		struct job *const job = all[i];
+
+		require(job && !il_list_linked(&job->queued) && il_list_empty(&job->children),
+			"a new object's links");
+		job->number = i;
+		if (i % 50 == 0) {
+			il_list_add(&job->queued, queue);
+			il_timer_arm(&job->retry, wheel, 1 + i);
+		} else if (i % 50 != 1) {
+			il_free(job);
+		}
+	}
+}
+
+/* Takes a job from a linked cache, a typed one and a linked zone in turn, and initialises no link. */
+static void use_links(void)
+{
+	static struct il_timer_wheel wheel;
+	const struct il_cache_options linked = { .links = IL_LINKS(struct job, queued, retry,
+								   children) };
+	struct il_cache *const cache = il_cache_create("linked", sizeof(struct job), 0, &linked);
+	struct jobs *const typed = jobs_create(NULL);
+	struct il_zone *const zone = il_zone_create("linked", &linked);
+	struct il_list queue = IL_LIST_INIT;
+	struct job *all[1200], *job, *next;
+	int moves = 0;
+
+	require(cache && typed && zone, "creation");
+	for (size_t i = 0; i < COUNT_OF(all); i += 3) {
+		all[i] = il_cache_alloc(cache);
+		all[i + 1] = jobs_alloc(typed);
+		all[i + 2] = il_zone_alloc(zone, sizeof(*job) + i % 40);
+	}
+	place_jobs(all, COUNT_OF(all), &queue, &wheel);
+	require(il_cache_audit(cache, free_idle_job, NULL) == 8 &&
+			il_cache_audit(jobs_cache(typed), free_idle_job, NULL) == 8 &&
+			il_zone_audit(zone, free_idle_job, NULL) == 8,
+		"the audits");
+	il_cache_shrink(cache);
+	jobs_shrink(typed);
+	il_zone_shrink(zone);
+	il_list_for_each_entry_safe(job, next, &queue, queued)
+		il_move(job, relink_job, &moves);
+	require(moves, "a move");
+
+	while ((job = il_list_pop_entry(&queue, struct job, queued))) {
+		require(il_timer_expires(&job->retry) == 1 + job->number &&
+				il_timer_cancel(&job->retry),
+			"a moved timer");
+		if (job->number % 3 == 0)
+			il_cache_free(cache, job);
+		else if (job->number % 3 == 1)
+			jobs_free(typed, job);
+		else
+			il_zone_free(zone, job, sizeof(*job) + (job->number - 2) % 40);
+	}
+	require(!il_cache_destroy(cache) && !jobs_destroy(typed) && !il_zone_destroy(zone),
+		"destruction");
 }
 
 static struct il_bug last_bug;
@@ -291,6 +388,7 @@ void correct_program(void)
 	use_threads();
 	use_crowd();
 	use_callbacks();
+	use_links();
 	use_arena_and_pool();
 	survivor = il_cache_alloc(buffers);
 	require(survivor, "allocation");

@@ -5,21 +5,35 @@
  */
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
-#include <inlay/arena.h>
-#include <inlay/object.h>
-#include <inlay/pool.h>
-#include <inlay/zone.h>
+#include <inlay/inlay.h>
 
 #include "planted.h"
 
 /* Odd, so that a checker has to be exact to the byte. */
 #define SIZE 45
+#define STRIDE 48
 #define DAMAGED 20
+
+struct conn {
+	struct il_list_node lru;
+	struct il_htable_node by_id;
+	struct il_timer idle;
+	struct il_list requests;
+};
+
+IL_CACHE_DEFINE(conns, struct conn, lru, by_id, idle, requests);
 
 static struct il_cache *victims, *twins, *others;
 static struct il_zone *zone; /* of the victims, for the bugs that need one */
+static struct conns *conns;  /* takes the victims' place, for the bugs that need links */
+static struct il_list lru;
+static struct il_htable by_id;
+static struct il_timer_wheel wheel;
+static struct conn *stale;
 static void *held[10000];
 static size_t nr_held;
 static volatile char sink;
@@ -27,17 +41,25 @@ static bool keep_caches;
 static unsigned turns;
 
 /* The two functions that reports should name. */
-static char *make_object(void)
+static void *make_object(void)
 {
-	char *object = zone ? il_zone_alloc(zone, SIZE) : il_cache_alloc(victims);
+	void *object;
 
+	if (conns)
+		object = conns_alloc(conns);
+	else if (zone)
+		object = il_zone_alloc(zone, SIZE);
+	else
+		object = il_cache_alloc(victims);
 	require(object, "allocation");
 	return object;
 }
 
-static void drop_object(char *object)
+static void drop_object(void *object)
 {
-	if (zone)
+	if (conns)
+		conns_free(conns, object);
+	else if (zone)
 		il_zone_free(zone, object, SIZE);
 	else
 		il_cache_free(victims, object);
@@ -108,9 +130,39 @@ static void underflow(void)
 	write_at(-1);
 }
 
+static void read_past_padding(void)
+{
+	char *const object = make_object();
+
+	branch_on(object + STRIDE - DAMAGED);
+	drop_object(object);
+}
+
 static void double_free(void)
 {
 	il_cache_free(victims, dangling(0, 0));
+}
+
+static void double_free_apart(void)
+{
+	il_cache_free(victims, dangling(1, 0));
+}
+
+static void *free_again(void *object)
+{
+	il_cache_free(victims, object);
+	fputs("planted: done\n", stderr);
+	return NULL;
+}
+
+/* The shrink comes while the slab has a live object, or the report would be of a foreign pointer. */
+static void double_free_by_thread(void)
+{
+	pthread_t thread;
+
+	require(!pthread_create(&thread, NULL, free_again, dangling(0, 0)), "a thread");
+	pthread_join(thread, NULL);
+	il_cache_shrink(victims);
 }
 
 static void wrong_cache_same_size(void)
@@ -125,7 +177,7 @@ static void wrong_cache_other_size(void)
 
 static void interior_pointer(void)
 {
-	il_cache_free(victims, make_object() + 8);
+	il_cache_free(victims, (char *)make_object() + 8);
 }
 
 static void foreign_pointer(void)
@@ -282,6 +334,96 @@ static void forgotten_pointer(void)
 	il_free(pointers[0]);
 }
 
+static struct conn *first_conn(void)
+{
+	conns = conns_create(NULL);
+	require(conns, "creation");
+
+	/* Brings the thread's magazine into being, so that the next calls can run inline. */
+	conns_free(conns, conns_alloc(conns));
+	return make_object();
+}
+
+static void free_on_list(void)
+{
+	struct conn *const conn = first_conn();
+
+	il_list_add(&conn->lru, &lru);
+	drop_object(conn);
+}
+
+static void free_in_table(void)
+{
+	struct conn *const conn = first_conn();
+
+	il_htable_add(&conn->by_id, &by_id, 1);
+	drop_object(conn);
+}
+
+static void free_with_timer(void)
+{
+	struct conn *const conn = first_conn();
+
+	il_timer_arm(&conn->idle, &wheel, 10);
+	drop_object(conn);
+}
+
+static void free_with_entries(void)
+{
+	static struct il_list_node request;
+	struct conn *const conn = first_conn();
+
+	il_list_add(&request, &conn->requests);
+	drop_object(conn);
+}
+
+static void relink_all_but_timer(void *from, void *to, void *unused)
+{
+	(void)unused;
+	il_list_replace(&((struct conn *)from)->lru, &((struct conn *)to)->lru);
+}
+
+static void forgotten_link(void)
+{
+	struct conn *conn = first_conn(), *crowd[300];
+
+	/* Leaves the slab sparse, or a plain cache would see no reason to move anything. */
+	require(conns_alloc_bulk(conns, COUNT_OF(crowd), crowd), "bulk allocation");
+	conns_free_bulk(conns, COUNT_OF(crowd) - 1, crowd);
+	conns_shrink(conns);
+
+	il_list_add(&conn->lru, &lru);
+	il_timer_arm(&conn->idle, &wheel, 10);
+	conn = il_move(conn, relink_all_but_timer, NULL);
+	il_list_del(&conn->lru);
+	il_timer_cancel(&conn->idle);
+	conns_free_bulk(conns, 2, (struct conn *[]){ conn, crowd[COUNT_OF(crowd) - 1] });
+}
+
+/* One object is in use, one is freed, and one has left its list and is forgotten. */
+static void reachable_leak(void)
+{
+	stale = first_conn();
+	il_list_add(&stale->lru, &lru);
+	il_list_add(&((struct conn *)make_object())->lru, &lru);
+	drop_object(make_object());
+	il_list_del(&stale->lru);
+	keep_caches = true;
+}
+
+static void name_leak(void *object, void *unused)
+{
+	(void)unused;
+	require(object == stale, "the audit");
+	fputs("planted: the audit found it\n", stderr);
+}
+
+static void audited_leak(void)
+{
+	reachable_leak();
+	il_cache_audit(conns_cache(conns), name_leak, NULL);
+}
+
 static const struct {
 	const char *name;
 	void (*commit)(void);
@@ -293,7 +435,15 @@ static const struct {
 	{ "read after free and 100 allocations", read_after_reuse },
 	{ "overflow by one byte", overflow },
 	{ "underflow by one byte", underflow },
+	{ "read past the padding", read_past_padding },
 	{ "double free", double_free },
+	{ "double free, with another free between", double_free_apart },
+	{ "double free, from another thread", double_free_by_thread },
+	{ "free while on a list", free_on_list },
+	{ "free while in a hash table", free_in_table },
+	{ "free with an armed timer", free_with_timer },
+	{ "free with a head that is not empty", free_with_entries },
+	{ "link that `relink` forgot", forgotten_link },
 	{ "wrong cache, same size", wrong_cache_same_size },
 	{ "wrong cache, other size", wrong_cache_other_size },
 	{ "interior pointer", interior_pointer },
@@ -310,6 +460,8 @@ static const struct {
 	{ "leak, then destroy", leak_then_destroy },
 	{ "leak", leak },
 	{ "leaked cycle", leaked_cycle },
+	{ "leak with a stale pointer", reachable_leak },
+	{ "leak with a stale pointer, then an audit", audited_leak },
 	{ "correct program", correct_program },
 };
 
@@ -320,6 +472,24 @@ static void wipe_stack(void)
 
 	for (size_t i = 0; i < sizeof(bytes); i++)
 		bytes[i] = 0;
+}
+
+/* The access is then made again, and kills the process. */
+static void explain_fault(int signal, siginfo_t *info, void *context)
+{
+	(void)signal, (void)context;
+	il_explain_fault(info->si_addr, STDERR_FILENO);
+}
+
+/* Only with guard pages, since a sanitizer has a handler of its own. */
+static void catch_faults(void)
+{
+	const char *const debug = getenv("INLAY_DEBUG");
+	const struct sigaction action = { .sa_sigaction = explain_fault,
+					  .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND) };
+
+	if (debug && strstr(debug, "guard"))
+		require(!sigaction(SIGSEGV, &action, NULL), "a handler");
 }
 
 static void commit(const char *name)
@@ -340,6 +510,7 @@ int main(int argc, char **argv)
 			puts(bugs[i].name);
 		return 0;
 	}
+	catch_faults();
 	victims = il_cache_create("victim", SIZE, 8, NULL);
 	twins = il_cache_create("twin", SIZE, 8, NULL);
 	others = il_cache_create("other", 100, 0, NULL);
@@ -363,7 +534,7 @@ int main(int argc, char **argv)
 		if (il_cache_destroy(caches[i]))
 			fputs("planted: busy\n", stderr);
 	}
-	if (il_zone_destroy(zone))
+	if (il_zone_destroy(zone) || (!keep_caches && conns_destroy(conns)))
 		fputs("planted: busy\n", stderr);
 	wipe_stack();
 	return 0;
