@@ -262,6 +262,73 @@ static IL_INLINE_ struct il_rb_node *il_rbtree_find(const void *key, const struc
 	return node;
 }
 
+/* How many searches take turns: enough to fill the processor's queue of cache misses. */
+#define IL_RBTREE_LANES_ 32
+
+/*
+ * il_rbtree_find_many() for at most IL_RBTREE_LANES_ keys. Each pass takes every unfinished search
+ * one level down, so a node has a whole pass to arrive in the cache. @found holds the cursors.
+ */
+static IL_INLINE_ size_t il_rbtree_find_lanes_(const char *keys, size_t key_bytes, size_t n,
+					       struct il_rb_node *root, il_rbtree_key_fn cmp,
+					       struct il_rb_node **found)
+{
+	unsigned int lanes[IL_RBTREE_LANES_];
+	size_t busy = root ? n : 0, hits = 0, i;
+
+	for (i = 0; i < n; i++) {
+		lanes[i] = (unsigned int)i;
+		found[i] = root;
+	}
+	while (busy) {
+		size_t kept = 0;
+
+		for (i = 0; i < busy; i++) {
+			const unsigned int lane = lanes[i];
+			struct il_rb_node *node = found[lane];
+			const int order = cmp(keys + lane * key_bytes, node);
+			struct il_rb_node *next = il_rb_descend_(node, order < 0);
+
+			__builtin_prefetch(next);
+			found[lane] = il_rb_pick_(order != 0, next, node);
+			lanes[kept] = lane;
+			kept += (size_t)((order != 0) & (next != NULL));
+		}
+		busy = kept;
+	}
+	for (i = 0; i < n; i++)
+		hits += found[i] != NULL;
+	return hits;
+}
+
+/**
+ * il_rbtree_find_many() - Do il_rbtree_find() for each key of an array.
+ * @keys: The first key. @cmp is given the address of each, and nothing else reads them.
+ * @key_bytes: The distance from one key to the next.
+ * @n: The number of keys, which may be any.
+ * @tree: The tree.
+ * @cmp: The order.
+ * @found: Takes @n results, each the node or NULL. It must not overlap the keys.
+ *
+ * The searches take turns, so that their waits for memory overlap. In a tree too large for the
+ * processor's caches, that is several times faster than one search after another.
+ *
+ * Return: How many of the results are not NULL.
+ */
+static IL_INLINE_ size_t il_rbtree_find_many(const void *keys, size_t key_bytes, size_t n,
+					     const struct il_rbtree *tree, il_rbtree_key_fn cmp,
+					     struct il_rb_node **found)
+{
+	size_t hits = 0, done, step;
+
+	for (done = 0; done < n; done += step) {
+		step = il_size_min_(n - done, IL_RBTREE_LANES_);
+		hits += il_rbtree_find_lanes_((const char *)keys + done * key_bytes, key_bytes,
+					      step, tree->root_, cmp, found + done);
+	}
+	return hits;
+}
+
 /* The first node for which @cmp returns less than @limit. */
 static IL_INLINE_ struct il_rb_node *il_rbtree_bound_(const void *key, const struct il_rbtree *tree,
 						      il_rbtree_key_fn cmp, int limit)

@@ -195,6 +195,34 @@ static void fill(struct world *w, int count)
 	require(il_rbtree_check(&w->tree, less) == 0);
 }
 
+Test(rbtree, find_many_gives_what_find_gives_for_any_number_of_keys)
+{
+	uint64_t state = test_seed();
+	struct item wanted[ITEMS];
+	struct world w = { 0 };
+
+	require(il_rbtree_find_many(NULL, sizeof(int), 0, &w.tree, by_key, NULL) == 0);
+	for (int count = 0; count < ITEMS; count++) {
+		/* Every length comes up, and the empty tree meets the longest. */
+		size_t n = (size_t)(ITEMS - 1 - count * 7 % ITEMS), hits = 0, said;
+		struct il_rb_node *found[ITEMS];
+
+		for (int i = 0; i < ITEMS; i++) {
+			wanted[i].key = (int)test_below(&state, KEYS + 2) - 1;
+			found[i] = &wanted[i].link;
+		}
+		said = il_rbtree_find_many(&wanted->key, sizeof(*wanted), n, &w.tree, by_key,
+					   found);
+		for (size_t i = 0; i < n; i++) {
+			require(found[i] == il_rbtree_find(&wanted[i].key, &w.tree, by_key));
+			hits += found[i] != NULL;
+		}
+		require(said == hits && found[n] == &wanted[n].link);
+		w.items[count].key = (int)test_below(&state, KEYS);
+		il_rbtree_add(&w.items[count].link, &w.tree, less);
+	}
+}
+
 Test(rbtree, safe_loops_outlive_their_entries_and_end_with_null)
 {
 	struct item *pos, *next;

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: tree inlay|bsd|boost COUNT
+ * Usage: tree inlay|batched|bsd|boost COUNT
  *
  * The workload is one template, so every contender runs the same source on the same sequence. A
  * round inserts all objects, refusing duplicates, finds random ones by key, and erases all by
  * address in another order. Every comparison is inlined, and spelled the way that is faster for its
- * tree: by subtraction for inlay's branchless descent, with a conditional for tree.h.
+ * tree: by subtraction for inlay's branchless descent, with a conditional for tree.h. "batched" is
+ * inlay with the same keys looked up by il_rbtree_find_many().
  */
 #include <inlay/rbtree.h>
 
@@ -24,6 +25,7 @@ namespace
 namespace bi = boost::intrusive;
 
 constexpr size_t most_finds = 200000;
+constexpr size_t batch = 16;
 
 struct inlay_tree {
 	struct alignas(64) object {
@@ -72,6 +74,9 @@ struct inlay_tree {
 	{
 		return il_rbtree_empty(&head);
 	}
+};
+
+struct batched_tree : inlay_tree {
 };
 
 struct alignas(64) bsd_object {
@@ -163,6 +168,34 @@ struct boost_tree {
 	}
 };
 
+template <class Object>
+BENCH_INLINE void check_found(const Object *item, uint64_t key)
+{
+	if (!item || item->key != key)
+		bench_fail("a key was not found");
+}
+
+template <class Tree>
+BENCH_INLINE void find_all(Tree &tree, const std::vector<uint64_t> &keys)
+{
+	for (const uint64_t key : keys)
+		check_found(tree.find(key), key);
+}
+
+BENCH_INLINE void find_all(batched_tree &tree, const std::vector<uint64_t> &keys)
+{
+	for (size_t done = 0; done < keys.size(); done += batch) {
+		const size_t n = std::min(batch, keys.size() - done);
+		il_rb_node *found[batch];
+
+		il_rbtree_find_many(&keys[done], sizeof(uint64_t), n, &tree.head, tree.by_key,
+				    found);
+		for (size_t i = 0; i < n; i++)
+			check_found(il_rbtree_entry(found[i], inlay_tree::object, link),
+				    keys[done + i]);
+	}
+}
+
 /* Each round has new keys, or the branch predictor would learn a small tree by heart. */
 template <class Tree>
 void run_tree(size_t count)
@@ -182,14 +215,7 @@ void run_tree(size_t count)
 				if (!tree.insert(item))
 					bench_fail("an insert was refused");
 		});
-		find.time(wanted.size(), [&] {
-			for (const uint64_t key : wanted) {
-				const auto *item = tree.find(key);
-
-				if (!item || item->key != key)
-					bench_fail("a key was not found");
-			}
-		});
+		find.time(wanted.size(), [&] { find_all(tree, wanted); });
 		objects.shuffle();
 		erase.time(count, [&] {
 			for (auto *item : objects)
@@ -216,6 +242,8 @@ int main(int argc, char **argv)
 	report_boost_version();
 	if (contender == "inlay")
 		run_tree<inlay_tree>(count);
+	else if (contender == "batched")
+		run_tree<batched_tree>(count);
 	else if (contender == "bsd")
 		run_tree<bsd_tree>(count);
 	else if (contender == "boost")
