@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 """inlay-slabtop on a process whose memory is wrong. The target prints its seed."""
 
-import harness
-from harness import Target, parse_table, run, running, table
+import observing
+from observing import Target, parse_table, run, running, table
 
 ROUNDS = 200
 
@@ -61,4 +61,4 @@ def test_scribbles_while_it_reads_never_crash_it() -> None:
         assert len({survives(target) for _ in range(ROUNDS)}) > 1
 
 
-harness.main(globals())
+observing.main(globals())

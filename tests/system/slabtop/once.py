@@ -7,8 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
-import harness
-from harness import ENV, TARGETS, TOOL, Target, parse_row, parse_table, refuses, run, running, table
+import observing
+from observing import ENV, TARGETS, TOOL, Target, parse_row, parse_table, refuses, run, running, table
 
 HOSTILE_NAMES = {
     b"\x1b[2J\x1b]0;title\x07": r"\x1b[2J\x1b]0;title\x07",
@@ -179,4 +179,4 @@ def test_a_wrong_command_line_gets_one_line() -> None:
         refuses(run("--\x1b[2J", pid), 2, r"no option '--\x1b[2J'")
 
 
-harness.main(globals())
+observing.main(globals())

@@ -14,8 +14,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import harness
-from harness import ENV, HUNG_SECONDS, TOOL, Target, is_plain, running
+import observing
+from observing import ENV, HUNG_SECONDS, TOOL, Target, is_plain, running
 
 ENTER, LEAVE = b"\x1b[?1049h", b"\x1b[?25h\x1b[?1049l"
 LINE = re.compile(rb"\x1b\[(\d+);1H(?:\x1b\[7m)?(.*?)(?:\x1b\[[Km])?(?=\x1b\[\d+;1H|\x1b\[[m?]|\Z)",
@@ -188,8 +188,8 @@ def test_the_exit_of_the_target_gets_one_line() -> None:
 
 def test_a_dumb_terminal_gets_one_table() -> None:
     with running("archive", "populate") as target, watching(target, TERM="dumb") as terminal:
-        expected = harness.run(target.pid).stdout.replace("\n", "\r\n").encode()
+        expected = observing.run(target.pid).stdout.replace("\n", "\r\n").encode()
         terminal.until(lambda: terminal.tool.poll() == 0 and terminal.output == expected)
 
 
-harness.main(globals())
+observing.main(globals())
