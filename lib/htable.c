@@ -498,6 +498,15 @@ IL_ENTRY void il_htable_del(struct il_htable_node *node, struct il_htable *table
 		htable_shrink(table, HTABLE_MERGES);
 }
 
+struct il_htable_node *il_htable_pop(struct il_htable *table)
+{
+	struct il_htable_node *const node = il_htable_after_(table, NULL);
+
+	if (node)
+		il_htable_del(node, table);
+	return node;
+}
+
 IL_ENTRY void il_htable_replace_(struct il_htable_node *old, struct il_htable_node *node,
 				 struct il_htable *table)
 {

@@ -281,6 +281,99 @@ static IL_INLINE_ struct il_htable_node *il_htable_find(const void *key,
 	return node;
 }
 
+/* Searches in flight at a time: about as many cache misses as a processor can wait for. */
+#define IL_HTABLE_BATCH_ 16U
+
+/* Sets each of @nodes to the chain that may hold its hash, or to NULL, and starts to fetch it. */
+static IL_INLINE_ void il_htable_fetch_chains_(const struct il_htable *table, size_t n,
+					       const uint64_t *hashes,
+					       struct il_htable_node **nodes)
+{
+	const struct il_htable_bucket_ *buckets[IL_HTABLE_BATCH_];
+
+	if (il_unlikely_(!table->buckets_)) {
+		for (size_t i = 0; i < n; i++)
+			nodes[i] = table->only_;
+		return;
+	}
+	for (size_t i = 0; i < n; i++) {
+		buckets[i] = il_htable_at_(table, il_htable_index_(table, hashes[i]));
+		__builtin_prefetch(buckets[i]);
+		__builtin_prefetch(
+			&buckets[i]->tags); /* one bucket in eight lies across two lines */
+	}
+	for (size_t i = 0; i < n; i++) {
+		const unsigned int tag = il_htable_tag_(hashes[i]);
+
+		nodes[i] = (buckets[i]->tags & tag) == tag ? buckets[i]->first : NULL;
+		if (nodes[i])
+			__builtin_prefetch(nodes[i]);
+	}
+}
+
+/* Each round takes every unfinished search one node further, and starts to fetch its next. */
+static IL_INLINE_ size_t il_htable_find_batch_(const char *keys, size_t key_bytes, size_t n,
+					       const struct il_htable *table,
+					       const uint64_t *hashes, il_htable_equal_fn equal,
+					       struct il_htable_node **found)
+{
+	unsigned char open[IL_HTABLE_BATCH_];
+	size_t left = 0, hits = 0;
+
+	il_htable_fetch_chains_(table, n, hashes, found);
+	for (size_t i = 0; i < n; i++) {
+		open[left] = (unsigned char)i;
+		left += found[i] != NULL;
+	}
+	while (left) {
+		const size_t round = left;
+
+		left = 0;
+		for (size_t at = 0; at < round; at++) {
+			const size_t i = open[at];
+
+			if (found[i]->hash == hashes[i] && equal(keys + i * key_bytes, found[i])) {
+				hits++;
+				continue;
+			}
+			found[i] = il_htable_chain_next_(found[i]);
+			if (found[i]) {
+				__builtin_prefetch(found[i]);
+				open[left++] = (unsigned char)i;
+			}
+		}
+	}
+	return hits;
+}
+
+/**
+ * il_htable_find_many() - Find the entries of many keys, waiting for memory once for several.
+ * @keys: An array of @n keys. The address of each is passed to @equal.
+ * @key_bytes: The distance from one key to the next.
+ * @n: Any number. If it is 0, the arrays may be NULL.
+ * @table: The table.
+ * @hashes: The hash of each key.
+ * @equal: As for il_htable_find(). The keys take turns, in no particular order.
+ * @found: Receives, for each key, what il_htable_find() would return. It overlaps no other array.
+ *
+ * It pays for a table that is larger than the processor's caches.
+ *
+ * Return: The number of keys that were found.
+ */
+static IL_INLINE_ size_t il_htable_find_many(const void *keys, size_t key_bytes, size_t n,
+					     const struct il_htable *table, const uint64_t *hashes,
+					     il_htable_equal_fn equal,
+					     struct il_htable_node **found)
+{
+	size_t hits = 0;
+
+	for (size_t done = 0; done < n; done += IL_HTABLE_BATCH_)
+		hits += il_htable_find_batch_((const char *)keys + done * key_bytes, key_bytes,
+					      il_size_min_(n - done, IL_HTABLE_BATCH_), table,
+					      hashes + done, equal, found + done);
+	return hits;
+}
+
 /**
  * il_htable_add() - Add a node, whether or not its key is there already. Cannot fail.
  * @node: An unlinked node.
@@ -322,6 +415,14 @@ static IL_INLINE_ struct il_htable_node *il_htable_find_add(struct il_htable_nod
  * @table: The table.
  */
 IL_API_ void il_htable_del(struct il_htable_node *node, struct il_htable *table);
+
+/**
+ * il_htable_pop() - Take any one node out of a table.
+ * @table: The table.
+ *
+ * Return: The node, now unlinked, or NULL if the table is empty.
+ */
+IL_API_ struct il_htable_node *il_htable_pop(struct il_htable *table);
 
 /**
  * il_htable_replace() - Put a node in the place of one with the same key. Never resizes.

@@ -90,7 +90,8 @@ static bool all_zero(const void *bytes, size_t size)
 
 enum {
 	MODEL_ITEMS = 160,
-	MODEL_KEYS = 100
+	MODEL_KEYS = 100,
+	MODEL_BATCH = 40
 };
 
 /* The model is the array itself: an item is in the table if it has an age. */
@@ -102,6 +103,26 @@ static struct item *model_newest(struct item *items, uint64_t key)
 		if (item->age && item->key == key && (!newest || item->age > newest->age))
 			newest = item;
 	return newest;
+}
+
+/* Any number of keys from @key on, in an array that is wider than they are. */
+static void model_find_many(const struct il_htable *table, uint64_t key, size_t n)
+{
+	struct il_htable_node *found[MODEL_BATCH + 1] = { 0 };
+	uint64_t keys[MODEL_BATCH][2], hashes[MODEL_BATCH];
+
+	for (size_t i = 0; i < n; i++) {
+		keys[i][0] = (key + i * i) % MODEL_KEYS;
+		hashes[i] = hash_of(keys[i][0]);
+	}
+
+	size_t hits = il_htable_find_many(keys, sizeof(*keys), n, table, hashes, has_key, found);
+
+	for (size_t i = 0; i < n; i++) {
+		require(il_htable_entry(found[i], struct item, link) == find(table, keys[i][0]));
+		hits -= found[i] != NULL;
+	}
+	require(!hits && !found[n]);
 }
 
 static void model_compare(struct item *items, const struct il_htable *table, uint64_t key)
@@ -157,6 +178,13 @@ Test(htable, agrees_with_a_model_while_memory_comes_and_goes)
 				pos->age = 0;
 			}
 			require(!find(&table, key));
+		} else if (op < 80) {
+			const bool empty = il_htable_empty(&table);
+
+			pos = il_htable_entry(il_htable_pop(&table), struct item, link);
+			require(empty ? !pos : pos && pos->age);
+			if (pos)
+				pos->age = 0;
 		} else if (step / 900 % 2 || (item->age && op < 200)) {
 			il_htable_del(&item->link, &table);
 			item->age = 0;
@@ -177,6 +205,7 @@ Test(htable, agrees_with_a_model_while_memory_comes_and_goes)
 			item->age = step;
 		}
 		model_compare(items, &table, key);
+		model_find_many(&table, key, step % (MODEL_BATCH + 1));
 	}
 	il_htable_destroy(&table);
 	cr_assert_eq(meter.live, 0);
