@@ -228,8 +228,8 @@ IL_API_ uint32_t il_atomic_freelist_rebuild_(struct il_atomic_freelist *fl, void
 					     il_freelist_keep_fn keep, void *priv);
 
 /* The offset of @member in @type. It does not compile unless @member is an aligned link. */
-#define IL_ATOMIC_FREELIST_OFFSET_(type, member)                                            \
-	(IL_REQUIRE_((offsetof(type, member) | IL_ALIGNOF_(type)) % sizeof(uint32_t) == 0), \
+#define IL_ATOMIC_FREELIST_OFFSET_(type, member)                                                \
+	(IL_REQUIRE_((IL_OFFSETOF_(type, member) | IL_ALIGNOF_(type)) % sizeof(uint32_t) == 0), \
 	 IL_NODE_OFFSET_(il_atomic_freelist_node, type, member))
 
 #define IL_ATOMIC_FREELIST_ARRAY_(slots, member) \

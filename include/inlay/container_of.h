@@ -16,10 +16,13 @@
  * @type: The type of the struct.
  * @member: The member's name in @type.
  *
+ * In C++, @type may have virtual functions and bases. A @member of a virtual base does not compile:
+ * name that base as @type.
+ *
  * Return: A pointer to @type, const if @ptr points to const.
  */
 #define il_container_of(ptr, type, member) \
-	((IL_CONTAINER_TYPE_(ptr, type, member))il_container_(ptr, offsetof(type, member)))
+	((IL_CONTAINER_TYPE_(ptr, type, member))il_container_(ptr, IL_OFFSETOF_(type, member)))
 
 /**
  * il_container_of_or_null() - Get the struct that a member is embedded in, or pass NULL on.
@@ -29,8 +32,9 @@
  *
  * Return: As il_container_of(), or NULL if @ptr is NULL.
  */
-#define il_container_of_or_null(ptr, type, member) \
-	((IL_CONTAINER_TYPE_(ptr, type, member))il_container_or_null_(ptr, offsetof(type, member)))
+#define il_container_of_or_null(ptr, type, member)                         \
+	((IL_CONTAINER_TYPE_(ptr, type, member))il_container_or_null_(ptr, \
+								      IL_OFFSETOF_(type, member)))
 
 static inline void *il_container_(const void *member, size_t offset)
 {
@@ -78,10 +82,36 @@ typename il_container_type_<Type, Member, Pointee>::result il_container_result_(
 
 /* The offset of @member in @type. It does not compile unless @member is a struct @tag. */
 #define IL_NODE_OFFSET_(tag, type, member) \
-	((void)(IL_CONTAINER_TYPE_((struct tag *)0, type, member))0, offsetof(type, member))
+	((void)(IL_CONTAINER_TYPE_((struct tag *)0, type, member))0, IL_OFFSETOF_(type, member))
 
 /* What every il_*_entry() is: il_container_of_or_null(), for a @member that is a struct @tag. */
 #define IL_NODE_ENTRY_(tag, node, type, member) \
 	((void)IL_NODE_OFFSET_(tag, type, member), il_container_of_or_null(node, type, member))
+
+/*
+ * offsetof() for a user's type. In C++ that may be a class with virtual functions or bases, where
+ * both compilers give the right offset but warn, and refuse a member of a virtual base, which has
+ * no fixed one. This keeps the refusal and drops the warning, for this one expression alone.
+ */
+/* clang-format off */
+#if !defined(__cplusplus)
+#define IL_OFFSETOF_(type, member) offsetof(type, member)
+#elif defined(__clang__)
+/* Inside another macro's argument, clang applies the pragma only to the tokens right beside it. */
+#define IL_OFFSETOF_(type, member)                                                               \
+	(_Pragma("GCC diagnostic push")                                                          \
+	 _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"") __builtin_offsetof(type, member) \
+	 _Pragma("GCC diagnostic pop"))
+#else
+/*
+ * g++ allows no pragma in an expression. It blames the first token of the type, and is silent if a
+ * system header spelled that. The pragma holds to the end of the file, so this must stay last.
+ */
+#if __INCLUDE_LEVEL__
+#pragma GCC system_header
+#endif
+#define IL_OFFSETOF_(type, member) offsetof(__typeof__(type), member)
+#endif
+/* clang-format on */
 
 #endif

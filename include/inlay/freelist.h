@@ -254,8 +254,8 @@ IL_API_ uint32_t il_freelist_rebuild_(struct il_freelist *fl, void *slots, size_
 				      void *priv);
 
 /* The offset of @member in @type. It does not compile unless @member is an aligned link. */
-#define IL_FREELIST_OFFSET_(type, member)                                              \
-	(IL_REQUIRE_((offsetof(type, member) | sizeof(type)) % sizeof(uint32_t) == 0), \
+#define IL_FREELIST_OFFSET_(type, member)                                                  \
+	(IL_REQUIRE_((IL_OFFSETOF_(type, member) | sizeof(type)) % sizeof(uint32_t) == 0), \
 	 IL_NODE_OFFSET_(il_freelist_node, type, member))
 
 /* The three arguments by which the untyped layer knows an array. */

@@ -163,8 +163,8 @@ static inline struct il_index_list_array_ il_index_list_read_(const void *slots,
 }
 
 /* The offset of @member in @type. It does not compile unless @member is an aligned node. */
-#define IL_INDEX_LIST_OFFSET_(type, member)                                            \
-	(IL_REQUIRE_((offsetof(type, member) | sizeof(type)) % sizeof(uint32_t) == 0), \
+#define IL_INDEX_LIST_OFFSET_(type, member)                                                \
+	(IL_REQUIRE_((IL_OFFSETOF_(type, member) | sizeof(type)) % sizeof(uint32_t) == 0), \
 	 IL_NODE_OFFSET_(il_index_list_node, type, member))
 
 #define IL_INDEX_LIST_READ_(slots, member, length)   \

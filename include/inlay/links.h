@@ -97,7 +97,7 @@ struct il_links {
 
 /* clang-format off */
 #define IL_LINKS_INIT_(...) { { IL_LINKS_EACH_(IL_LINK_INIT_, __VA_ARGS__) { NULL, 0, 0 } } }
-#define IL_LINK_INIT_(type, member) { #member, offsetof(type, member), IL_LINK_KIND_(type, member) },
+#define IL_LINK_INIT_(type, member) { #member, IL_OFFSETOF_(type, member), IL_LINK_KIND_(type, member) },
 
 #ifdef __cplusplus
 extern "C++" {

@@ -227,7 +227,7 @@ static inline void *il_static_list_step_value_(struct il_static_list_walk_ *walk
 #define IL_STATIC_LIST_LOOP_(walk, pos, list)                                         \
 	for (struct il_static_list_walk_ walk = { IL_STATIC_LIST_VIEW_(list), 0, 0 }; \
 	     ((pos) = (__typeof__(&(list)->values_[0]))il_static_list_step_value_(    \
-		      &(walk), offsetof(__typeof__(*(list)), values_),                \
+		      &(walk), IL_OFFSETOF_(__typeof__(*(list)), values_),            \
 		      sizeof((list)->values_[0]))) != NULL;)
 
 /**

@@ -25,6 +25,7 @@
 #define IL_WORLD_H_
 
 #include <inlay/allocator.h>
+#include <inlay/container_of.h>
 
 IL_BEGIN_DECLS_
 
@@ -176,7 +177,7 @@ struct il_world_field {
  * @member: The number's name in it. A pointer, an array or a struct does not compile.
  */
 #define IL_WORLD_FIELD(type, member) \
-	{ offsetof(type, member), IL_WORLD_WIDTH_(IL_WORLD_MEMBER_(type, member)), 1 }
+	{ IL_OFFSETOF_(type, member), IL_WORLD_WIDTH_(IL_WORLD_MEMBER_(type, member)), 1 }
 
 /**
  * IL_WORLD_ARRAY() - The initialiser of a struct il_world_field for an array of numbers.
@@ -184,7 +185,7 @@ struct il_world_field {
  * @member: The array's name in it. A pointer, or an array of other things, does not compile.
  */
 #define IL_WORLD_ARRAY(type, member)                                                  \
-	{ offsetof(type, member), IL_WORLD_WIDTH_(IL_WORLD_MEMBER_(type, member)[0]), \
+	{ IL_OFFSETOF_(type, member), IL_WORLD_WIDTH_(IL_WORLD_MEMBER_(type, member)[0]), \
 	  IL_WORLD_COUNT_(IL_WORLD_MEMBER_(type, member)) }
 /* clang-format on */
 

@@ -15,3 +15,13 @@ $(O)/results/cxx/asan: $(O)/asan/libinlay.a
 $(O)/results/cxx/%: FORCE
 	$(Q)tests/system/cxx/check-memory $@ $(filter %.a,$^) $(cxx-compiler) $(CFLAGS) \
 		$(variant-cflags-$*) $(strict-warnings) $(LDFLAGS)
+
+EXTRA_TEST_TARGETS += test-classes
+
+.PHONY: test-classes
+
+test-classes: $(O)/results/classes/g++ $(O)/results/classes/clang++
+test-classes: ## Put a polymorphic C++ class in every container, without a warning
+	$(tally)
+$(O)/results/classes/%: $(O)/libinlay.a FORCE
+	$(Q)tests/system/cxx/check-classes $@ $< $* $(strict-warnings) $(LDFLAGS)

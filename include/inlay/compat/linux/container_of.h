@@ -29,10 +29,10 @@ static inline void *il_linux_container_or_null_(const volatile void *member, siz
 /* What the compat headers build on, since container_of() may be the project's own. */
 #define IL_LINUX_ENTRY_(ptr, type, member)                        \
 	((type *)((void)(IL_CONTAINER_TYPE_(ptr, type, member))0, \
-		  il_linux_container_(ptr, offsetof(type, member))))
+		  il_linux_container_(ptr, IL_OFFSETOF_(type, member))))
 #define IL_LINUX_ENTRY_OR_NULL_(ptr, type, member)                \
 	((type *)((void)(IL_CONTAINER_TYPE_(ptr, type, member))0, \
-		  il_linux_container_or_null_(ptr, offsetof(type, member))))
+		  il_linux_container_or_null_(ptr, IL_OFFSETOF_(type, member))))
 
 #ifndef typeof_member
 /**

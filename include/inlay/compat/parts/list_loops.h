@@ -26,8 +26,9 @@ static inline struct list_head *il_linux_list_first_or_null_(const struct list_h
 }
 
 /* The link of @pos, which may be the pseudo-entry. */
-#define IL_LINUX_LINK_(pos, member) \
-	((__typeof__((pos)->member) *)il_linux_member_(pos, offsetof(__typeof__(*(pos)), member)))
+#define IL_LINUX_LINK_(pos, member)                         \
+	((__typeof__((pos)->member) *)il_linux_member_(pos, \
+						       IL_OFFSETOF_(__typeof__(*(pos)), member)))
 
 /**
  * list_is_head() - Test whether a link is a list's head.
