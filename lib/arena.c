@@ -9,6 +9,7 @@
 #include <inlay/arena.h>
 #include <inlay/bug.h>
 
+#include "allocator.h"
 #include "bug.h"
 #include "checker.h"
 
@@ -280,15 +281,9 @@ static void *arena_allocator_alloc(void *arena, size_t size, size_t align)
 }
 
 /* Not even the newest object is taken back: that would make a mark after it stale. */
-static void arena_allocator_free(void *arena, void *block, size_t size)
-{
-	(void)arena;
-	il_checker_mark(block, size, IL_MARK_NO_ACCESS);
-}
-
 const struct il_allocator *il_arena_allocator(struct il_arena *arena)
 {
 	arena->as_allocator_ =
-		(struct il_allocator){ arena_allocator_alloc, arena_allocator_free, arena };
+		(struct il_allocator){ arena_allocator_alloc, il_allocator_abandon, arena };
 	return &arena->as_allocator_;
 }

@@ -7,6 +7,7 @@
  */
 #include <inlay/htable.h>
 
+#include "allocator.h"
 #include "bug.h"
 
 /* Buckets an entry: the table grows below the first and shrinks above the second. */
@@ -260,8 +261,7 @@ static void htable_grow(struct il_htable *table, size_t steps)
 
 static void htable_shrink(struct il_htable *table, size_t steps)
 {
-	/* Memory that cannot go back would only have to be asked for again. */
-	if (!table->buckets_ || (table->allocator_ && !table->allocator_->free))
+	if (!table->buckets_ || !il_allocator_reuses(table->allocator_))
 		return;
 	if (!table->count_ && !table->floor_ && htable_segments(table) <= steps) {
 		htable_release(table);

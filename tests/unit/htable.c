@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <inlay/arena.h>
 #include <inlay/hash.h>
 #include <inlay/htable.h>
 
@@ -257,6 +258,31 @@ Test(htable, accepts_inserts_whichever_request_is_refused_and_then_catches_up)
 	cr_assert_eq(meter.traffic, 0);
 	cr_assert_eq(il_htable_reserve(&table, 0), 0);
 	cr_assert_eq(meter.live, 0);
+}
+
+Test(htable, on_an_arena_it_fills_and_empties_again_in_the_same_memory)
+{
+	enum {
+		COUNT = 200
+	};
+	struct il_arena arena = IL_ARENA_INIT;
+	const struct il_allocator copy = *il_arena_allocator(&arena);
+	struct item items[COUNT] = { 0 };
+	struct il_htable table;
+	size_t used = 0;
+
+	require(!il_htable_init(&table, &(struct il_htable_options){ .allocator = &copy }));
+	for (int round = 0; round < (test_under_checker() ? 10 : 5000); round++) {
+		for (size_t i = 0; i < COUNT; i++)
+			add(&items[i], &table, i % 2 ? i : 0);
+		for (size_t i = 0; i < (round % 2 ? COUNT / 2 : COUNT); i++)
+			il_htable_del(&items[i].link, &table);
+		il_htable_clear(&table);
+		if (!round)
+			used = il_arena_used(&arena);
+		require(il_arena_used(&arena) == used);
+	}
+	il_arena_destroy(&arena);
 }
 
 static void delete_some_and_return(struct il_htable *table, size_t count)
