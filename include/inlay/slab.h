@@ -402,7 +402,7 @@ struct il_cache_thread_v2_ {
  */
 extern IL_API_ __thread struct il_cache_thread_v2_ il_cache_table_v2_;
 
-/* What the binaries of release 1.0 call. */
+/* What the binaries of release 1.0 call, and what a copy of that release in the process has. */
 IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
 IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
 

@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+bool il_made_a_cache;
+
 static bool alloc_fail(struct il_cache *cache, enum il_failure cause, int error)
 {
 	il_add(cache->failures[cause], 1);
@@ -135,6 +137,12 @@ void *il_alloc_object(struct il_cache *cache, struct il_cache_thread_v2_ *table,
 	return object ? object : alloc_long(cache, request);
 }
 
+/* Weak, so that no compiler binds the call below to this definition. */
+IL_ENTRY __attribute__((__weak__)) void *il_cache_alloc_slow_(struct il_cache *cache)
+{
+	return il_alloc_for(cache, IL_CALLER);
+}
+
 /* Each check that is usually on by itself gets code of its own, without the others' branches. */
 IL_ENTRY void *il_cache_alloc_miss_(struct il_cache *cache, struct il_cache_thread_v2_ *table)
 {
@@ -151,6 +159,8 @@ IL_ENTRY void *il_cache_alloc_miss_(struct il_cache *cache, struct il_cache_thre
 		object = alloc_short(cache, table, watch);
 	if (il_likely_(object))
 		return object;
+	if (il_unlikely_(!il_makes_caches()))
+		return il_cache_alloc_slow_(cache);
 	return alloc_long(cache, (struct il_request){ IL_CALLER, cache->size });
 }
 

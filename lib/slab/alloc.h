@@ -5,6 +5,17 @@
 
 #include "internal.h"
 
+/*
+ * False if the program's il_cache_create() is that of another copy of the library. If that is
+ * release 1.0, it has no il_cache_alloc_miss_() to stand in for ours, and its caches arrive here.
+ */
+extern bool il_made_a_cache;
+
+static inline bool il_makes_caches(void)
+{
+	return il_read(il_made_a_cache);
+}
+
 /* For a call that has missed the inline path. NULL, with errno, on failure. */
 void *il_alloc_object(struct il_cache *cache, struct il_cache_thread_v2_ *table,
 		      struct il_request request);

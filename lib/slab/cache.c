@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The life of a cache: its creation, settings and destruction. */
 #include "../checker.h"
+#include "alloc.h"
 #include "core/cells.h"
 #include "core/count.h"
 #include "core/registry.h"
@@ -154,6 +155,8 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 	il_checker_mark(cache, sizeof(*cache), IL_MARK_WRITTEN);
 	if (links)
 		cache->link_words = il_link_words_of(links);
+	if (!il_makes_caches())
+		il_publish(il_made_a_cache, true);
 	il_cond_init(&cache->destructed);
 	cache_choose_mode(cache, options->flags, env);
 	cache_plan(cache, align, options->flags);

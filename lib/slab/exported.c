@@ -14,16 +14,6 @@ struct il_cache_table_ {
 extern IL_API_ __thread struct il_cache_table_ il_cache_table_v1_;
 __thread struct il_cache_table_ il_cache_table_v1_;
 
-void *il_cache_alloc_slow_(struct il_cache *cache)
-{
-	return il_alloc_for(cache, IL_CALLER);
-}
-
-void il_cache_free_slow_(struct il_cache *cache, void *object)
-{
-	il_free_for(cache, object, IL_CALLER);
-}
-
 /* Never inlined, even by link-time optimisation: a fiber may have changed thread between calls. */
 __attribute__((__noinline__)) void *il_cache_alloc(struct il_cache *cache)
 {

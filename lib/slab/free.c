@@ -85,6 +85,12 @@ void il_free_object(struct il_cache *cache, void *object, const struct il_cache_
 		free_long(cache, object, caller);
 }
 
+/* Weak, so that no compiler binds the call below to this definition. */
+IL_ENTRY __attribute__((__weak__)) void il_cache_free_slow_(struct il_cache *cache, void *object)
+{
+	il_free_for(cache, object, IL_CALLER);
+}
+
 IL_ENTRY void il_cache_free_miss_(struct il_cache *cache, void *object,
 				  struct il_cache_thread_v2_ *table)
 {
@@ -99,8 +105,12 @@ IL_ENTRY void il_cache_free_miss_(struct il_cache *cache, void *object,
 		done = free_short(cache, object, table, IL_WATCH_LINKS);
 	else
 		done = free_short(cache, object, table, watch);
-	if (il_unlikely_(!done))
+	if (il_likely_(done))
+		return;
+	if (il_likely_(il_makes_caches()))
 		free_long(cache, object, IL_CALLER);
+	else
+		il_cache_free_slow_(cache, object);
 }
 
 /* Frees a run at a time. A repeat starts a run of its own, since the first of each is checked. */

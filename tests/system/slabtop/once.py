@@ -8,7 +8,8 @@ import time
 from pathlib import Path
 
 import observing
-from observing import ENV, TARGETS, TOOL, Target, parse_row, parse_table, refuses, run, running, table
+from observing import ENV, TARGETS, TOOL, Target
+from observing import parse_row, parse_table, refuses, run, running, table
 
 HOSTILE_NAMES = {
     b"\x1b[2J\x1b]0;title\x07": r"\x1b[2J\x1b]0;title\x07",
