@@ -40,6 +40,7 @@
 #include <inlay/slist.h>
 #include <inlay/static_list.h>
 #include <inlay/timer_wheel.h>
+#include <inlay/typed.h>
 
 #if IL_HOSTED && defined(__linux__)
 #include <inlay/budget.h>
