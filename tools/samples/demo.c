@@ -8,8 +8,8 @@
 #include <time.h>
 
 #include <inlay/freelist.h>
-#include <inlay/list.h>
-#include <inlay/slab.h>
+#include <inlay/links.h>
+#include <inlay/typed.h>
 
 #define MAX_CONNS 3
 
@@ -24,8 +24,11 @@ struct slot {
 	struct il_freelist_node link;
 };
 
-static struct il_cache *cache;
-static struct il_list lru; /* the idlest first; all-zero is an empty list */
+IL_CACHE_DEFINE(conns, struct conn, lru); /* it refuses to free one that is still on the list */
+IL_LIST_DEFINE(lru, struct conn, lru);
+
+static struct conns *cache;
+static struct lru lru; /* the idlest first; all-zero is an empty list */
 static struct slot slots[MAX_CONNS];
 static struct il_freelist ids;
 
@@ -43,36 +46,36 @@ static void show(const char *action, const struct conn *conn)
 	const struct conn *each;
 
 	printf("  %-6s %-6s id %u   idlest first:", action, conn->peer, (unsigned)conn->id);
-	il_list_for_each_entry(each, &lru, lru)
+	il_for_each_typed(lru, each, &lru)
 		printf(" %s", each->peer);
-	puts(il_list_empty(&lru) ? " (none)" : "");
+	puts(lru_empty(&lru) ? " (none)" : "");
 }
 
 static void conn_close(struct conn *conn, const char *action)
 {
-	il_list_del(&conn->lru);
+	lru_del(&lru, conn);
 	if (il_freelist_free(&ids, slots, link, conn->id))
 		abort();
 	show(action, conn);
-	il_cache_free(cache, conn);
+	conns_free(cache, conn);
 }
 
 static uint32_t conn_open(const char *peer)
 {
-	struct conn *const conn = must(il_cache_zalloc(cache));
+	struct conn *const conn = must(conns_zalloc(cache));
 
 	while ((conn->id = il_freelist_alloc(&ids, slots, link)) == IL_NO_INDEX)
-		conn_close(il_list_first_entry(&lru, struct conn, lru), "evict");
+		conn_close(lru_first(&lru), "evict");
 	slots[conn->id].conn = conn;
 	snprintf(conn->peer, sizeof(conn->peer), "%s", peer);
-	il_list_add_tail(&conn->lru, &lru);
+	lru_add_tail(&lru, conn);
 	show("open", conn);
 	return conn->id;
 }
 
 static void conn_use(uint32_t id)
 {
-	il_list_move_tail(&slots[id].conn->lru, &lru);
+	lru_move_tail(&lru, slots[id].conn);
 	show("use", slots[id].conn);
 }
 
@@ -83,20 +86,20 @@ static double cost(bool cached)
 		BURST = 100,
 		BURSTS = 10000
 	};
-	struct conn *volatile conns[BURST];
+	struct conn *volatile held[BURST];
 	const clock_t start = clock();
 
 	for (int burst = 0; burst < BURSTS; burst++) {
 		for (uint32_t i = 0; i < BURST; i++) {
-			conns[i] =
-				must(cached ? il_cache_alloc(cache) : malloc(sizeof(struct conn)));
-			conns[i]->id = i;
+			held[i] =
+				must(cached ? conns_alloc(cache) : malloc(sizeof(struct conn)));
+			held[i]->id = i;
 		}
 		for (uint32_t i = 0; i < BURST; i++) {
 			if (cached)
-				il_cache_free(cache, conns[i]);
+				conns_free(cache, held[i]);
 			else
-				free(conns[i]);
+				free(held[i]);
 		}
 	}
 	return (double)(clock() - start) / CLOCKS_PER_SEC * 1e9 / (BURST * BURSTS);
@@ -120,9 +123,9 @@ static void compare_with_malloc(void)
 
 int main(void)
 {
-	struct conn *conn, *next;
+	struct conn *conn;
 
-	cache = must(IL_CACHE(struct conn));
+	cache = must(conns_create(NULL));
 	il_freelist_init(&ids, MAX_CONNS);
 	printf("A server with room for %d connections:\n", MAX_CONNS);
 
@@ -132,13 +135,13 @@ int main(void)
 	conn_open("gamma");
 	conn_use(alpha);
 	conn_open("delta"); /* evicts beta, and takes over its id */
-	il_list_for_each_entry_safe(conn, next, &lru, lru)
+	il_for_each_typed_safe(lru, conn, &lru)
 		conn_close(conn, "close");
 
 	compare_with_malloc();
 
-	printf("\nShrinking the cache gave back %zu KiB.\n", il_cache_shrink(cache) / 1024);
-	if (il_cache_destroy(cache)) {
+	printf("\nShrinking the cache gave back %zu KiB.\n", conns_shrink(cache) / 1024);
+	if (conns_destroy(cache)) {
 		fputs("demo: a connection leaked\n", stderr);
 		return EXIT_FAILURE;
 	}

@@ -3,7 +3,7 @@
  * Runs each fast path in a loop, and has callgrind dump the cost of each loop under its name.
  * A call that fails is cheap and its count proves nothing, so each group checks its results.
  */
-#include "pair.h"
+#include "count.h"
 #include "support/require.h"
 
 #include <inlay/freelist.h>
@@ -12,26 +12,12 @@
 #include <inlay/list.h>
 #include <inlay/pool.h>
 #include <stdlib.h>
-#include <valgrind/callgrind.h>
 
-#define CALLS 4096
 #define OBJECT_BYTES 64
 #define MAGAZINE_BURST 4096
 #define DEPOT_BURST 70000 /* more than a magazine holds, and so mostly for the depot */
 #define SLAB_BURST 524288 /* eight times what the depot holds */
 #define SCATTER 40503	  /* odd, so that its multiples visit every object of a burst */
-
-#define LABEL(name, calls) name " " #calls
-#define COUNT(name, calls, statement)                        \
-	do {                                                 \
-		CALLGRIND_ZERO_STATS;                        \
-		statement;                                   \
-		CALLGRIND_DUMP_STATS_AT(LABEL(name, calls)); \
-	} while (0)
-#define COUNT_EACH(name, call) COUNT(name, CALLS, for (uint32_t i = 0; i < CALLS; i++) USE(call))
-
-/* Keeps each group's code apart from the others'. */
-#define GROUP static __attribute__((__noinline__)) void
 
 struct item {
 	struct il_list_node link;
@@ -217,6 +203,7 @@ int main(void)
 	count_slab();
 	count_checks();
 	count_zone();
+	count_twins();
 	count_list();
 	count_freelist();
 	count_pool();

@@ -13,10 +13,12 @@
 /* A pass is worthwhile once one part in so many of the memory has been lost between items. */
 #define PASS_SHARE 32U
 
+IL_LIST_DEFINE(lru, struct item, lru);
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct il_siphash_key secret; /* clients choose the keys, so they must not know the hash */
-static struct il_htable by_key;
-static struct il_list lru; /* least recently used first */
+static struct il_htable by_key; /* untyped, so that a key can be hashed before the lock is taken */
+static struct lru lru; /* least recently used first */
 static struct il_timer_wheel expiries;
 static uint64_t flush_time = NEVER;
 static struct store_counts counts;
@@ -38,7 +40,7 @@ bool store_init(size_t limit)
 static void unlink_item(struct item *item)
 {
 	il_htable_del(&item->by_key, &by_key);
-	il_list_del(&item->lru);
+	lru_del(&lru, item);
 	il_timer_cancel(&item->expiry);
 	item_put(item);
 }
@@ -46,7 +48,7 @@ static void unlink_item(struct item *item)
 /* Whoever holds the lock sees nothing that has expired. */
 static void enter(void)
 {
-	struct item *item, *next;
+	struct item *item;
 
 	pthread_mutex_lock(&lock);
 
@@ -56,7 +58,7 @@ static void enter(void)
 		unlink_item(item);
 	if (flush_time <= now) {
 		flush_time = NEVER;
-		il_list_for_each_entry_safe(item, next, &lru, lru)
+		il_for_each_typed_safe(lru, item, &lru)
 			unlink_item(item);
 	}
 }
@@ -96,7 +98,7 @@ static void relink(void *from, void *to, void *unused)
 
 	(void)unused;
 	il_htable_replace(&old->by_key, &item->by_key, &by_key);
-	il_list_replace(&old->lru, &item->lru);
+	lru_replace(&lru, old, item);
 	il_timer_replace(&old->expiry, &item->expiry);
 	counts.moves++;
 }
@@ -179,7 +181,7 @@ static size_t evict_some(uint64_t *steps)
 
 	enter();
 	for (unsigned n = 0; n < STEP_EVICTIONS && bytes <= share / 32 &&
-			     (oldest = il_list_first_entry(&lru, struct item, lru));
+			     (oldest = lru_first(&lru));
 	     n++) {
 		bytes += item_size(oldest);
 		unlink_item(oldest);
@@ -230,7 +232,7 @@ static struct item *look_up(struct text key, uint64_t expiry, bool counted)
 
 	if (item) {
 		il_ref_get(&item->ref);
-		il_list_move_tail(&item->lru, &lru);
+		lru_move_tail(&lru, item);
 		set_expiry(item, expiry);
 	}
 	counts.hits += counted && item;
@@ -273,7 +275,7 @@ enum store_result store_put(struct item *item, enum store_mode mode, uint64_t ca
 		item->cas = ++counts.total_items;
 		il_ref_get(&item->ref);
 		il_htable_add(&item->by_key, &by_key, hash);
-		il_list_add_tail(&item->lru, &lru);
+		lru_add_tail(&lru, item);
 		set_expiry(item, expiry);
 	}
 	leave();
