@@ -36,7 +36,7 @@
  *             loop if it changes a table or a heap.
  */
 #define il_for_each_typed(name, pos, container)                                                    \
-	IL_DEF_LOOP_(IL_UNIQUE_(il_walk), name, pos, container, name##_first, name##_next)
+	IL_DEF_LOOP_(IL_UNIQUE_(il_walk), name, pos, name##_begin_(container))
 
 /**
  * il_for_each_typed_reverse() - Walk the entries of a typed list, index list or tree, backwards.
@@ -45,7 +45,7 @@
  * @container: The container, which may be const.
  */
 #define il_for_each_typed_reverse(name, pos, container)                                            \
-	IL_DEF_LOOP_(IL_UNIQUE_(il_walk), name, pos, container, name##_last, name##_prev)
+	IL_DEF_LOOP_(IL_UNIQUE_(il_walk), name, pos, name##_begin_reverse_(container))
 
 /**
  * il_for_each_typed_safe() - Walk a typed container while deleting from it.
@@ -91,8 +91,17 @@
 	{ il_list_splice(&il_from->base, &il_c->base); }                                           \
 	IL_DEF_FN_ void name##_splice_tail(struct name *il_c, struct name *il_from)                \
 	{ il_list_splice_tail(&il_from->base, &il_c->base); }                                      \
-	IL_DEF_WALK_(name)                                                                         \
-	IL_DEF_SAFE_WALK_(name)                                                                    \
+	typedef struct il_list_walk_ name##_walk_;                                                 \
+	IL_DEF_FN_ name##_walk_ name##_start_(const struct name *il_c, bool il_back)               \
+	{                                                                                          \
+		return il_list_after_(&il_c->base, NULL,                                           \
+			IL_NODE_OFFSET_(il_list_node, name##_object_, member), il_back);           \
+	}                                                                                          \
+	IL_DEF_FN_ name##_object_ *name##_here_(name##_walk_ *il_w)                                \
+	{ return il_list_walk_more_(il_w) ? name##_at_(il_w->at) : NULL; }                         \
+	IL_DEF_FN_ void name##_past_(name##_walk_ *il_w, const name##_object_ *il_e)               \
+	{ il_list_walk_past_(il_w, il_e); }                                                        \
+	IL_DEF_BOTH_WAYS_(name)                                                                    \
 	struct name
 
 /**
@@ -151,8 +160,15 @@
 					   il_f);                                                  \
 	}                                                                                          \
 	IL_DEF_FIND_MANY_(name, il_rb_node)                                                        \
-	IL_DEF_WALK_(name)                                                                         \
-	IL_DEF_SAFE_WALK_(name)                                                                    \
+	IL_DEF_WALK_(name, il_w->back ? name##_prev(il_w->container, il_e) :                       \
+					name##_next(il_w->container, il_e))                        \
+	IL_DEF_FN_ name##_walk_ name##_start_(const struct name *il_c, bool il_back)               \
+	{                                                                                          \
+		const name##_walk_ il_w =                                                          \
+			{ il_c, il_back ? name##_last(il_c) : name##_first(il_c), il_back };       \
+		return il_w;                                                                       \
+	}                                                                                          \
+	IL_DEF_BOTH_WAYS_(name)                                                                    \
 	struct name
 
 /**
@@ -223,7 +239,7 @@
 					   name##_equal_, il_f);                                   \
 	}                                                                                          \
 	IL_DEF_FIND_MANY_(name, il_htable_node)                                                    \
-	IL_DEF_WALK_(name)                                                                         \
+	IL_DEF_ONE_WAY_(name)                                                                      \
 	typedef struct il_htable_walk_ name##_safe_;                                               \
 	IL_DEF_FN_ name##_safe_ name##_safe_begin_(struct name *il_c)                              \
 	{ return il_htable_walk_all_(&il_c->base); }                                               \
@@ -254,7 +270,7 @@
 	IL_DEF_PUT_(name, del, il_heap_del(&il_e->member, &il_c->base, name##_less_))              \
 	IL_DEF_PUT_(name, update, il_heap_update(&il_e->member, &il_c->base, name##_less_))        \
 	IL_DEF_PUT2_(name, replace, il_heap_replace(&il_a->member, &il_b->member, &il_c->base))    \
-	IL_DEF_WALK_(name)                                                                         \
+	IL_DEF_ONE_WAY_(name)                                                                      \
 	struct name
 
 /**
@@ -304,8 +320,14 @@
 	}                                                                                          \
 	IL_DEF_INDEX_END_(name, add, add_after, move, splice, false)                               \
 	IL_DEF_INDEX_END_(name, add_tail, add_before, move_tail, splice_tail, true)                \
-	IL_DEF_WALK_(name)                                                                         \
-	IL_DEF_SAFE_WALK_(name)                                                                    \
+	typedef struct il_index_list_walk_ name##_walk_;                                           \
+	IL_DEF_FN_ name##_walk_ name##_start_(const struct name *il_c, bool il_back)               \
+	{ return il_index_list_start_(IL_DEF_BOUND_(name), IL_NO_INDEX, false, il_back); }         \
+	IL_DEF_FN_ name##_object_ *name##_here_(name##_walk_ *il_w)                                \
+	{ return name##_of_(il_index_list_entry_(il_w->array, il_index_list_visit_(il_w))); }      \
+	IL_DEF_FN_ void name##_past_(name##_walk_ *il_w, const name##_object_ *il_e)               \
+	{ (void)il_e; il_w->at = il_index_list_peek_(il_w); }                                      \
+	IL_DEF_BOTH_WAYS_(name)                                                                    \
 	struct name
 
 /*
@@ -412,29 +434,40 @@
 					      name##_array_(il_c), tail);                          \
 	}
 
-#define IL_DEF_WALK_(name)                                                                         \
-	struct name##_walk_ { const struct name *container; name##_object_ *at; };                 \
-	static IL_INLINE_ __attribute__((__unused__)) struct name##_walk_                          \
-	name##_begin_(const struct name *il_c, name##_object_ *(*il_first)(const struct name *))   \
-	{ const struct name##_walk_ il_w = { il_c, il_first(il_c) }; return il_w; }
+#define IL_DEF_WALK_(name, step)                                                                   \
+	typedef struct { const struct name *container; name##_object_ *at; bool back; }            \
+		name##_walk_;                                                                      \
+	IL_DEF_FN_ name##_object_ *name##_here_(const name##_walk_ *il_w) { return il_w->at; }     \
+	IL_DEF_FN_ void name##_past_(name##_walk_ *il_w, const name##_object_ *il_e)               \
+	{ il_w->at = step; }
 
-/* It keeps one step ahead. */
-#define IL_DEF_SAFE_WALK_(name)                                                                    \
-	typedef struct name##_walk_ name##_safe_;                                                  \
+#define IL_DEF_ONE_WAY_(name)                                                                      \
+	IL_DEF_WALK_(name, name##_next(il_w->container, il_e))                                     \
+	IL_DEF_FN_ name##_walk_ name##_begin_(const struct name *il_c)                             \
+	{ const name##_walk_ il_w = { il_c, name##_first(il_c), false }; return il_w; }
+
+/* For a container with an order. Its safe loop keeps one step ahead. */
+#define IL_DEF_BOTH_WAYS_(name)                                                                    \
+	IL_DEF_FN_ name##_walk_ name##_begin_(const struct name *il_c)                             \
+	{ return name##_start_(il_c, false); }                                                     \
+	IL_DEF_FN_ name##_walk_ name##_begin_reverse_(const struct name *il_c)                     \
+	{ return name##_start_(il_c, true); }                                                      \
+	typedef name##_walk_ name##_safe_;                                                         \
 	IL_DEF_FN_ name##_safe_ name##_safe_begin_(struct name *il_c)                              \
-	{ const name##_safe_ il_w = { il_c, name##_first(il_c) }; return il_w; }                   \
+	{ return name##_begin_(il_c); }                                                            \
 	IL_DEF_FN_ name##_object_ *name##_safe_step_(name##_safe_ *il_w)                           \
 	{                                                                                          \
-		name##_object_ *const il_e = il_w->at;                                             \
+		name##_object_ *const il_e = name##_here_(il_w);                                   \
 		if (il_e)                                                                          \
-			il_w->at = name##_next(il_w->container, il_e);                             \
+			name##_past_(il_w, il_e);                                                  \
 		return il_e;                                                                       \
 	}                                                                                          \
 	IL_DEF_FN_ void name##_safe_end_(const name##_safe_ *il_w) { (void)il_w; }
 
-#define IL_DEF_LOOP_(walk, name, pos, from, first, next)                                           \
-	for (struct name##_walk_ walk = name##_begin_(from, first);                                \
-	     ((pos) = (walk).at) != NULL; (walk).at = next((walk).container, (walk).at))
+/* A loop asks name_here_() for its entry, or NULL at the end, and then calls name_past_(). */
+#define IL_DEF_LOOP_(walk, name, pos, begin)                                                       \
+	for (name##_walk_ walk = begin; ((pos) = name##_here_(&(walk))) != NULL;                   \
+	     name##_past_(&(walk), pos))
 
 #define IL_DEF_SAFE_LOOP_(walk, name, pos, container)                                              \
 	for (name##_safe_ walk __attribute__((__cleanup__(name##_safe_end_))) =                    \

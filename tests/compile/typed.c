@@ -39,7 +39,7 @@ IL_HTABLE_DEFINE(names, struct user, by_name, name);
 IL_HEAP_DEFINE(ranks, struct user, rank, IL_KEY_FROM(initial));
 IL_INDEX_LIST_DEFINE(slots, struct user, slot);
 
-#if FAIL == 1 /* error: wrong-member; a node of another container */
+#if FAIL == 1 /* error: wrong-member, warning: wrong-pointer; a node of another container */
 IL_LIST_DEFINE(wrong, struct user, by_id);
 #elif FAIL == 2 /* error: needs-callback; only integers and strings have an order */
 IL_HEAP_DEFINE(wrong, struct user, rank, score);
@@ -69,15 +69,15 @@ int use(struct recent *recent, struct ids *ids, const struct homes *homes, struc
 		sum += !slots_del(slots, user);
 #if FAIL == 4 /* warning: pointer-as-int */
 	ids_find(ids, "x");
-#elif FAIL == 5 /* warning: int-as-pointer */
+#elif FAIL == 5	 /* warning: int-as-pointer */
 	names_find(names, sum);
-#elif FAIL == 6 /* error: wrong-value */
+#elif FAIL == 6	 /* error: wrong-value */
 	homes_find(homes, 7);
-#elif FAIL == 7 /* warning: wrong-pointer; another struct with a node of the same name */
+#elif FAIL == 7	 /* warning: wrong-pointer; another struct with a node of the same name */
 	recent_add(recent, group);
-#elif FAIL == 8 /* warning: wrong-pointer; another tree of the same struct */
+#elif FAIL == 8	 /* warning: wrong-pointer; another tree of the same struct */
 	ids_find(homes, 7);
-#elif FAIL == 9 /* warning: wrong-pointer */
+#elif FAIL == 9	 /* warning: wrong-pointer */
 	group = ranks_pop(ranks);
 #elif FAIL == 10 /* warning: drops-const */
 	homes_pop(homes);

@@ -64,57 +64,57 @@ static size_t model_count(void)
 }
 
 /* A walk has each entry once; each follows the first, and the one before it, as the model says. */
-#define REQUIRE_WALK(name, c, leads, precedes)                                       \
-	do {                                                                         \
-		const struct item *pos, *before = NULL;                              \
-		uint64_t seen = 0;                                                   \
-                                                                                     \
-		il_for_each_typed(name, pos, (const struct name *)(c)) {             \
-			require(pos->turn && !(seen >> (pos - items) & 1));          \
-			require(!before || (leads(name##_first(c), pos) &&           \
-					    precedes(before, pos)));                 \
-			seen |= (uint64_t)1 << (pos - items);                        \
-			before = pos;                                                \
-		}                                                                    \
-		require(!pos && (size_t)__builtin_popcountll(seen) == model_count()); \
-		require(name##_empty(c) == !seen);                                   \
+#define REQUIRE_WALK(name, c, leads, precedes)                                           \
+	do {                                                                             \
+		const struct item *pos, *before = NULL;                                  \
+		uint64_t seen = 0;                                                       \
+                                                                                         \
+		il_for_each_typed(name, pos, (const struct name *)(c)) {                 \
+			require(pos->turn && !(seen >> (pos - items) & 1));              \
+			require(!before ||                                               \
+				(leads(name##_first(c), pos) && precedes(before, pos))); \
+			seen |= (uint64_t)1 << (pos - items);                            \
+			before = pos;                                                    \
+		}                                                                        \
+		require(!pos && (size_t)__builtin_popcountll(seen) == model_count());    \
+		require(name##_empty(c) == !seen);                                       \
 	} while (0)
 
 /* The verbs that all of them have. @then runs after each step, and the container ends up empty. */
-#define RUN_MODEL(name, c, leads, precedes, then)                                     \
-	do {                                                                          \
-		uint64_t random = test_seed();                                        \
-                                                                                      \
-		for (unsigned long turn = 1; turn <= STEPS || model_count(); turn++) { \
-			struct item *const a = &items[test_below(&random, ITEMS)];    \
-			struct item *const b = &items[test_below(&random, ITEMS)];    \
-			const uint64_t op = turn > STEPS ? 0 : test_below(&random, 8); \
-                                                                                      \
-			if (op == 0) {                                                \
-				struct item *const popped = name##_pop(c);            \
-                                                                                      \
-				require(popped ? popped->turn : !model_count());      \
-				for (size_t i = 0; i < ITEMS; i++)                    \
+#define RUN_MODEL(name, c, leads, precedes, then)                                        \
+	do {                                                                             \
+		uint64_t random = test_seed();                                           \
+                                                                                         \
+		for (unsigned long turn = 1; turn <= STEPS || model_count(); turn++) {   \
+			struct item *const a = &items[test_below(&random, ITEMS)];       \
+			struct item *const b = &items[test_below(&random, ITEMS)];       \
+			const uint64_t op = turn > STEPS ? 0 : test_below(&random, 8);   \
+                                                                                         \
+			if (op == 0) {                                                   \
+				struct item *const popped = name##_pop(c);               \
+                                                                                         \
+				require(popped ? popped->turn : !model_count());         \
+				for (size_t i = 0; i < ITEMS; i++)                       \
 					require(!items[i].turn || &items[i] == popped || \
-						leads(popped, &items[i]));            \
-				if (popped)                                           \
-					popped->turn = 0;                             \
-			} else if (!a->turn) {                                        \
-				a->key = (short)(test_below(&random, KEYS) - KEYS / 2); \
-				a->turn = turn;                                       \
-				name##_add(c, a);                                     \
-			} else if (op < 4 && !b->turn) {                              \
-				b->key = a->key;                                      \
-				b->turn = a->turn;                                    \
-				a->turn = 0;                                          \
-				name##_replace(c, a, b);                              \
-			} else if (op > 5) {                                          \
-				a->turn = 0;                                          \
-				name##_del(c, a);                                     \
-			}                                                             \
-			REQUIRE_WALK(name, c, leads, precedes);                       \
-			then;                                                         \
-		}                                                                     \
+						leads(popped, &items[i]));               \
+				if (popped)                                              \
+					popped->turn = 0;                                \
+			} else if (!a->turn) {                                           \
+				a->key = (short)(test_below(&random, KEYS) - KEYS / 2);  \
+				a->turn = turn;                                          \
+				name##_add(c, a);                                        \
+			} else if (op < 4 && !b->turn) {                                 \
+				b->key = a->key;                                         \
+				b->turn = a->turn;                                       \
+				a->turn = 0;                                             \
+				name##_replace(c, a, b);                                 \
+			} else if (op > 5) {                                             \
+				a->turn = 0;                                             \
+				name##_del(c, a);                                        \
+			}                                                                \
+			REQUIRE_WALK(name, c, leads, precedes);                          \
+			then;                                                            \
+		}                                                                        \
 	} while (0)
 
 static void check_tree(const struct tree *tree, short key)
@@ -138,7 +138,8 @@ static void check_table(const struct table *table, short key)
 	size_t equal = 0;
 	unsigned long turn = ULONG_MAX;
 
-	for (const struct item *pos = table_find(table, key); pos; pos = table_find_next(table, pos)) {
+	for (const struct item *pos = table_find(table, key); pos;
+	     pos = table_find_next(table, pos)) {
 		require(pos->key == key && pos->turn < turn && table_linked(pos));
 		turn = pos->turn;
 		equal++;
@@ -178,41 +179,41 @@ Test(typed, each_container_follows_the_model_under_the_same_verbs)
 	table_destroy(&table);
 }
 
-#define REQUIRE_SPELLS(name, c, word)                                \
-	do {                                                         \
-		char text[ITEMS] = "", *end = text;                  \
-		const struct item *pos;                              \
-                                                                     \
-		il_for_each_typed(name, pos, c)                      \
-			*end++ = (char)('a' + (pos - items));        \
-		require(!strcmp(text, word), "%s", text);            \
-		il_for_each_typed_reverse(name, pos, c)              \
-			require(*--end == 'a' + (pos - items));      \
-		require(end == text);                                \
+#define REQUIRE_SPELLS(name, c, word)                           \
+	do {                                                    \
+		char text[ITEMS] = "", *end = text;             \
+		const struct item *pos;                         \
+                                                                \
+		il_for_each_typed(name, pos, c)                 \
+			*end++ = (char)('a' + (pos - items));   \
+		require(!strcmp(text, word), "%s", text);       \
+		il_for_each_typed_reverse(name, pos, c)         \
+			require(*--end == 'a' + (pos - items)); \
+		require(end == text);                           \
 	} while (0)
 
 /* @from is the further argument that an index list's move takes. */
-#define RUN_LIST_VERBS(name, one, two, from)                      \
-	do {                                                      \
-		struct item *each;                                \
-                                                                  \
-		name##_add_tail(one, &items[0]);                  \
-		name##_add_tail(one, &items[1]);                  \
-		name##_add_before(one, &items[2], &items[1]);     \
-		name##_add_after(one, &items[3], &items[1]);      \
-		name##_add_tail(two, &items[4]);                  \
-		REQUIRE_SPELLS(name, one, "acbd");                \
-		name##_move(two, from(one) & items[2]);           \
-		name##_move_tail(two, from(one) & items[1]);      \
-		REQUIRE_SPELLS(name, two, "ceb");                 \
-		name##_splice(one, two);                          \
-		REQUIRE_SPELLS(name, one, "cebad");               \
-		name##_add(two, name##_pop(one));                 \
-		name##_add(two, name##_pop_tail(one));            \
-		name##_splice_tail(one, two);                     \
-		REQUIRE_SPELLS(name, one, "ebadc");               \
-		il_for_each_typed_safe(name, each, one)           \
-			name##_del(one, each);                    \
+#define RUN_LIST_VERBS(name, one, two, from)                              \
+	do {                                                              \
+		struct item *each;                                        \
+                                                                          \
+		name##_add_tail(one, &items[0]);                          \
+		name##_add_tail(one, &items[1]);                          \
+		name##_add_before(one, &items[2], &items[1]);             \
+		name##_add_after(one, &items[3], &items[1]);              \
+		name##_add_tail(two, &items[4]);                          \
+		REQUIRE_SPELLS(name, one, "acbd");                        \
+		name##_move(two, from(one) & items[2]);                   \
+		name##_move_tail(two, from(one) & items[1]);              \
+		REQUIRE_SPELLS(name, two, "ceb");                         \
+		name##_splice(one, two);                                  \
+		REQUIRE_SPELLS(name, one, "cebad");                       \
+		name##_add(two, name##_pop(one));                         \
+		name##_add(two, name##_pop_tail(one));                    \
+		name##_splice_tail(one, two);                             \
+		REQUIRE_SPELLS(name, one, "ebadc");                       \
+		il_for_each_typed_safe(name, each, one)                   \
+			name##_del(one, each);                            \
 		require(!each && name##_empty(one) && name##_empty(two)); \
 	} while (0)
 
@@ -231,7 +232,7 @@ Test(typed, both_lists_keep_the_order_that_their_verbs_name)
 
 	cr_assert(!slots_add(&one, &items[4]) && slots_index(&one, &items[4]) == 4);
 	cr_assert(slots_add(&one, &items[4]) == -EEXIST && slots_add(&one, &items[5]) == -EINVAL);
-	cr_assert(slots_add(&one, NULL) == -EINVAL && slots_del(&one, &items[3]) == -ENOENT);
+	cr_assert(slots_add(&one, NULL) == -EINVAL && slots_del(&two, &items[4]) == -ENOENT);
 	cr_assert_eq(slots_splice(&elsewhere, &one), -EINVAL);
 	cr_assert_eq(slots_move(&elsewhere, &one, &items[4]), -EINVAL);
 	cr_assert(sizeof(heads[0]) == sizeof(struct il_index_list) && heads[0].base.first == 5);
@@ -324,7 +325,8 @@ IL_HTABLE_DEFINE(address_table, struct host, hashed[2], address, address_cmp, ad
 
 Test(typed, keys_may_be_strings_wide_integers_structs_or_computed)
 {
-	struct host a = { "\xe9t\xe9", "alpha", UINT64_MAX, { { 10, 0, 0, 2 } }, { { 0 } }, { { 0 } } };
+	struct host a = { "\xe9t\xe9",	       "alpha",	  UINT64_MAX,
+			  { { 10, 0, 0, 2 } }, { { 0 } }, { { 0 } } };
 	struct host b = { "zulu", "Bravo", 1, { { 10, 0, 0, 1 } }, { { 0 } }, { { 0 } } };
 	const struct il_siphash_key secret = { "0123456789abcde" };
 	struct names names = { 0 };
@@ -336,7 +338,8 @@ Test(typed, keys_may_be_strings_wide_integers_structs_or_computed)
 	struct id_table id_table;
 	struct address_table address_table = { 0 };
 
-	cr_assert(!name_table_init(&name_table, &secret, NULL) && !id_table_init(&id_table, &secret, NULL));
+	cr_assert(!name_table_init(&name_table, &secret, NULL) &&
+		  !id_table_init(&id_table, &secret, NULL));
 	for (struct host *host = &a; host; host = host == &a ? &b : NULL) {
 		names_add(&names, host);
 		aliases_add(&aliases, host);
@@ -352,10 +355,12 @@ Test(typed, keys_may_be_strings_wide_integers_structs_or_computed)
 	cr_assert(ids_first(&ids) == &b && !ids_find(&ids, UINT32_MAX));
 	cr_assert(addresses_first(&addresses) == &b && addresses_find(&addresses, a.address) == &a);
 	cr_assert(lengths_first(&lengths) == &a && lengths_find(&lengths, 4) == &b);
-	cr_assert(name_table_find(&name_table, "zulu") == &b && !name_table_find(&name_table, "zul"));
+	cr_assert(name_table_find(&name_table, "zulu") == &b &&
+		  !name_table_find(&name_table, "zul"));
 	cr_assert_eq(address_table_find(&address_table, b.address), &b);
 	cr_assert_eq(b.hashed[0].hash, il_siphash("zulu", 4, &secret));
-	cr_assert(id_table_find(&id_table, 1) == &b && b.hashed[1].hash == il_siphash_u64(1, &secret));
+	cr_assert(id_table_find(&id_table, 1) == &b &&
+		  b.hashed[1].hash == il_siphash_u64(1, &secret));
 	name_table_destroy(&name_table);
 	id_table_destroy(&id_table);
 	address_table_destroy(&address_table);

@@ -91,8 +91,7 @@ static double cost(bool cached)
 
 	for (int burst = 0; burst < BURSTS; burst++) {
 		for (uint32_t i = 0; i < BURST; i++) {
-			held[i] =
-				must(cached ? conns_alloc(cache) : malloc(sizeof(struct conn)));
+			held[i] = must(cached ? conns_alloc(cache) : malloc(sizeof(struct conn)));
 			held[i]->id = i;
 		}
 		for (uint32_t i = 0; i < BURST; i++) {

@@ -21,6 +21,7 @@ IL_HEAP_DEFINE(heap, struct item, in_heap, key);
 IL_INDEX_LIST_DEFINE(slots, struct item, in_slots);
 
 static struct item items[CALLS];
+static struct item *volatile entries[CALLS]; /* for calls that must work out an index */
 
 #define EACH(name, call) COUNT_EACH(name, ((call), 0))
 #define KEY(node, member) il_container_of(node, struct item, member)->key
@@ -96,7 +97,9 @@ static inline bool equal(const void *key, const struct il_htable_node *node)
 GROUP count_bare_table(struct il_htable *table)
 {
 	EACH("bare-table-add", il_htable_add(&items[i].in_table, table, HASH(i)));
-	COUNT_EACH("bare-table-find", il_htable_entry(il_htable_find(&items[i].key, table, HASH(i), equal), struct item, in_table));
+	COUNT_EACH("bare-table-find",
+		   il_htable_entry(il_htable_find(&items[i].key, table, HASH(i), equal),
+				   struct item, in_table));
 	EACH("bare-table-del", il_htable_del(&items[i].in_table, table));
 }
 
@@ -122,7 +125,7 @@ GROUP count_typed_slots(struct slots_head *head)
 	struct slots slots = slots_bind(head, items, CALLS);
 	struct item *pos;
 
-	COUNT_EACH("typed-slots-add", slots_add_tail(&slots, &items[i]));
+	COUNT_EACH("typed-slots-add", slots_add_tail(&slots, entries[i]));
 	COUNT("typed-slots-walk", CALLS, il_for_each_typed(slots, pos, &slots) USE(pos));
 	COUNT_EACH("typed-slots-pop", slots_pop(&slots));
 }
@@ -131,8 +134,10 @@ GROUP count_bare_slots(struct il_index_list *head)
 {
 	struct item *pos;
 
-	COUNT_EACH("bare-slots-add", il_index_list_add_tail(head, items, in_slots, CALLS, i));
-	COUNT("bare-slots-walk", CALLS, il_index_list_for_each_entry(pos, head, items, in_slots, CALLS) USE(pos));
+	COUNT_EACH("bare-slots-add", il_index_list_add_tail(head, items, in_slots, CALLS,
+							    (uint32_t)(entries[i] - items)));
+	COUNT("bare-slots-walk", CALLS,
+	      il_index_list_for_each_entry(pos, head, items, in_slots, CALLS) USE(pos));
 	COUNT_EACH("bare-slots-pop", il_index_list_pop_entry(head, items, in_slots, CALLS));
 }
 
@@ -144,8 +149,10 @@ void count_twins(void)
 	static struct heap heap;
 	static struct slots_head head;
 
-	for (size_t i = 0; i < CALLS; i++)
+	for (size_t i = 0; i < CALLS; i++) {
 		items[i].key = (long)il_hash_u64(i, 1);
+		entries[i] = &items[i];
+	}
 	require(!table_reserve(&table, CALLS));
 	count_typed_list(&list);
 	count_bare_list(&list.base);

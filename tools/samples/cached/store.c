@@ -18,7 +18,7 @@ IL_LIST_DEFINE(lru, struct item, lru);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct il_siphash_key secret; /* clients choose the keys, so they must not know the hash */
 static struct il_htable by_key; /* untyped, so that a key can be hashed before the lock is taken */
-static struct lru lru; /* least recently used first */
+static struct lru lru;		/* least recently used first */
 static struct il_timer_wheel expiries;
 static uint64_t flush_time = NEVER;
 static struct store_counts counts;
@@ -180,9 +180,8 @@ static size_t evict_some(uint64_t *steps)
 	size_t bytes = 0;
 
 	enter();
-	for (unsigned n = 0; n < STEP_EVICTIONS && bytes <= share / 32 &&
-			     (oldest = lru_first(&lru));
-	     n++) {
+	for (unsigned n = 0;
+	     n < STEP_EVICTIONS && bytes <= share / 32 && (oldest = lru_first(&lru)); n++) {
 		bytes += item_size(oldest);
 		unlink_item(oldest);
 		counts.evictions++;
