@@ -39,7 +39,7 @@ static void cancelled_move(const struct il_world_record *record, const struct il
 }
 
 /* Creates the world, loads a chunk, reserves ids, tells of a move and saves. */
-static void *play(void *unused)
+__attribute__((__noinline__)) static void play(void)
 {
 	world = make_world(
 		types, COUNT(types),
@@ -50,6 +50,12 @@ static void *play(void *unused)
 	add(region, 0, 0, 0);
 	require(!il_region_end(region) && !il_world_commit(world));
 	finished = true;
+}
+
+/* ASan leaves a cancelled frame poisoned, so this one has no variable. */
+static void *play_and_end(void *unused)
+{
+	play();
 	pthread_testcancel();
 	return unused;
 }
@@ -62,7 +68,8 @@ Test(world, cancellation_waits_for_the_store_and_the_hooks)
 	mock_init(&mock, NULL);
 	mock.store.get = cancelled_get;
 	mock.committed = cancelled_commit;
-	require(!pthread_create(&thread, NULL, play, NULL) && !pthread_join(thread, &result));
+	require(!pthread_create(&thread, NULL, play_and_end, NULL) &&
+		!pthread_join(thread, &result));
 	require(result == PTHREAD_CANCELED && finished && requests);
 
 	struct il_region *const region = begin(world, ROW(0, 0), 0);
