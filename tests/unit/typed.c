@@ -301,7 +301,8 @@ static int address_cmp(struct address a, struct address b)
 
 static uint64_t address_hash(struct address address, const struct il_siphash_key *secret)
 {
-	return il_siphash(address.bytes, sizeof(address.bytes), secret);
+	return il_siphash(address.bytes, sizeof(address.bytes) - 1,
+			  secret); /* so that some collide */
 }
 
 static int id_cmp(uint64_t a, uint64_t b)
@@ -358,6 +359,8 @@ Test(typed, keys_may_be_strings_wide_integers_structs_or_computed)
 	cr_assert(name_table_find(&name_table, "zulu") == &b &&
 		  !name_table_find(&name_table, "zul"));
 	cr_assert_eq(address_table_find(&address_table, b.address), &b);
+	cr_assert(address_table_find(&address_table, a.address) == &a &&
+		  !address_table_find_next(&address_table, &b));
 	cr_assert_eq(b.hashed[0].hash, il_siphash("zulu", 4, &secret));
 	cr_assert(id_table_find(&id_table, 1) == &b &&
 		  b.hashed[1].hash == il_siphash_u64(1, &secret));
