@@ -8,13 +8,26 @@
  *
  * Cancelling does not know the wheel, so a bit may outlive its slot's timers. The next search that
  * meets such a bit clears it.
+ *
+ * Nor can cancelling find a slot's new earliest tick. Rather than search a crowded slot again and
+ * again, il_timer_wheel_next_expiry() sorts it into a run: a list that any cancel leaves in order,
+ * and whose timers go back to their slots when they are due. The runs merge as the digits of a
+ * binary counter carry, so they are few and a higher one is older. They borrow the slots and the
+ * bits that the top digit is too short to name.
+ *
+ * Of two timers with one tick, the one armed first is the nearer to being popped: the expired list
+ * comes before the runs, and those before the slots. The overdue timers count as a slot.
  */
 #include <inlay/timer_wheel.h>
 
 #include "bug.h"
 
-/* How many timers il_timer_wheel_timeout() will look at to spare its caller a wake-up. */
+/* How many timers of a slot are looked at to find its earliest. */
 #define TIMER_SHORT_SEARCH 32
+
+#define TIMER_TOP (IL_TIMER_LEVELS_ - 1)
+#define TIMER_FIRST_RUN (1U << (64 - TIMER_TOP * IL_TIMER_BITS_))
+#define TIMER_LAST_RUN (IL_TIMER_SLOTS_ - 1U)
 
 #define TIMER_LONGEST_WAIT 0x7fffffff
 
@@ -58,14 +71,18 @@ static struct il_timer_slot_ *timer_occupy(struct il_timer_wheel *wheel, unsigne
 	return &wheel->slots_[level][digit];
 }
 
+static struct il_timer_slot_ *timer_slot_for(struct il_timer_wheel *wheel, uint64_t tick)
+{
+	if (tick <= wheel->base_)
+		return &wheel->overdue_;
+	return timer_occupy(wheel, timer_level(tick, wheel->base_), tick);
+}
+
 /* A timer never passes one with the same tick, here or anywhere else. */
 static void timer_add(struct il_list_node *node, struct il_timer_wheel *wheel)
 {
 	const uint64_t tick = timer_tick(node);
-	struct il_timer_slot_ *slot = &wheel->overdue_;
-
-	if (tick > wheel->base_)
-		slot = timer_occupy(wheel, timer_level(tick, wheel->base_), tick);
+	struct il_timer_slot_ *slot = timer_slot_for(wheel, tick);
 
 	if (il_list_empty(&slot->timers) || tick < slot->earliest) {
 		slot->earliest = tick;
@@ -89,9 +106,11 @@ static struct il_timer_slot_ *timer_first_slot(struct il_timer_wheel *wheel, uns
 {
 	for (*level = 0; *level < IL_TIMER_LEVELS_; ++*level) {
 		for (uint64_t *bits = &wheel->occupied_[*level]; *bits; *bits &= *bits - 1) {
-			struct il_timer_slot_ *slot =
-				&wheel->slots_[*level][timer_lowest_bit(*bits)];
+			const unsigned int digit = timer_lowest_bit(*bits);
+			struct il_timer_slot_ *slot = &wheel->slots_[*level][digit];
 
+			if (*level == TIMER_TOP && digit >= TIMER_FIRST_RUN)
+				break;
 			if (!il_list_empty(&slot->timers))
 				return slot;
 		}
@@ -105,28 +124,112 @@ static int timer_compare(void *priv, const struct il_list_node *a, const struct 
 	return (timer_tick(a) > timer_tick(b)) - (timer_tick(a) < timer_tick(b));
 }
 
-/* Merges from the back, because most overdue timers were armed for "now". */
+/* The bits of the runs that may hold a timer. */
+static uint64_t timer_runs(const struct il_timer_wheel *wheel)
+{
+	return wheel->occupied_[TIMER_TOP] >> TIMER_FIRST_RUN << TIMER_FIRST_RUN;
+}
+
+static struct il_list *timer_run(struct il_timer_wheel *wheel, unsigned int digit)
+{
+	return &wheel->slots_[TIMER_TOP][digit].timers;
+}
+
+/* Empties @slot into a run. The sort is stable, and makes short work of two sorted halves. */
+static struct il_list *timer_make_run(struct il_timer_wheel *wheel, struct il_timer_slot_ *slot)
+{
+	struct il_list *carry = &slot->timers;
+
+	for (unsigned int digit = TIMER_FIRST_RUN;; digit++) {
+		struct il_list *run = timer_run(wheel, digit);
+		const bool settles = il_list_empty(run) || digit == TIMER_LAST_RUN;
+
+		il_list_splice_tail(carry, run);
+		if (settles) {
+			il_list_sort(NULL, run, timer_compare);
+			wheel->occupied_[TIMER_TOP] |= (uint64_t)1 << digit;
+			return run;
+		}
+		carry = run;
+	}
+}
+
+/* The earlier of @best, which may be NULL, and the earliest timer of the runs. */
+static const struct il_list_node *timer_search_runs(struct il_timer_wheel *wheel,
+						    const struct il_list_node *best)
+{
+	for (uint64_t bits = timer_runs(wheel); bits; bits &= bits - 1) {
+		const struct il_list_node *first =
+			il_list_first(timer_run(wheel, timer_lowest_bit(bits)));
+
+		if (!first)
+			wheel->occupied_[TIMER_TOP] &= ~(bits & -bits);
+		else if (!best || timer_tick(first) < timer_tick(best))
+			best = first;
+	}
+	return best;
+}
+
+/* Puts the runs' timers up to @last back in their slots: youngest first, and each at the front. */
+static void timer_drain_runs(struct il_timer_wheel *wheel, uint64_t last)
+{
+	for (uint64_t bits = timer_runs(wheel); bits; bits &= bits - 1) {
+		struct il_list *run = timer_run(wheel, timer_lowest_bit(bits));
+		struct il_list due = IL_LIST_INIT;
+		struct il_list_node *node;
+
+		while ((node = il_list_first(run)) && timer_tick(node) <= last && il_list_pop(run))
+			il_list_add(node, &due);
+		while ((node = il_list_pop(&due))) {
+			struct il_timer_slot_ *slot = timer_slot_for(wheel, timer_tick(node));
+
+			wheel->steps_++;
+			if (il_list_empty(&slot->timers) || timer_tick(node) < slot->earliest)
+				slot->earliest = timer_tick(node);
+			il_list_add(node, &slot->timers);
+		}
+		if (il_list_empty(run))
+			wheel->occupied_[TIMER_TOP] &= ~(bits & -bits);
+	}
+}
+
+/*
+ * Merges from both ends at once, so that a long backlog is not walked: a timer armed for "now"
+ * belongs at its back, and a periodic one that is catching up near its front.
+ */
 static void timer_expire_overdue(struct il_timer_wheel *wheel)
 {
-	struct il_list *expired = &wheel->expired_;
-	struct il_list_node *prev = il_list_last(expired);
-	struct il_list_node *node;
+	struct il_list *const expired = &wheel->expired_, *const overdue = &wheel->overdue_.timers;
+	struct il_list front = IL_LIST_INIT, back = IL_LIST_INIT;
 
-	if (il_list_empty(&wheel->overdue_.timers))
+	if (il_list_empty(overdue))
 		return;
-	il_list_sort(NULL, &wheel->overdue_.timers, timer_compare);
+	il_list_sort(NULL, overdue, timer_compare);
 
-	while ((node = il_list_pop_tail(&wheel->overdue_.timers))) {
+	for (bool at_back = true; !il_list_empty(expired) && !il_list_empty(overdue);
+	     at_back = !at_back) {
+		struct il_list_node *node;
+
 		wheel->steps_++;
-		if (prev && timer_tick(node) < timer_tick(il_list_first(expired)))
-			prev = NULL;
-		while (prev && timer_tick(prev) > timer_tick(node))
-			prev = il_list_prev(prev, expired);
-		if (prev)
-			il_list_add_after(node, prev);
-		else
-			il_list_add(node, expired);
+		if (at_back) {
+			const bool behind = timer_tick(il_list_last(overdue)) >=
+					    timer_tick(il_list_last(expired));
+
+			if (!(node = il_list_pop_tail(behind ? overdue : expired)))
+				break;
+			il_list_add(node, &back);
+		} else {
+			const bool ahead = timer_tick(il_list_first(overdue)) <
+					   timer_tick(il_list_first(expired));
+
+			if (!(node = il_list_pop(ahead ? overdue : expired)))
+				break;
+			il_list_add_tail(node, &front);
+		}
 	}
+	il_list_splice_tail(overdue, expired);
+	il_list_splice_tail(&back, expired);
+	il_list_splice(&front, expired);
 }
 
 static void timer_run_forward(struct il_timer_wheel *wheel, uint64_t now)
@@ -189,6 +292,8 @@ static void timer_run_backward(struct il_timer_wheel *wheel, uint64_t now)
 
 void il_timer_wheel_advance(struct il_timer_wheel *wheel, uint64_t now)
 {
+	/* Up to the base even if time goes back, or a run could get ahead of an expired timer. */
+	timer_drain_runs(wheel, now > wheel->base_ ? now : wheel->base_);
 	timer_expire_overdue(wheel);
 	if (now < wheel->base_)
 		timer_run_backward(wheel, now);
@@ -206,43 +311,53 @@ bool il_timer_wheel_empty(const struct il_timer_wheel *wheel)
 	return il_list_empty(&wheel->expired_) && il_list_empty(&wheel->overdue_.timers);
 }
 
-/* The earliest tick in a slot with timers, or a bound below it if @limit timers do not tell. */
-static uint64_t timer_slot_earliest(struct il_timer_slot_ *slot, size_t limit)
+/* Makes the earliest tick of a slot with timers exact, unless a short search does not tell. */
+static bool timer_search_slot(struct il_timer_slot_ *slot)
 {
 	struct il_list_node *best = il_list_first(&slot->timers);
 	struct il_list_node *node;
+	unsigned int left = TIMER_SHORT_SEARCH;
 
 	il_list_for_each(node, &slot->timers) {
 		if (timer_tick(node) < timer_tick(best))
 			best = node;
 		if (timer_tick(best) == slot->earliest)
 			break;
-		if (!limit--)
-			return slot->earliest;
+		if (!left--)
+			return false;
 	}
 	il_list_move(best, &slot->timers);
 	slot->earliest = timer_tick(best);
-	return slot->earliest;
+	return true;
 }
 
-static bool timer_earliest(struct il_timer_wheel *wheel, size_t limit, uint64_t *tick)
+/* The earliest tick. Unless it must be @exact, a bound below it may save a sort. */
+static bool timer_earliest(struct il_timer_wheel *wheel, bool exact, uint64_t *tick)
 {
 	const struct il_list_node *expired = il_list_first(&wheel->expired_);
+	const struct il_list_node *sorted = timer_search_runs(wheel, expired);
 	struct il_timer_slot_ *slot = &wheel->overdue_;
 	unsigned int level;
 
 	if (il_list_empty(&slot->timers))
 		slot = expired ? NULL : timer_first_slot(wheel, &level);
-	if (slot)
-		*tick = timer_slot_earliest(slot, limit);
-	if (expired && (!slot || timer_tick(expired) < *tick))
-		*tick = timer_tick(expired);
-	return slot || expired;
+	if (sorted)
+		*tick = timer_tick(sorted);
+	if (!slot || (sorted && *tick <= slot->earliest))
+		return sorted;
+
+	const uint64_t first = timer_search_slot(slot) || !exact ?
+				       slot->earliest :
+				       timer_tick(il_list_first(timer_make_run(wheel, slot)));
+
+	if (!sorted || first < *tick)
+		*tick = first;
+	return true;
 }
 
 bool il_timer_wheel_next_expiry(struct il_timer_wheel *wheel, uint64_t *expires)
 {
-	return timer_earliest(wheel, IL_SIZE_MAX_, expires);
+	return timer_earliest(wheel, true, expires);
 }
 
 /* Rounds up. By long division, as not every target can divide 64 bits. */
@@ -264,14 +379,30 @@ static int timer_milliseconds(uint64_t ticks, uint64_t ticks_per_second)
 	return ms < TIMER_LONGEST_WAIT ? (int)ms : TIMER_LONGEST_WAIT;
 }
 
-IL_ENTRY int il_timer_wheel_timeout(struct il_timer_wheel *wheel, uint64_t now,
-				    uint32_t ticks_per_second)
+static int timer_timeout(struct il_timer_wheel *wheel, uint64_t now, uint32_t ticks_per_second)
 {
 	uint64_t tick = 0;
 
-	if (IL_CALLER_BUG_ON(!ticks_per_second, "zero ticks per second", wheel))
-		return 0;
-	if (!timer_earliest(wheel, TIMER_SHORT_SEARCH, &tick))
+	if (!timer_earliest(wheel, false, &tick))
 		return -1;
 	return tick > now ? timer_milliseconds(tick - now, ticks_per_second) : 0;
+}
+
+IL_ENTRY int il_timer_wheel_timeout(struct il_timer_wheel *wheel, uint64_t now,
+				    uint32_t ticks_per_second)
+{
+	if (IL_CALLER_BUG_ON(!ticks_per_second, "zero ticks per second", wheel))
+		return 0;
+	return timer_timeout(wheel, now, ticks_per_second);
+}
+
+IL_ENTRY int il_timer_wheel_timeout_at_most(struct il_timer_wheel *wheel, uint64_t now,
+					    uint32_t ticks_per_second, int most_ms)
+{
+	if (IL_CALLER_BUG_ON(!ticks_per_second, "zero ticks per second", wheel))
+		return 0;
+
+	const int ms = timer_timeout(wheel, now, ticks_per_second);
+
+	return most_ms >= 0 && (ms < 0 || ms > most_ms) ? most_ms : ms;
 }

@@ -9,7 +9,8 @@
  *
  * Arm, re-arm, cancel, pop and il_timer_wheel_timeout() are O(1). An advance pays nothing for the
  * ticks that it skips, and opens only the slots in which a timer is due. Each timer is moved at most
- * 11 times between arming and expiry. Nothing allocates.
+ * 11 times between arming and expiry, and il_timer_wheel_next_expiry() may sort it. Nothing
+ * allocates.
  *
  * An all-zero wheel is empty at tick 0, and an all-zero timer is not pending. Neither need return
  * to all-zero: a wheel keeps its time, and an expired timer its tick. An empty wheel and a timer
@@ -52,7 +53,7 @@ struct il_timer_slot_ {
  * @expired_: The timers that wait to be popped, in order.
  * @overdue_: The timers armed at or before @base_ since the last advance.
  * @occupied_: For each level, a bit for every slot that may hold a timer.
- * @slots_: The timers that expire after @base_.
+ * @slots_: The timers that expire after @base_, and those that were sorted.
  */
 struct il_timer_wheel {
 	uint64_t now_;
@@ -192,7 +193,8 @@ static inline uint64_t il_timer_wheel_now(const struct il_timer_wheel *wheel)
  *
  * il_timer_wheel_pop() will then yield exactly the timers that expire at or before @now, those
  * left from an earlier advance included. If k timers were armed in the past since the last
- * advance, they are sorted in O(k log k) and merged with any that were left.
+ * advance, they are sorted in O(k log k) and merged with any that were left. The merge works from
+ * both ends, and stops when the k have their places.
  */
 IL_API_ void il_timer_wheel_advance(struct il_timer_wheel *wheel, uint64_t now);
 
@@ -212,8 +214,9 @@ static inline struct il_timer *il_timer_wheel_pop(struct il_timer_wheel *wheel)
  * @wheel: The wheel.
  * @expires: Receives the tick, which may have passed. Untouched if @wheel is empty.
  *
- * O(1), except that the first call after the earliest timer of a slot was cancelled or re-armed
- * searches that slot. il_timer_wheel_timeout() never makes a long search.
+ * O(1), except that a call after the earliest timer of a crowded slot was cancelled or re-armed
+ * sorts that slot, which then stays sorted. Amortised, that is O(log n) for each timer armed, and
+ * O(1) if they are armed in order of expiry. il_timer_wheel_timeout() never sorts.
  *
  * Return: True if there is a pending timer.
  */
@@ -233,6 +236,21 @@ IL_API_ bool il_timer_wheel_next_expiry(struct il_timer_wheel *wheel, uint64_t *
  */
 IL_API_ int il_timer_wheel_timeout(struct il_timer_wheel *wheel, uint64_t now,
 				   uint32_t ticks_per_second);
+
+/**
+ * il_timer_wheel_timeout_at_most() - Get the timeout for a loop that also has other things to do.
+ * @wheel: The wheel.
+ * @now: The time. The wheel is not advanced to it.
+ * @ticks_per_second: Your unit. Not 0.
+ * @most_ms: The longest wait in milliseconds, or a negative number for no bound.
+ *
+ * The timeout of another wheel may serve as @most_ms, so that one loop waits for both.
+ *
+ * Return: The shorter wait of il_timer_wheel_timeout() and @most_ms, which is @most_ms if @wheel
+ * is empty. -1 if both are without end.
+ */
+IL_API_ int il_timer_wheel_timeout_at_most(struct il_timer_wheel *wheel, uint64_t now,
+					   uint32_t ticks_per_second, int most_ms);
 
 /**
  * il_timer_entry() - Get the entry that a timer is embedded in.

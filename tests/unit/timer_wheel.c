@@ -9,7 +9,9 @@
 SUITE(timer_wheel);
 
 enum {
-	ITEMS = 48,
+	FEW = 48,
+	ITEMS = 320,
+	FIRST_RUN = 16, /* the digit of the top level from which its slots are sorted runs */
 	CROWD = 2000
 };
 
@@ -24,13 +26,14 @@ struct world {
 	struct il_timer_wheel wheel;
 	struct item items[ITEMS];
 	uint64_t now, armed, random;
+	size_t count; /* of the items that take part */
 };
 
 static struct item *earliest(struct world *w, bool due)
 {
 	struct item *best = NULL;
 
-	for (struct item *i = w->items; i < w->items + ITEMS; i++)
+	for (struct item *i = w->items; i < w->items + w->count; i++)
 		if (i->pending && (i->due || !due) &&
 		    (!best || i->tick < best->tick ||
 		     (i->tick == best->tick && i->order < best->order)))
@@ -49,7 +52,7 @@ static uint64_t some_tick(struct world *w, unsigned int bits)
 	case 1:
 		return bits == 64 ? gap % 3 : w->now;
 	case 2 ... 6:
-		return w->items[gap % ITEMS].tick;
+		return w->items[gap % w->count].tick;
 	case 7 ... 12:
 		return w->now - gap;
 	default:
@@ -71,30 +74,37 @@ static void check_slots(const struct world *w)
 			il_list_for_each_entry(timer, &slot->timers, link_) {
 				const uint64_t tick = il_timer_expires(timer);
 
+				count++;
+				if (level == IL_TIMER_LEVELS_ - 1 && digit >= FIRST_RUN)
+					continue;
 				require(tick > w->wheel.base_ && tick >= slot->earliest);
 				require(tick >> shift == slot->earliest >> shift);
 				require((int)(tick >> shift & 63) == digit);
 				require((63 - __builtin_clzll(tick ^ w->wheel.base_)) / 6 == level);
-				count++;
 			}
 		}
 	}
-	for (const struct item *i = w->items; i < w->items + ITEMS; i++) {
+	for (const struct item *i = w->items; i < w->items + w->count; i++) {
 		require(il_timer_pending(&i->timer) == i->pending);
 		count -= i->pending;
 	}
 	require(count == 0);
 }
 
+static void arm(struct world *w, struct item *item, uint64_t tick)
+{
+	il_timer_arm(&item->timer, &w->wheel, tick);
+	*item = (struct item){ tick, ++w->armed, true, false, item->timer };
+}
+
 static void step(struct world *w, unsigned int bits)
 {
-	struct item *item = &w->items[test_below(&w->random, ITEMS)];
+	struct item *item = &w->items[test_below(&w->random, w->count)];
 	uint64_t tick = some_tick(w, bits);
 
 	switch (test_below(&w->random, 16)) {
 	case 0 ... 6:
-		il_timer_arm(&item->timer, &w->wheel, tick);
-		*item = (struct item){ tick, ++w->armed, true, false, item->timer };
+		arm(w, item, tick);
 		break;
 	case 7:
 		require(il_timer_cancel(&item->timer) == item->pending);
@@ -104,7 +114,7 @@ static void step(struct world *w, unsigned int bits)
 		break;
 	case 8 ... 9:
 		il_timer_wheel_advance(&w->wheel, w->now = tick);
-		for (item = w->items; item < w->items + ITEMS; item++)
+		for (item = w->items; item < w->items + w->count; item++)
 			item->due = item->tick <= tick;
 		break;
 	case 10:
@@ -135,11 +145,54 @@ Test(timer_wheel, timers_expire_on_time_and_in_order_whatever_the_clock_does)
 	uint64_t seed = test_seed();
 
 	for (int run = 0; run < 20; run++) {
-		w = (struct world){ .now = starts[run % 4], .random = test_random(&seed) };
+		w = (struct world){ .now = starts[run % 4],
+				    .random = test_random(&seed),
+				    .count = FEW };
 		il_timer_wheel_advance(&w.wheel, w.now);
 		for (int i = 0; i < 2000; i++)
 			step(&w, spreads[run / 4]);
 	}
+}
+
+/* Crowds one slot, ahead or overdue, with many equal ticks, and takes its earliest timers away. */
+static void force_a_sort(struct world *w)
+{
+	const uint64_t first = w->now + test_below(&w->random, 3) * 4096 - 100;
+	uint64_t tick;
+
+	for (int i = 0; i < 60; i++)
+		arm(w, &w->items[test_below(&w->random, ITEMS)],
+		    first + test_below(&w->random, 16));
+	for (int i = 0; i < 8; i++) {
+		struct item *const item = earliest(w, false);
+
+		require(il_timer_wheel_next_expiry(&w->wheel, &tick) && tick == item->tick);
+		require(!tick || il_timer_wheel_timeout(&w->wheel, tick - 1, 1000) == 1);
+		require(il_timer_cancel(&item->timer));
+		item->pending = false;
+	}
+}
+
+Test(timer_wheel, timers_that_next_expiry_has_sorted_keep_their_ticks_and_turns)
+{
+	static struct world w;
+	uint64_t seed = test_seed(), runs = 0;
+
+	for (int run = 0; run < 30; run++) {
+		w = (struct world){ .now = 1 << 30, .random = test_random(&seed), .count = ITEMS };
+		il_timer_wheel_advance(&w.wheel, w.now);
+		for (int round = 0; round < 30; round++) {
+			force_a_sort(&w);
+			runs |= w.wheel.occupied_[IL_TIMER_LEVELS_ - 1] >> FIRST_RUN;
+			for (int i = 0; i < run % 10; i++)
+				step(&w, 8 + run / 10 * 3);
+		}
+		il_timer_wheel_advance(&w.wheel, UINT64_MAX);
+		for (struct item *item; (item = earliest(&w, false)); item->pending = false)
+			require(il_timer_wheel_pop(&w.wheel) == &item->timer);
+		require(il_timer_wheel_empty(&w.wheel));
+	}
+	cr_assert_geq(runs, 7, "the runs never merged");
 }
 
 Test(timer_wheel, an_expiry_may_arm_cancel_and_free_and_the_loop_still_ends)
@@ -232,6 +285,9 @@ Test(timer_wheel, the_timeout_rounds_up_and_neither_oversleeps_nor_spins)
 	il_timer_init(memset(timers, 0xa5, sizeof(*timers)));
 	cr_assert_arr_eq(&timers[0], &timers[1], sizeof(*timers));
 	cr_assert_eq(il_timer_wheel_timeout(&wheel, 0, 1000), -1);
+	for (int most = -2; most <= 2; most++)
+		require(il_timer_wheel_timeout_at_most(&wheel, 0, 1, most) ==
+			(most < 0 ? -1 : most));
 	for (int i = 0; i < 6 * 640; i++) {
 		const uint64_t ticks = test_random(&random) >> (i / 60), rate = rates[i % 6];
 		uint64_t ms = ticks / rate * 1000 + (ticks % rate * 1000 + rate - 1) / rate;
@@ -241,6 +297,9 @@ Test(timer_wheel, the_timeout_rounds_up_and_neither_oversleeps_nor_spins)
 		il_timer_arm(timers, &wheel, ticks);
 		require(il_timer_wheel_timeout(&wheel, 0, rate) == (int)ms);
 		require(il_timer_wheel_timeout(&wheel, ticks, rate) == 0);
+		require(il_timer_wheel_timeout_at_most(&wheel, 0, rate, -1) == (int)ms);
+		require(il_timer_wheel_timeout_at_most(&wheel, 0, rate, 250) ==
+			(ms < 250 ? (int)ms : 250));
 	}
 
 	/* Of a crowded slot, only the later half is still wanted. */

@@ -133,6 +133,7 @@ static void misuse_timers(void)
 	static struct il_timer_wheel wheel;
 
 	MISUSE(require(!il_timer_wheel_timeout(&wheel, 0, 0)));
+	MISUSE(require(!il_timer_wheel_timeout_at_most(&wheel, 0, 0, 1)));
 }
 
 static struct il_ref released;

@@ -17,6 +17,7 @@
 #define MAX_THREADS 64
 #define MAX_CONNECTIONS 4096U
 #define TICK_MS 1000
+#define REST_MS 250
 #define COMPACT_PAUSE_MS 1 /* between steps, so that the workers get the lock */
 
 static const char usage[] =
@@ -156,11 +157,19 @@ static int catch_signals(void)
 static void serve(int signals, int listener, struct worker **workers, unsigned threads)
 {
 	struct pollfd fds[] = { { signals, POLLIN, 0 }, { listener, POLLIN, 0 } };
-	uint64_t next_tick = 0;
+	static struct il_timer_wheel wheel;
+	static struct il_timer tick;
 	bool compacting = false;
 
-	for (unsigned turn = 0;
-	     poll(fds, 2, compacting ? COMPACT_PAUSE_MS : TICK_MS / 4) < 0 || !fds[0].revents;) {
+	il_timer_arm(&tick, &wheel, store_now());
+	for (unsigned turn = 0;;) {
+		const int most_ms = compacting ? COMPACT_PAUSE_MS : fds[1].events ? -1 : REST_MS;
+		const int timeout =
+			il_timer_wheel_timeout_at_most(&wheel, store_now(), 1000, most_ms);
+
+		if (poll(fds, 2, timeout) > 0 && fds[0].revents)
+			return;
+
 		const int socket = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 
 		/* Out of descriptors, the listener would stay ready: rest it for a while. */
@@ -169,8 +178,9 @@ static void serve(int signals, int listener, struct worker **workers, unsigned t
 			worker_give(workers[turn], socket);
 			turn = turn + 1 < threads ? turn + 1 : 0;
 		}
-		if (store_now() >= next_tick) {
-			next_tick = store_now() + TICK_MS;
+		il_timer_wheel_advance(&wheel, store_now());
+		if (il_timer_wheel_pop(&wheel)) {
+			il_timer_arm(&tick, &wheel, store_now() + TICK_MS);
 			store_tick();
 			il_cache_reap_all();
 			compacting = true;
