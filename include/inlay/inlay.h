@@ -28,6 +28,7 @@
 #include <inlay/heap.h>
 #include <inlay/hlist.h>
 #include <inlay/htable.h>
+#include <inlay/idr.h>
 #include <inlay/index_list.h>
 #include <inlay/index_ring.h>
 #include <inlay/interval_tree.h>

@@ -420,6 +420,34 @@ static const char *htable_grows_and_finds(void)
 	return NULL;
 }
 
+static const char *idr_hands_out_the_lowest_and_walks_in_order(void)
+{
+	const struct il_idr_options options = { .allocator = il_arena_allocator(&arena) };
+	static struct il_idr idr;
+	const struct item *pos;
+	uint32_t id, n = 0;
+
+	CHECK(!il_idr_init(&idr, &options));
+	for (uint32_t i = 0; i < N; i++) {
+		CHECK(!il_idr_alloc(&idr, sorted[i], 0, ~0U, &id) && id == i);
+		CHECK(!il_idr_add(&idr, ~0U - i * 0xfedcbaU, sorted[N - 1 - i]));
+	}
+	CHECK(il_idr_count(&idr) == 2 * N && !il_idr_check(&idr));
+	CHECK(il_idr_alloc(&idr, NULL, ~0U, ~0U, &id) == -ENOSPC);
+	for (uint32_t i = 0; i < N; i++) {
+		CHECK(!il_idr_remove(&idr, items[i].key, NULL) && !il_idr_find(&idr, items[i].key));
+		CHECK(!il_idr_alloc_cyclic(&idr, sorted[items[i].key], 0, N - 1, &id));
+		CHECK(id == items[i].key);
+	}
+	il_idr_for_each_entry(pos, id, &idr) {
+		CHECK(pos == sorted[n++ % N] && il_idr_find(&idr, id) == pos);
+		CHECK(!il_idr_remove(&idr, id, NULL) && !il_idr_check(&idr));
+	}
+	CHECK(n == 2 * N && il_idr_empty(&idr));
+	il_idr_destroy(&idr);
+	return NULL;
+}
+
 static const char *misuse_reaches_the_handler(void)
 {
 	struct il_arena other = IL_ARENA_INIT;
@@ -458,6 +486,7 @@ static const struct {
 	TEST(arena_aligns_fills_and_rewinds),
 	TEST(pool_refuses_stale_handles),
 	TEST(htable_grows_and_finds),
+	TEST(idr_hands_out_the_lowest_and_walks_in_order),
 	TEST(misuse_reaches_the_handler),
 };
 
