@@ -1,106 +1,22 @@
 // SPDX-License-Identifier: MIT
-/*
- * Linear hashing (Litwin): the table grows by splitting one bucket into itself and a new last one,
- * and shrinks by undoing that. A bucket is first written by the split that makes it, so a new
- * segment needs no clearing. The directory of segments is the only block whose size follows the
- * table's, and it is copied to its successor a piece at a time.
- */
-#include <inlay/htable.h>
+/* The calls and loops on a hash table's entries. */
+#include "htable.h"
 
-#include "allocator.h"
 #include "bug.h"
 
-/* Buckets an entry: the table grows below the first and shrinks above the second. */
-#define HTABLE_DENSEST 2U
-#define HTABLE_SPARSEST 8U
-
-/* Steps a change: twice what keeps pace, so that a table that has fallen behind catches up. */
-#define HTABLE_SPLITS (2 * HTABLE_DENSEST)
-#define HTABLE_MERGES (2 * HTABLE_SPARSEST)
-
-#define HTABLE_FEW 4U /* entries that are not worth an allocation */
-#define HTABLE_MIN_ROOM 16U
-#define HTABLE_COPY_STEP 64U /* directory slots */
 #define HTABLE_SCAN_SKIP 16U /* empty buckets that one step of a scan may pass */
-#define HTABLE_BUCKET_BYTES sizeof(struct il_htable_bucket_)
-#define HTABLE_MAX_COUNT (IL_SIZE_MAX_ / 2 / HTABLE_DENSEST / HTABLE_BUCKET_BYTES)
+#define HTABLE_DEEP 32U	     /* nodes that a delete passes before it makes backlinks */
 
-static size_t htable_segments(const struct il_htable *table)
+/* A longer chain keeps the tags of nodes that have left it, so that a delete need not walk it. */
+#define HTABLE_EXACT_TAGS 8U
+
+/* Sets @tags to those of a chain's first nodes. Returns true if it has no others. */
+static bool htable_chain_tags(const struct il_htable_node *node, unsigned int *tags)
 {
-	return (table->room_ + IL_HTABLE_SEGMENT_ - 1) / IL_HTABLE_SEGMENT_;
-}
-
-static struct il_htable_bucket_ *htable_segment_alloc(const struct il_htable *table, size_t room)
-{
-	return il_allocator_alloc(table->allocator_, room * HTABLE_BUCKET_BYTES,
-				  IL_ALIGNOF_(struct il_htable_node *));
-}
-
-static void htable_segment_free(const struct il_htable *table, struct il_htable_bucket_ *segment,
-				size_t room)
-{
-	il_allocator_free(table->allocator_, segment, room * HTABLE_BUCKET_BYTES);
-}
-
-static bool htable_directory_alloc(const struct il_htable *table,
-				   struct il_htable_directory_ *directory, size_t size)
-{
-	directory->segments =
-		il_allocator_alloc(table->allocator_, size * sizeof(void *), IL_ALIGNOF_(void *));
-	directory->size = directory->segments ? size : 0;
-	return directory->size;
-}
-
-static void htable_directory_free(const struct il_htable *table,
-				  struct il_htable_directory_ *directory)
-{
-	il_allocator_free(table->allocator_, directory->segments, directory->size * sizeof(void *));
-	*directory = (struct il_htable_directory_){ 0 };
-}
-
-/* Takes the place of a split or a merge while there is a successor, so no segment comes or goes. */
-static void htable_directory_copy(struct il_htable *table)
-{
-	const size_t end = il_size_min_(table->copied_ + HTABLE_COPY_STEP, htable_segments(table));
-
-	for (; table->copied_ < end; table->copied_++)
-		table->successor_.segments[table->copied_] =
-			table->directory_.segments[table->copied_];
-	if (end < htable_segments(table))
-		return;
-	htable_directory_free(table, &table->directory_);
-	table->directory_ = table->successor_;
-	table->successor_ = (struct il_htable_directory_){ 0 };
-	table->copied_ = 0;
-}
-
-static void htable_release(struct il_htable *table)
-{
-	for (size_t i = htable_segments(table); i--;)
-		htable_segment_free(table, table->directory_.segments[i],
-				    il_size_min_(table->room_, IL_HTABLE_SEGMENT_));
-	htable_directory_free(table, &table->directory_);
-	htable_directory_free(table, &table->successor_);
-	table->buckets_ = table->mask_ = table->room_ = table->copied_ = 0;
-}
-
-static struct il_htable_node *htable_chain(const struct il_htable *table, size_t bucket)
-{
-	return table->buckets_ ? il_htable_at_(table, bucket)->first : table->only_;
-}
-
-static size_t htable_chains(const struct il_htable *table)
-{
-	return table->buckets_ ? table->buckets_ : 1;
-}
-
-static unsigned char htable_chain_tags(const struct il_htable_node *node)
-{
-	unsigned int tags = 0;
-
-	for (; node; node = il_htable_chain_next_(node))
-		tags |= il_htable_tag_(node->hash);
-	return (unsigned char)tags;
+	*tags = 0;
+	for (size_t i = 0; node && i < HTABLE_EXACT_TAGS; i++, node = il_htable_chain_next_(node))
+		*tags |= il_htable_tag_(node->hash);
+	return !node;
 }
 
 /* Makes @next, which may be NULL, follow @prev, or start the chain if @prev is NULL. */
@@ -115,161 +31,28 @@ static void htable_link(struct il_htable *table, size_t bucket, struct il_htable
 		table->only_ = next;
 }
 
+/* After nodes have left a bucket. */
 static void htable_retag(struct il_htable *table, size_t bucket)
 {
-	if (table->buckets_)
-		il_htable_at_(table, bucket)->tags = htable_chain_tags(htable_chain(table, bucket));
-}
+	unsigned int tags;
 
-/* Keeps the order within each half, so that the newest of equal keys stays the first. */
-static void htable_split(struct il_htable *table)
-{
-	const size_t high = table->buckets_++;
-
-	if (high > table->mask_)
-		table->mask_ = table->mask_ * 2 + 1;
-
-	const size_t buckets[2] = { high & table->mask_ >> 1, high };
-	struct il_htable_node *last[2] = { NULL, NULL };
-
-	for (struct il_htable_node *node = htable_chain(table, buckets[0]); node;
-	     node = il_htable_chain_next_(node)) {
-		const bool half = (node->hash & table->mask_) == high;
-
-		htable_link(table, buckets[half], last[half], node);
-		last[half] = node;
-	}
-	for (size_t half = 0; half < 2; half++) {
-		htable_link(table, buckets[half], last[half], NULL);
-		htable_retag(table, buckets[half]);
-	}
-}
-
-static void htable_merge(struct il_htable *table)
-{
-	const size_t high = --table->buckets_;
-	const size_t low = high & table->mask_ >> 1;
-	struct il_htable_node *const first = htable_chain(table, high);
-
-	if (!low)
-		table->mask_ >>= 1;
-	if (!first)
+	if (!table->buckets_ || !htable_chain_tags(htable_chain(table, bucket), &tags))
 		return;
-
-	struct il_htable_node *last = first;
-
-	while (last->next_ != last)
-		last = last->next_;
-	htable_link(table, low, last, htable_chain(table, low));
-	htable_link(table, low, NULL, first);
-	il_htable_at_(table, low)->tags |= il_htable_at_(table, high)->tags;
+	il_htable_at_(table, bucket)->tags = (unsigned char)tags;
+	if (!tags)
+		il_htable_unmark(table, bucket);
 }
 
-/* Moves the one chain of a table without memory into a first bucket. */
-static bool htable_start(struct il_htable *table)
+/*
+ * Follows @changes deletes. Loops begin at origin_, so it moves on once it is empty, and those who
+ * take the first entry sweep round the table. If it stood still while they added and took in turn,
+ * the entries that remained would crowd into the buckets that come last.
+ */
+static void htable_settle(struct il_htable *table, size_t changes)
 {
-	if (!htable_directory_alloc(table, &table->directory_, 1))
-		return false;
-	table->directory_.segments[0] = htable_segment_alloc(table, HTABLE_MIN_ROOM);
-	if (!table->directory_.segments[0]) {
-		htable_directory_free(table, &table->directory_);
-		return false;
-	}
-	table->room_ = HTABLE_MIN_ROOM;
-	table->buckets_ = 1;
-	htable_link(table, 0, NULL, table->only_);
-	htable_retag(table, 0);
-	table->only_ = NULL;
-	return true;
-}
-
-/* Gives the only segment another size. */
-static bool htable_refit(struct il_htable *table, size_t room)
-{
-	struct il_htable_bucket_ *const old = table->directory_.segments[0];
-	struct il_htable_bucket_ *const segment = htable_segment_alloc(table, room);
-	const size_t used = table->buckets_;
-
-	if (!segment)
-		return false;
-	__builtin_memcpy(segment, old, used * HTABLE_BUCKET_BYTES);
-	htable_segment_free(table, old, table->room_);
-	table->directory_.segments[0] = segment;
-	table->room_ = room;
-	return true;
-}
-
-static bool htable_extend(struct il_htable *table)
-{
-	const size_t used = htable_segments(table);
-
-	if (table->room_ < IL_HTABLE_SEGMENT_)
-		return htable_refit(table, table->room_ * 2);
-	if (used == table->directory_.size)
-		return htable_directory_alloc(table, &table->successor_, used * 2);
-	table->directory_.segments[used] = htable_segment_alloc(table, IL_HTABLE_SEGMENT_);
-	if (!table->directory_.segments[used])
-		return false;
-	table->room_ += IL_HTABLE_SEGMENT_;
-	return true;
-}
-
-/* One bounded step towards another bucket. Returns false if memory was refused. */
-static bool htable_grow_step(struct il_htable *table)
-{
-	if (!table->buckets_)
-		return htable_start(table);
-	if (table->successor_.size)
-		htable_directory_copy(table);
-	else if (table->buckets_ < table->room_)
-		htable_split(table);
-	else
-		return htable_extend(table);
-	return true;
-}
-
-/* One bounded step the other way. If a smaller block is refused, the larger one serves on. */
-static void htable_shrink_step(struct il_htable *table)
-{
-	if (table->successor_.size) {
-		htable_directory_copy(table);
-		return;
-	}
-	htable_merge(table);
-	if (table->room_ <= IL_HTABLE_SEGMENT_) {
-		if (table->room_ > HTABLE_MIN_ROOM && table->buckets_ == table->room_ / 4)
-			htable_refit(table, table->room_ / 2);
-	} else if (table->buckets_ <= table->room_ - IL_HTABLE_SEGMENT_) {
-		table->room_ -= IL_HTABLE_SEGMENT_;
-
-		const size_t used = htable_segments(table);
-
-		htable_segment_free(table, table->directory_.segments[used], IL_HTABLE_SEGMENT_);
-		if (used <= table->directory_.size / 4)
-			htable_directory_alloc(table, &table->successor_, used * 2);
-	}
-}
-
-static void htable_grow(struct il_htable *table, size_t steps)
-{
-	if (table->count_ <= HTABLE_FEW)
-		return;
-	while (steps-- && table->buckets_ < table->count_ * HTABLE_DENSEST)
-		if (!htable_grow_step(table))
-			break;
-}
-
-static void htable_shrink(struct il_htable *table, size_t steps)
-{
-	if (!table->buckets_ || !il_allocator_reuses(table->allocator_))
-		return;
-	if (!table->count_ && !table->floor_ && htable_segments(table) <= steps) {
-		htable_release(table);
-		return;
-	}
-	while (steps-- && table->buckets_ > table->floor_ &&
-	       (table->buckets_ - 1) / HTABLE_SPARSEST > table->count_)
-		htable_shrink_step(table);
+	if (table->buckets_ && !htable_chain(table, table->origin_))
+		il_htable_move_origin(table, il_htable_next_marked(table, table->origin_));
+	il_htable_shrink(table, changes * HTABLE_MERGES);
 }
 
 int il_htable_init(struct il_htable *table, const struct il_htable_options *options)
@@ -300,35 +83,23 @@ void il_htable_destroy(struct il_htable *table)
 		table->walks_ = htable_walk_outer(walk);
 		*walk = (struct il_htable_walk_){ 0 };
 	}
-	htable_release(table);
+	il_htable_release(table);
 	*table = (struct il_htable){ .allocator_ = table->allocator_ };
-}
-
-int il_htable_reserve(struct il_htable *table, size_t count)
-{
-	int err = 0;
-
-	if (table->walks_)
-		return -EBUSY;
-	if (count > HTABLE_MAX_COUNT)
-		return -ENOMEM;
-	while (!err && table->buckets_ < count * HTABLE_DENSEST)
-		err = htable_grow_step(table) ? 0 : -ENOMEM;
-	if (!err)
-		table->floor_ = count * HTABLE_DENSEST;
-	htable_shrink(table, IL_SIZE_MAX_);
-	return err;
 }
 
 struct il_htable_node *il_htable_after_(const struct il_htable *table,
 					const struct il_htable_node *node)
 {
-	struct il_htable_node *next = node ? il_htable_chain_next_(node) : NULL;
-	size_t bucket = node ? il_htable_index_(table, node->hash) + 1 : 0;
+	struct il_htable_node *const next =
+		node ? il_htable_chain_next_(node) : htable_chain(table, table->origin_);
 
-	while (!next && table->count_ && bucket < htable_chains(table))
-		next = htable_chain(table, bucket++);
-	return next;
+	if (next || !table->buckets_)
+		return next;
+
+	const size_t bucket = il_htable_next_marked(
+		table, node ? il_htable_index_(table, node->hash) : table->origin_);
+
+	return bucket == table->origin_ ? NULL : htable_chain(table, bucket);
 }
 
 static void htable_walk_begin(struct il_htable_walk_ *walk)
@@ -380,8 +151,8 @@ void il_htable_walk_end_(struct il_htable_walk_ *walk)
 	const size_t changes = il_size_min_(table->deferred_, IL_SIZE_MAX_ / HTABLE_MERGES);
 
 	table->deferred_ = 0;
-	htable_grow(table, changes * HTABLE_SPLITS);
-	htable_shrink(table, changes * HTABLE_MERGES);
+	il_htable_grow(table, changes * HTABLE_SPLITS);
+	htable_settle(table, changes);
 }
 
 /*
@@ -443,17 +214,40 @@ IL_ENTRY size_t il_htable_scan(struct il_htable *table, size_t cursor,
 void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64_t hash)
 {
 	const size_t bucket = il_htable_index_(table, hash);
+	struct il_htable_node *const first = htable_chain(table, bucket);
 
 	node->hash = hash;
-	htable_link(table, bucket, node, htable_chain(table, bucket));
+	htable_link(table, bucket, node, first);
 	htable_link(table, bucket, NULL, node);
-	if (table->buckets_)
+	if (table->buckets_) {
 		il_htable_at_(table, bucket)->tags |= (unsigned char)il_htable_tag_(hash);
+		il_htable_mark(table, bucket);
+	}
 	table->count_++;
 	if (table->walks_)
 		table->deferred_++;
 	else
-		htable_grow(table, HTABLE_SPLITS);
+		il_htable_grow(table, HTABLE_SPLITS);
+}
+
+/* Sets @prev to the node before @node, or to NULL for the first. False if @node is not there. */
+static bool htable_find_prev(struct il_htable *table, size_t bucket,
+			     const struct il_htable_node *node, struct il_htable_node **prev)
+{
+	struct il_htable_node *at = htable_chain(table, bucket);
+
+	*prev = table->backlinked_ ? il_htable_backlink(table, bucket, node) : NULL;
+	if (*prev)
+		return true;
+	for (size_t depth = 0; at && at != node; depth++, at = il_htable_chain_next_(at)) {
+		if (depth == HTABLE_DEEP && table->buckets_ &&
+		    il_htable_backlinks_make(table, bucket)) {
+			*prev = il_htable_backlink(table, bucket, node);
+			return *prev != NULL;
+		}
+		*prev = at;
+	}
+	return at != NULL;
 }
 
 /* Takes @old out of its chain and of every walk. @heir, unless NULL, gets its place. */
@@ -462,11 +256,10 @@ static bool htable_unlink(struct il_htable_node *old, struct il_htable_node *hei
 {
 	const size_t bucket = il_htable_index_(table, old->hash);
 	struct il_htable_node *const next = il_htable_chain_next_(old);
-	struct il_htable_node *prev = NULL, *node = htable_chain(table, bucket);
+	struct il_htable_node *prev;
 
-	for (; node && node != old; node = il_htable_chain_next_(node))
-		prev = node;
-	if (il_bug_if_from(!node, caller, "node is not in this table", where, old))
+	if (il_bug_if_from(!htable_find_prev(table, bucket, old, &prev), caller,
+			   "node is not in this table", where, old))
 		return false;
 
 	for (struct il_htable_walk_ *walk = table->walks_; walk; walk = htable_walk_outer(walk)) {
@@ -477,6 +270,8 @@ static bool htable_unlink(struct il_htable_node *old, struct il_htable_node *hei
 		else
 			htable_walk_advance(walk);
 	}
+	if (table->backlinked_)
+		il_htable_backlinks_unlink(table, bucket, old, heir);
 	if (heir) {
 		heir->hash = old->hash;
 		htable_link(table, bucket, heir, next);
@@ -495,7 +290,7 @@ IL_ENTRY void il_htable_del(struct il_htable_node *node, struct il_htable *table
 	if (table->walks_)
 		table->deferred_++;
 	else
-		htable_shrink(table, HTABLE_MERGES);
+		htable_settle(table, 1);
 }
 
 struct il_htable_node *il_htable_pop(struct il_htable *table)
@@ -515,35 +310,68 @@ IL_ENTRY void il_htable_replace_(struct il_htable_node *old, struct il_htable_no
 		htable_unlink(old, node, table, "il_htable_replace", IL_CALLER);
 }
 
+static void htable_clear_chain(struct il_htable *table, size_t bucket)
+{
+	struct il_htable_node *next;
+
+	il_htable_backlinks_forget(table, bucket);
+	for (struct il_htable_node *node = htable_chain(table, bucket); node; node = next) {
+		next = il_htable_chain_next_(node);
+		il_htable_node_init(node);
+	}
+	htable_link(table, bucket, NULL, NULL);
+	htable_retag(table, bucket);
+}
+
 void il_htable_clear(struct il_htable *table)
 {
-	for (size_t bucket = 0; bucket < htable_chains(table); bucket++) {
-		struct il_htable_node *next;
+	size_t bucket = table->origin_;
 
-		for (struct il_htable_node *node = htable_chain(table, bucket); node; node = next) {
-			next = il_htable_chain_next_(node);
-			il_htable_node_init(node);
-		}
-		htable_link(table, bucket, NULL, NULL);
-		htable_retag(table, bucket);
-	}
+	do {
+		htable_clear_chain(table, bucket);
+		bucket = table->buckets_ ? il_htable_next_marked(table, bucket) : 0;
+	} while (bucket != table->origin_);
 	table->count_ = 0;
 	for (struct il_htable_walk_ *walk = table->walks_; walk; walk = htable_walk_outer(walk))
 		walk->ahead = NULL;
 	if (table->walks_)
 		table->deferred_ += table->buckets_;
 	else
-		htable_shrink(table, IL_SIZE_MAX_);
+		il_htable_shrink(table, IL_SIZE_MAX_);
 }
 
 static bool htable_shape_valid(const struct il_htable *table)
 {
 	if (!table->buckets_)
-		return !table->room_ && !table->mask_ && !table->directory_.segments;
+		return !table->room_ && !table->mask_ && !table->directory_.segments &&
+		       !table->origin_;
 	return !table->only_ && table->directory_.segments && table->buckets_ <= table->room_ &&
 	       htable_segments(table) <= table->directory_.size &&
 	       !(table->mask_ & (table->mask_ + 1)) && table->buckets_ - 1 <= table->mask_ &&
-	       table->buckets_ > (table->mask_ + 1) / 2 && table->buckets_ >= table->floor_;
+	       table->buckets_ > (table->mask_ + 1) / 2 && table->buckets_ >= table->floor_ &&
+	       table->origin_ < table->buckets_;
+}
+
+/* Counts its nodes off @left, which also ends a chain that has become a cycle. */
+static bool htable_chain_valid(const struct il_htable *table, size_t bucket, size_t *left)
+{
+	const struct il_htable_node *const first = htable_chain(table, bucket);
+	unsigned int tags = 0;
+	size_t length = 0;
+
+	for (const struct il_htable_node *node = first; node; node = il_htable_chain_next_(node)) {
+		if (length++ == *left || !il_htable_linked(node) ||
+		    il_htable_index_(table, node->hash) != bucket)
+			return false;
+		tags |= il_htable_tag_(node->hash);
+	}
+	*left -= length;
+	if (!table->buckets_)
+		return true;
+
+	const unsigned int kept = il_htable_at_(table, bucket)->tags;
+
+	return tags == (length > HTABLE_EXACT_TAGS ? kept & tags : kept);
 }
 
 int il_htable_check(const struct il_htable *table)
@@ -552,18 +380,10 @@ int il_htable_check(const struct il_htable *table)
 
 	if (!htable_shape_valid(table))
 		return -EINVAL;
-	for (size_t bucket = 0; bucket < htable_chains(table); bucket++) {
-		const struct il_htable_node *const first = htable_chain(table, bucket);
-
-		/* Counting down also ends a chain that has become a cycle. */
-		for (const struct il_htable_node *node = first; node;
-		     node = il_htable_chain_next_(node))
-			if (!left-- || !il_htable_linked(node) ||
-			    il_htable_index_(table, node->hash) != bucket)
-				return -EINVAL;
-		if (table->buckets_ &&
-		    il_htable_at_(table, bucket)->tags != htable_chain_tags(first))
+	for (size_t bucket = 0; bucket < il_size_max_(table->buckets_, 1); bucket++)
+		if (!htable_chain_valid(table, bucket, &left))
 			return -EINVAL;
-	}
-	return left ? -EINVAL : 0;
+	if (left || !il_htable_marks_valid(table) || !il_htable_backlinks_valid(table))
+		return -EINVAL;
+	return 0;
 }

@@ -83,7 +83,8 @@ struct il_htable {
 	struct il_htable_walk_ *walks_;
 	size_t deferred_; /* changes whose resizing waits for the walks to end */
 	const struct il_allocator *allocator_;
-	uintptr_t reserved_[2];
+	uintptr_t origin_;     /* the bucket at which loops begin */
+	uintptr_t backlinked_; /* segments that keep backlinks for a long chain */
 };
 
 /**
