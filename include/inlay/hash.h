@@ -7,7 +7,8 @@
  * key. That costs O(bytes).
  *
  * All bits of a result are equally good: mask or shift it to the size of the table. Results are the
- * same on every platform. Nothing here holds any state, so everything may run concurrently.
+ * same on every platform. Everything may run concurrently, except calls that change one
+ * struct il_siphash_state.
  */
 #ifndef IL_HASH_H_
 #define IL_HASH_H_
@@ -87,6 +88,66 @@ IL_API_ uint64_t il_siphash(const void *data, size_t bytes, const struct il_siph
  * Return: The same as il_siphash() of the eight bytes of @value in little-endian order.
  */
 IL_API_ uint64_t il_siphash_u64(uint64_t value, const struct il_siphash_key *key);
+
+/**
+ * il_siphash_nocase() - Hash untrusted text, such as a DNS name, whatever its ASCII case.
+ * @data: The bytes, at any alignment. It may be NULL if @bytes is 0.
+ * @bytes: Their number.
+ * @key: The secret.
+ *
+ * Return: The same as il_siphash() of a copy in which 'A' to 'Z' are 'a' to 'z'. No other byte is
+ * folded, in any locale.
+ */
+IL_API_ uint64_t il_siphash_nocase(const void *data, size_t bytes,
+				   const struct il_siphash_key *key);
+
+struct il_sip_ {
+	uint64_t v0, v1, v2, v3;
+};
+
+/**
+ * struct il_siphash_state - A hash of bytes that come in pieces. Its members are internal.
+ *
+ * It needs il_siphash_init(), owns no memory, and may be copied. Keep it as secret as the key.
+ */
+struct il_siphash_state {
+	/* private: */
+	struct il_sip_ sip_;
+	uint64_t tail_; /* the bytes after the last whole word */
+	uint64_t bytes_;
+};
+
+/**
+ * il_siphash_init() - Begin a hash of bytes that come in pieces.
+ * @state: The state. Its old contents are ignored.
+ * @key: The secret. The state does not point to it.
+ */
+IL_API_ void il_siphash_init(struct il_siphash_state *state, const struct il_siphash_key *key);
+
+/**
+ * il_siphash_update() - Append bytes to a hash.
+ * @state: The state.
+ * @data: The bytes, at any alignment. It may be NULL if @bytes is 0.
+ * @bytes: Their number.
+ */
+IL_API_ void il_siphash_update(struct il_siphash_state *state, const void *data, size_t bytes);
+
+/**
+ * il_siphash_update_nocase() - Append text to a hash, folded as by il_siphash_nocase().
+ * @state: The state. Its other pieces may be folded or not.
+ * @data: The bytes, at any alignment. It may be NULL if @bytes is 0.
+ * @bytes: Their number.
+ */
+IL_API_ void il_siphash_update_nocase(struct il_siphash_state *state, const void *data,
+				      size_t bytes);
+
+/**
+ * il_siphash_final() - Get the hash of the bytes so far.
+ * @state: The state. It is unchanged, so more bytes may follow.
+ *
+ * Return: The same as il_siphash() of all the pieces joined, wherever they were cut.
+ */
+IL_API_ uint64_t il_siphash_final(const struct il_siphash_state *state);
 
 IL_END_DECLS_
 

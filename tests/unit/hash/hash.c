@@ -62,6 +62,63 @@ Test(hash, siphash_agrees_with_openssl_at_every_length_and_alignment)
 	EVP_MAC_free(algorithm);
 }
 
+static void fold(unsigned char *to, const unsigned char *from, size_t bytes)
+{
+	for (size_t i = 0; i < bytes; i++)
+		to[i] = from[i] >= 'A' && from[i] <= 'Z' ? from[i] - 'A' + 'a' : from[i];
+}
+
+Test(hash, nocase_folds_the_ascii_capitals_and_no_other_byte)
+{
+	uint64_t state = test_seed();
+	unsigned char text[15], small[15];
+	struct il_siphash_key key;
+
+	fill(key.bytes, sizeof(key.bytes), &state);
+	for (size_t bytes = 1; bytes <= sizeof(text); bytes++) {
+		for (size_t i = 0; i < 256 * bytes; i++) {
+			fill(text, bytes, &state);
+			text[i / 256] = (unsigned char)i;
+			fold(small, text, bytes);
+			require(il_siphash_nocase(text, bytes, &key) ==
+				il_siphash(small, bytes, &key));
+		}
+	}
+	cr_assert_eq(il_siphash_nocase(NULL, 0, &key), il_siphash(NULL, 0, &key));
+}
+
+Test(hash, pieces_give_the_hash_of_the_whole_wherever_they_are_cut)
+{
+	uint64_t random = test_seed();
+	struct il_siphash_state state;
+	struct il_siphash_key key;
+	unsigned char whole[300];
+
+	for (int round = 0; round < 200; round++) {
+		fill(key.bytes, sizeof(key.bytes), &random);
+		il_siphash_init(&state, &key);
+		for (size_t done = 0; done < sizeof(whole);) {
+			const size_t bytes = il_size_min_(test_below(&random, 2 + round % 30),
+							  sizeof(whole) - done);
+			unsigned char *piece = bytes ? malloc(bytes) : NULL;
+
+			require(il_siphash_final(&state) == il_siphash(whole, done, &key));
+			fill(piece, bytes, &random);
+			if (test_below(&random, 2)) {
+				il_siphash_update_nocase(&state, piece, bytes);
+				fold(whole + done, piece, bytes);
+			} else {
+				il_siphash_update(&state, piece, bytes);
+				for (size_t i = 0; i < bytes; i++)
+					whole[done + i] = piece[i];
+			}
+			done += bytes;
+			free(piece);
+		}
+		require(il_siphash_final(&state) == il_siphash(whole, sizeof(whole), &key));
+	}
+}
+
 Test(hash, every_bit_of_value_and_seed_flips_every_bit_of_a_fixed_result)
 {
 	enum {
