@@ -83,8 +83,13 @@ struct il_htable {
 	struct il_htable_walk_ *walks_;
 	size_t deferred_; /* changes whose resizing waits for the walks to end */
 	const struct il_allocator *allocator_;
-	uintptr_t origin_;     /* the bucket at which loops begin */
-	uintptr_t backlinked_; /* segments that keep backlinks for a long chain */
+	__extension__ union {
+		uintptr_t reserved_[2]; /* the name in release 1.0, which leaves them zero */
+		struct {
+			size_t origin_;	    /* the bucket at which loops begin */
+			size_t backlinked_; /* segments that keep backlinks for a long chain */
+		};
+	};
 };
 
 /**
