@@ -95,6 +95,28 @@
 /* An expression of type void that does not compile unless the constant @condition holds. */
 #define IL_REQUIRE_(condition) ((void)sizeof(char[(condition) ? 1 : -1]))
 
+/* The back link of a retired node: see <inlay/rculist.h>. Programs carry the value in their code. */
+#define IL_RETIRED_ ((uintptr_t)1)
+
+/*
+ * The two ends of a pointer that is followed without a lock. For a core with no compare-and-swap,
+ * clang turns even an atomic load into a library call.
+ */
+#if __GCC_ATOMIC_POINTER_LOCK_FREE == 2
+#define IL_FOLLOW_(link) __atomic_load_n(link, __ATOMIC_ACQUIRE)
+#define IL_PUBLISH_(link, value) __atomic_store_n(link, value, __ATOMIC_RELEASE)
+#else
+#define IL_FOLLOW_(link)                                                                          \
+	__extension__({                                                                           \
+		__typeof__(*(link)) il_followed_ = *(const volatile __typeof__(*(link)) *)(link); \
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);                                          \
+		il_followed_;                                                                     \
+	})
+#define IL_PUBLISH_(link, value)                  \
+	(__atomic_thread_fence(__ATOMIC_RELEASE), \
+	 (void)(*(volatile __typeof__(*(link)) *)(link) = (value)))
+#endif
+
 static inline size_t il_size_min_(size_t a, size_t b)
 {
 	return a < b ? a : b;

@@ -8,8 +8,8 @@
  * with il_hlist_splice().
  *
  * Everything is O(1) unless it says otherwise or is a loop, and nothing allocates. Any number of
- * threads may read a list at once. One that changes it needs the list to itself. The buckets of a
- * table are separate lists, so each may have a lock of its own.
+ * threads may read a list at once. One that changes it needs the list to itself, unless both sides
+ * use <inlay/rculist.h>. The buckets of a table are separate lists, so each may have its own lock.
  *
  * Under IL_DEBUG, whatever changes or walks a list checks the links that it is about to use.
  */
@@ -85,11 +85,17 @@ static inline bool il_hlist_empty(const struct il_hlist *list)
  * il_hlist_linked() - Test whether a node is on a list.
  * @node: The node.
  *
- * Return: True if it is on any.
+ * Return: True if it is on any. False after il_hlist_del_rcu() too.
  */
 static inline bool il_hlist_linked(const struct il_hlist_node *node)
 {
-	return node->pprev != NULL;
+	return (uintptr_t)node->pprev > IL_RETIRED_;
+}
+
+/* A retired node is unlinked, but keeps a stale next for RCU readers. */
+static inline bool il_hlist_retired_(const struct il_hlist_node *node)
+{
+	return (uintptr_t)node->pprev == IL_RETIRED_;
 }
 
 /**
@@ -153,8 +159,9 @@ static IL_INLINE_ bool il_hlist_bad_head_(const struct il_hlist *list, const cha
 
 static IL_INLINE_ bool il_hlist_bad_step_(const struct il_hlist_node *node, const char *where)
 {
-	return IL_DEBUG_ && (il_bug_if_(!node->pprev, "node is not linked", where, node) ||
-			     il_hlist_bad_link_(&node->next, where));
+	return IL_DEBUG_ &&
+	       (il_bug_if_(!il_hlist_linked(node), "node is not linked", where, node) ||
+		il_hlist_bad_link_(&node->next, where));
 }
 
 static IL_INLINE_ bool il_hlist_not_linked_(const struct il_hlist_node *node, const char *where)
@@ -163,15 +170,21 @@ static IL_INLINE_ bool il_hlist_not_linked_(const struct il_hlist_node *node, co
 			     il_bug_if_(*node->pprev != node, "corrupt list links", where, node));
 }
 
-/* A node is sound if it is all-zero or properly linked. */
+/* All-zero or retired. */
+static IL_INLINE_ bool il_hlist_is_clear_(const struct il_hlist_node *node)
+{
+	return (!node->next && !node->pprev) || il_hlist_retired_(node);
+}
+
+/* A node is sound if it is clear or properly linked. */
 static IL_INLINE_ bool il_hlist_corrupt_(const struct il_hlist_node *node, const char *where)
 {
-	return IL_DEBUG_ && (node->next || node->pprev) && il_hlist_not_linked_(node, where);
+	return IL_DEBUG_ && !il_hlist_is_clear_(node) && il_hlist_not_linked_(node, where);
 }
 
 static IL_INLINE_ bool il_hlist_not_unlinked_(const struct il_hlist_node *node, const char *where)
 {
-	return IL_DEBUG_ && il_bug_if_(node->next || node->pprev,
+	return IL_DEBUG_ && il_bug_if_(!il_hlist_is_clear_(node),
 				       "node is already linked, or was never zeroed", where, node);
 }
 

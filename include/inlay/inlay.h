@@ -37,6 +37,7 @@
 #include <inlay/mpsc.h>
 #include <inlay/pool.h>
 #include <inlay/rbtree.h>
+#include <inlay/rculist.h>
 #include <inlay/ref.h>
 #include <inlay/slist.h>
 #include <inlay/static_list.h>

@@ -9,7 +9,7 @@
  *
  * Everything is O(1) except il_list_count_nodes(), il_list_sort() and the loops, and nothing
  * allocates. Any number of threads may read a list at once. One that changes it needs the list to
- * itself.
+ * itself, unless both sides use <inlay/rculist.h>.
  *
  * Under IL_DEBUG, whatever changes or walks a list checks the links that it is about to use.
  */
@@ -85,11 +85,17 @@ static inline bool il_list_empty(const struct il_list *list)
  * il_list_linked() - Test whether a node is on a list.
  * @node: The node.
  *
- * Return: True if it is on any.
+ * Return: True if it is on any. False after il_list_del_rcu() too.
  */
 static inline bool il_list_linked(const struct il_list_node *node)
 {
-	return node->next != NULL;
+	return (uintptr_t)node->prev > IL_RETIRED_;
+}
+
+/* A retired node is unlinked, but keeps a stale next for RCU readers. */
+static inline bool il_list_retired_(const struct il_list_node *node)
+{
+	return (uintptr_t)node->prev == IL_RETIRED_;
 }
 
 /**
@@ -113,7 +119,7 @@ static inline bool il_list_is_first(const struct il_list_node *node, const struc
  */
 static inline bool il_list_is_last(const struct il_list_node *node, const struct il_list *list)
 {
-	return node->next == &list->head_;
+	return node->next == &list->head_ && !il_list_retired_(node);
 }
 
 /**
@@ -159,7 +165,7 @@ static inline struct il_list_node *il_list_last(const struct il_list *list)
 static inline struct il_list_node *il_list_next(const struct il_list_node *node,
 						const struct il_list *list)
 {
-	return il_list_is_last(node, list) ? NULL : node->next;
+	return node->next == &list->head_ ? NULL : node->next;
 }
 
 /**
@@ -185,7 +191,7 @@ static inline struct il_list_node *il_list_prev(const struct il_list_node *node,
 static inline struct il_list_node *il_list_next_circular(const struct il_list_node *node,
 							 const struct il_list *list)
 {
-	return il_list_is_last(node, list) ? il_list_first(list) : node->next;
+	return node->next == &list->head_ ? il_list_first(list) : node->next;
 }
 
 /**
@@ -203,10 +209,10 @@ static inline struct il_list_node *il_list_prev_circular(const struct il_list_no
 
 /* The IL_DEBUG checks. Each reports in the name of @where, and returns true if it did. */
 
-/* A node or head is sound if it is all-zero, or both of its neighbours point back at it. */
+/* A node or head is sound if it is all-zero or retired, or both of its neighbours point back at it. */
 static IL_INLINE_ bool il_list_corrupt_(const struct il_list_node *node, const char *where)
 {
-	if (!IL_DEBUG_ || (!node->next && !node->prev))
+	if (!IL_DEBUG_ || (!node->next && !node->prev) || il_list_retired_(node))
 		return false;
 	return il_bug_if_(!node->next || !node->prev || node->next->prev != node ||
 				  node->prev->next != node,
@@ -215,13 +221,14 @@ static IL_INLINE_ bool il_list_corrupt_(const struct il_list_node *node, const c
 
 static IL_INLINE_ bool il_list_not_linked_(const struct il_list_node *node, const char *where)
 {
-	return IL_DEBUG_ && (il_bug_if_(!node->next, "node is not linked", where, node) ||
+	return IL_DEBUG_ && (il_bug_if_(!node->next || il_list_retired_(node), "node is not linked",
+					where, node) ||
 			     il_list_corrupt_(node, where));
 }
 
 static IL_INLINE_ bool il_list_not_unlinked_(const struct il_list_node *node, const char *where)
 {
-	return IL_DEBUG_ && il_bug_if_(node->next || node->prev,
+	return IL_DEBUG_ && il_bug_if_((node->next || node->prev) && !il_list_retired_(node),
 				       "node is already linked, or was never zeroed", where, node);
 }
 
@@ -447,7 +454,7 @@ static inline void il_list_replace(struct il_list_node *old, struct il_list_node
 /* Gives @node the place that @was describes, which may be on no list. */
 static inline void il_list_assume_(struct il_list_node *node, struct il_list_node was)
 {
-	if (was.next)
+	if (il_list_linked(&was))
 		il_list_link_(node, node, was.prev, was.next);
 	else
 		il_list_node_init(node);
@@ -464,7 +471,7 @@ static inline void il_list_swap(struct il_list_node *a, struct il_list_node *b)
 
 	if (il_list_corrupt_(a, __func__) || il_list_corrupt_(b, __func__))
 		return;
-	if (was_a.next == b) {
+	if (was_a.next == b && il_list_linked(a)) {
 		il_list_unlink_(a, a);
 		il_list_link_(a, a, b, b->next);
 	} else if (was_a.prev == b) {
@@ -702,10 +709,12 @@ static IL_INLINE_ bool il_list_walk_broken_(const struct il_list_node *node, boo
 		return false;
 
 	const struct il_list_node *ahead = reverse ? node->prev : node->next;
+	const bool retired = il_list_retired_(node);
 
-	if (il_likely_(ahead && (reverse ? ahead->next : ahead->prev) == node))
+	if (il_likely_(!retired && ahead && (reverse ? ahead->next : ahead->prev) == node))
 		return false;
-	il_bug_report_(node->next || node->prev ? "corrupt list links" : "node is not linked",
+	il_bug_report_(!retired && (node->next || node->prev) ? "corrupt list links" :
+								"node is not linked",
 		       "il_list_for_each", node, "");
 	return true;
 }

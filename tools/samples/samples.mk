@@ -16,9 +16,15 @@ $(foreach name,$(samples),$(eval $(call sample,$(name))))
 sample-ldflags-world = $(sqlite-libs)
 $(O)/samples/world: $(O)/libinlay-world.a
 
+# rcu_table needs liburcu, and is left out of `make samples` where that is not installed.
+urcu-libs := -lurcu -lurcu-common
+sample-ldflags-rcu_table = $(urcu-libs)
+samples-left-out := $(shell pkg-config --exists liburcu 2>/dev/null || echo rcu_table)
+
 .PHONY: samples demo
 
-samples: $(addprefix $(O)/samples/,$(samples)) ## Build every sample into build/samples/
+samples: $(addprefix $(O)/samples/,$(filter-out $(samples-left-out),$(samples)))
+samples: ## Build every sample into build/samples/
 
 demo: $(O)/samples/demo ## Build and run a short tour; needs only a C compiler and make
 	$(Q)$<

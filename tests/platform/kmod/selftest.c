@@ -113,6 +113,33 @@ static const char *hlist_and_slist_keep_order(void)
 	return NULL;
 }
 
+/* The reader stands on the first item while all are deleted and another is added. */
+static const char *rcu_reader_finds_its_way_out(void)
+{
+	struct il_hlist chain = IL_HLIST_INIT;
+	struct il_list list = IL_LIST_INIT;
+	struct item *pos;
+	uint32_t n = 0;
+
+	for (uint32_t i = 0; i < N - 1; i++) {
+		il_list_add_tail_rcu(&items[i].list, &list);
+		il_hlist_add_rcu(&items[i].hlist, &chain);
+	}
+	pos = il_list_first_entry_rcu(&list, struct item, list);
+	for (uint32_t i = 0; i < N - 1; i++)
+		il_list_del_rcu(&items[i].list);
+	CHECK(il_list_empty(&list) && !il_list_linked(&pos->list));
+	il_list_add_rcu(&items[N - 1].list, &list);
+	il_list_for_each_entry_from_rcu(pos, &list, list)
+		CHECK(n < N - 1 && pos == &items[n++]);
+	il_hlist_for_each_entry_rcu(pos, &chain, hlist) {
+		CHECK(n && pos == &items[--n]);
+		il_hlist_del_rcu(&pos->hlist);
+	}
+	CHECK(!n && il_hlist_empty(&chain) && il_list_is_singular(&list));
+	return NULL;
+}
+
 #if IL_HAVE_LLIST && IL_HAVE_MPSC && IL_HAVE_REF
 static const char *llist_mpsc_and_ref_see_first_and_last(void)
 {
@@ -468,6 +495,7 @@ static const struct {
 } tests[] = {
 	TEST(list_sorts_stably),
 	TEST(hlist_and_slist_keep_order),
+	TEST(rcu_reader_finds_its_way_out),
 #if IL_HAVE_LLIST && IL_HAVE_MPSC && IL_HAVE_REF
 	TEST(llist_mpsc_and_ref_see_first_and_last),
 #endif

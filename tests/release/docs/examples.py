@@ -90,6 +90,8 @@ class Manual:
             command.append("-Iinclude/inlay/compat")
         if "<inlay/world" in block.text:
             links = [str(libraries / "libinlay-world.a"), *links, *self.libs]
+        if "<urcu" in block.text:
+            links.append("-lurcu")
         run([*command, "-o", str(program), "-x", language, "-", "-x", "none", *links],
             text=f'#line {block.line + 1} "{page.path}"\n{block.text}')
 

@@ -46,6 +46,20 @@ static int sum_entries(const struct list_head *head)
 	return sum;
 }
 
+static int sum_as_reader(const struct list_head *head)
+{
+	const struct item *pos = list_first_or_null_rcu(head, struct item, link);
+	int bucket, sum = pos == list_entry_rcu(head->next, struct item, link);
+
+	list_for_each_entry_rcu(pos, head, link)
+		sum += pos->key;
+	hash_for_each_rcu(table, bucket, pos, node)
+		sum += pos->key;
+	hash_for_each_possible_rcu(table, pos, node, 3, lockdep_is_held(&lock))
+		sum += pos->key == 3;
+	return sum;
+}
+
 static int sum_table(void)
 {
 	struct hlist_node *tmp;
@@ -76,7 +90,8 @@ int main(void)
 		hash_add(table, &pool[i].node, pool[i].key);
 	}
 	list_sort(NULL, &items, after);
-	if (sum_entries(&items) != 36 || sum_table() != 7 || !hash_empty(table))
+	if (sum_as_reader(&items) != 14 || sum_entries(&items) != 36 || sum_table() != 7 ||
+	    !hash_empty(table))
 		return 1;
 
 	list_splice_init(&items, &local);

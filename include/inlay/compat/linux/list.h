@@ -61,14 +61,33 @@ static inline void il_linux_list_insert_(struct list_head *prev, struct list_hea
 	il_linux_list_join_(prev, first);
 }
 
+/* The IL_DEBUG checks. Each reports in the name of @where, and returns true if it did. */
+
+static IL_INLINE_ bool il_linux_list_bad_del_(const struct list_head *entry, const char *where)
+{
+	return IL_DEBUG_ &&
+	       (il_bug_if_(entry->next == LIST_POISON1 || entry->prev == LIST_POISON2,
+			   "entry is already deleted", where, entry) ||
+		il_bug_if_(!entry->next || !entry->prev || entry->next->prev != entry ||
+				   entry->prev->next != entry,
+			   "corrupt list", where, entry));
+}
+
+static IL_INLINE_ bool il_linux_list_bad_add_(const struct list_head *entry,
+					      const struct list_head *prev,
+					      const struct list_head *next, const char *where)
+{
+	return IL_DEBUG_ &&
+	       (il_bug_if_(!prev || !next || prev == LIST_POISON2 || prev->next != next ||
+				   next->prev != prev,
+			   "corrupt or uninitialised list", where, entry) ||
+		il_bug_if_(entry == prev || entry == next, "entry is added twice", where, entry));
+}
+
 /* Closes the list over @entry. False if IL_DEBUG refused. */
 static inline bool il_linux_list_unlink_(struct list_head *entry)
 {
-	if (IL_DEBUG_ON_(entry->next == LIST_POISON1 || entry->prev == LIST_POISON2,
-			 "entry is already deleted", entry) ||
-	    IL_DEBUG_ON_(!entry->next || !entry->prev || entry->next->prev != entry ||
-				 entry->prev->next != entry,
-			 "corrupt list", entry))
+	if (il_linux_list_bad_del_(entry, __func__))
 		return false;
 	il_linux_list_join_(entry->prev, entry->next);
 	return true;
@@ -92,9 +111,7 @@ static inline void INIT_LIST_HEAD(struct list_head *list)
 static inline void __list_add(struct list_head *entry, struct list_head *prev,
 			      struct list_head *next)
 {
-	if (IL_DEBUG_ON_(!prev || !next || prev->next != next || next->prev != prev,
-			 "corrupt or uninitialised list", entry) ||
-	    IL_DEBUG_ON_(entry == prev || entry == next, "entry is added twice", entry))
+	if (il_linux_list_bad_add_(entry, prev, next, __func__))
 		return;
 	il_linux_list_insert_(prev, entry, entry, next);
 }
