@@ -11,6 +11,8 @@
 IL_STATIC_ASSERT_(offsetof(struct il_rb_node, child_) == sizeof(struct il_rb_node *),
 		  "il_rb_link_of_() counts in pointers");
 
+#define RBTREE_NOINLINE __attribute__((__noinline__))
+
 static bool rbtree_is_red(const struct il_rb_node *node)
 {
 	return node && !(*il_rb_word_of_(node) & IL_RB_BLACK_);
@@ -105,8 +107,8 @@ void il_rb_insert_(struct il_rb_node *node, il_rb_link_ *root, const struct il_r
 }
 
 /* @parent has lost a black leaf, so the paths through that side are one black node short. */
-static void rbtree_refill(struct il_rb_node *parent, il_rb_link_ *root,
-			  const struct il_rb_hooks_ *hooks)
+static IL_INLINE_ void rbtree_refill(struct il_rb_node *parent, il_rb_link_ *root,
+				     const struct il_rb_hooks_ *hooks)
 {
 	struct il_rb_node *node = NULL;
 
@@ -148,8 +150,8 @@ static IL_INLINE_ bool rbtree_bypass(const struct il_rb_node *node, struct il_rb
 }
 
 /* Moves the successor of @node, which has two children, into its place. Returns what to refill. */
-static struct il_rb_node *rbtree_promote_next(struct il_rb_node *node, il_rb_link_ *root,
-					      const struct il_rb_hooks_ *hooks)
+static IL_INLINE_ struct il_rb_node *rbtree_promote_next(struct il_rb_node *node, il_rb_link_ *root,
+							 const struct il_rb_hooks_ *hooks)
 {
 	struct il_rb_node *right = il_rb_child_(node, IL_RB_RIGHT_);
 	struct il_rb_node *heir = il_rb_outermost_(right, IL_RB_LEFT_);
@@ -159,11 +161,11 @@ static struct il_rb_node *rbtree_promote_next(struct il_rb_node *node, il_rb_lin
 
 	if (heir != right) {
 		gap = il_rb_parent_(heir);
-		rbtree_adopt(gap, IL_RB_LEFT_, orphan);
+		*il_rb_link_of_(gap, IL_RB_LEFT_) = orphan;
 		rbtree_adopt(heir, IL_RB_RIGHT_, right);
 	}
 	if (orphan)
-		rbtree_paint_black(orphan);
+		*il_rb_word_of_(orphan) = (uintptr_t)gap | IL_RB_BLACK_;
 	rbtree_adopt(heir, IL_RB_LEFT_, il_rb_child_(node, IL_RB_LEFT_));
 	rbtree_succeed(node, heir, root);
 	if (hooks) {
@@ -175,23 +177,45 @@ static struct il_rb_node *rbtree_promote_next(struct il_rb_node *node, il_rb_lin
 	return short_of_black ? gap : NULL;
 }
 
-void il_rb_erase_(struct il_rb_node *node, il_rb_link_ *root, const struct il_rb_hooks_ *hooks)
+/* Takes @node out, and writes nothing to it. Returns what to refill, or NULL. */
+static IL_INLINE_ struct il_rb_node *rbtree_unlink(struct il_rb_node *node, il_rb_link_ *root,
+						   const struct il_rb_hooks_ *hooks)
 {
 	struct il_rb_node *left = il_rb_child_(node, IL_RB_LEFT_);
 	struct il_rb_node *right = il_rb_child_(node, IL_RB_RIGHT_);
+	struct il_rb_node *parent = il_rb_parent_(node), *gap;
+
+	if (left && right)
+		return rbtree_promote_next(node, root, hooks);
+	gap = rbtree_bypass(node, left ? left : right, root) ? parent : NULL;
+	if (hooks)
+		hooks->propagate(hooks, parent, NULL);
+	return gap;
+}
+
+/* Out of line, so that an erase that needs no refill has no registers to save. */
+static RBTREE_NOINLINE void rbtree_refill_plain(struct il_rb_node *parent, il_rb_link_ *root)
+{
+	rbtree_refill(parent, root, NULL);
+}
+
+static RBTREE_NOINLINE void rbtree_erase_hooked(struct il_rb_node *node, il_rb_link_ *root,
+						const struct il_rb_hooks_ *hooks)
+{
+	rbtree_refill(rbtree_unlink(node, root, hooks), root, hooks);
+}
+
+void il_rb_erase_(struct il_rb_node *node, il_rb_link_ *root, const struct il_rb_hooks_ *hooks)
+{
 	struct il_rb_node *gap;
 
-	if (left && right) {
-		gap = rbtree_promote_next(node, root, hooks);
-	} else {
-		struct il_rb_node *parent = il_rb_parent_(node);
-
-		gap = rbtree_bypass(node, left ? left : right, root) ? parent : NULL;
-		if (hooks)
-			hooks->propagate(hooks, parent, NULL);
+	if (hooks) {
+		rbtree_erase_hooked(node, root, hooks);
+		return;
 	}
+	gap = rbtree_unlink(node, root, NULL);
 	if (gap)
-		rbtree_refill(gap, root, hooks);
+		rbtree_refill_plain(gap, root);
 }
 
 void il_rb_replace_(const struct il_rb_node *old, struct il_rb_node *node, il_rb_link_ *root)
@@ -248,17 +272,30 @@ static void rbtree_on_rotate(const struct il_rb_hooks_ *hooks, struct il_rb_node
 	update(heir);
 }
 
-/* Fills in @updater and returns its hooks, or NULL for a plain tree. */
-static const struct il_rb_hooks_ *rbtree_hooks(struct rbtree_updater *updater,
-					       il_rbtree_update_fn update)
+static const struct il_rb_hooks_ rbtree_hooks = {
+	.propagate = rbtree_on_propagate,
+	.copy = rbtree_on_copy,
+	.rotate = rbtree_on_rotate,
+};
+
+/* These two are out of line, so that a plain tree does not pay for their stack frames. */
+static RBTREE_NOINLINE void rbtree_balance_augmented(struct il_rb_node *node,
+						     struct il_rbtree *tree,
+						     il_rbtree_update_fn update)
 {
-	if (!update)
-		return NULL;
-	updater->hooks.propagate = rbtree_on_propagate;
-	updater->hooks.copy = rbtree_on_copy;
-	updater->hooks.rotate = rbtree_on_rotate;
-	updater->update = update;
-	return &updater->hooks;
+	const struct rbtree_updater updater = { rbtree_hooks, update };
+
+	rbtree_update_path(node, NULL, update);
+	il_rb_insert_(node, &tree->root_, &updater.hooks);
+}
+
+static RBTREE_NOINLINE void rbtree_erase_augmented(struct il_rb_node *node, struct il_rbtree *tree,
+						   il_rbtree_update_fn update)
+{
+	const struct rbtree_updater updater = { rbtree_hooks, update };
+
+	rbtree_erase_hooked(node, &tree->root_, &updater.hooks);
+	il_rbtree_node_init(node);
 }
 
 void il_rbtree_propagate(struct il_rb_node *node, il_rbtree_update_fn update)
@@ -269,8 +306,6 @@ void il_rbtree_propagate(struct il_rb_node *node, il_rbtree_update_fn update)
 void il_rbtree_link_(struct il_rb_node *node, struct il_rb_node *parent, bool left,
 		     struct il_rbtree *tree, il_rbtree_update_fn update)
 {
-	struct rbtree_updater updater;
-
 	il_rbtree_node_init(node);
 	node->parent_color_ = (uintptr_t)parent;
 	if (parent)
@@ -280,22 +315,26 @@ void il_rbtree_link_(struct il_rb_node *node, struct il_rb_node *parent, bool le
 	/* One branch, and one that is rarely taken: @left alone cannot be predicted. */
 	if ((parent == tree->first_) & (left | !parent))
 		tree->first_ = node;
-	if (!update) {
+	if (update)
+		rbtree_balance_augmented(node, tree, update);
+	else
 		rbtree_balance(node, &tree->root_, NULL);
-		return;
-	}
-	rbtree_update_path(node, NULL, update);
-	il_rb_insert_(node, &tree->root_, rbtree_hooks(&updater, update));
 }
 
 void il_rbtree_erase_(struct il_rb_node *node, struct il_rbtree *tree, il_rbtree_update_fn update)
 {
-	struct rbtree_updater updater;
+	struct il_rb_node *gap;
 
 	if (tree->first_ == node)
 		tree->first_ = il_rbtree_next(node);
-	il_rb_erase_(node, &tree->root_, rbtree_hooks(&updater, update));
+	if (update) {
+		rbtree_erase_augmented(node, tree, update);
+		return;
+	}
+	gap = rbtree_unlink(node, &tree->root_, NULL);
 	il_rbtree_node_init(node);
+	if (gap)
+		rbtree_refill_plain(gap, &tree->root_);
 }
 
 /* Whether the children of @node are distinct, point back at it and have a colour that they may. */

@@ -287,7 +287,7 @@ static IL_INLINE_ size_t il_rbtree_find_lanes_(const char *keys, size_t key_byte
 			const unsigned int lane = lanes[i];
 			struct il_rb_node *node = found[lane];
 			const int order = cmp(keys + lane * key_bytes, node);
-			struct il_rb_node *next = il_rb_descend_(node, order < 0);
+			struct il_rb_node *next = il_rb_pick_child_(node, order < 0);
 
 			__builtin_prefetch(next);
 			found[lane] = il_rb_pick_(order != 0, next, node);

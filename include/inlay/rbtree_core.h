@@ -101,9 +101,17 @@ static IL_INLINE_ struct il_rb_node *il_rb_pick_(bool condition, struct il_rb_no
 	return (struct il_rb_node *)result;
 }
 
-static IL_INLINE_ struct il_rb_node *il_rb_descend_(const struct il_rb_node *node, bool side)
+static IL_INLINE_ struct il_rb_node *il_rb_pick_child_(const struct il_rb_node *node, bool side)
 {
 	return il_rb_pick_(side, il_rb_child_(node, IL_RB_LEFT_), il_rb_child_(node, IL_RB_RIGHT_));
+}
+
+/* One step of a search. The prefetches do not wait for the comparison that yields @side. */
+static IL_INLINE_ struct il_rb_node *il_rb_descend_(const struct il_rb_node *node, bool side)
+{
+	__builtin_prefetch(il_rb_child_(node, IL_RB_LEFT_));
+	__builtin_prefetch(il_rb_child_(node, IL_RB_RIGHT_));
+	return il_rb_pick_child_(node, side);
 }
 
 /* The last node towards @side in the subtree of @node, which may be NULL. */

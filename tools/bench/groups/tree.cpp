@@ -5,8 +5,8 @@
  * The workload is one template, so every contender runs the same source on the same sequence. A
  * round inserts all objects, refusing duplicates, finds random ones by key, and erases all by
  * address in another order. Every comparison is inlined, and spelled the way that is faster for its
- * tree: by subtraction for inlay's branchless descent, with a conditional for tree.h. "batched" is
- * inlay with the same keys looked up by il_rbtree_find_many().
+ * tree: with a conditional for tree.h and for inlay's insert, by subtraction for inlay's find.
+ * "batched" is inlay with the same keys looked up by il_rbtree_find_many().
  */
 #include <inlay/rbtree.h>
 
@@ -35,11 +35,6 @@ struct inlay_tree {
 
 	il_rbtree head = IL_RBTREE_INIT;
 
-	static int compare(uint64_t a, uint64_t b)
-	{
-		return (a > b) - (a < b);
-	}
-
 	static uint64_t key_of(const il_rb_node *node)
 	{
 		return il_rbtree_entry(node, object, link)->key;
@@ -47,12 +42,14 @@ struct inlay_tree {
 
 	static int by_node(const il_rb_node *a, const il_rb_node *b)
 	{
-		return compare(key_of(a), key_of(b));
+		return key_of(a) < key_of(b) ? -1 : key_of(a) > key_of(b);
 	}
 
 	static int by_key(const void *key, const il_rb_node *node)
 	{
-		return compare(*static_cast<const uint64_t *>(key), key_of(node));
+		const uint64_t a = *static_cast<const uint64_t *>(key), b = key_of(node);
+
+		return (a > b) - (a < b);
 	}
 
 	bool insert(object *item)
