@@ -38,13 +38,6 @@ static void free_objects(struct il_cache *cache, size_t n, void *const *objects,
 	il_caller_leave(outer);
 }
 
-/* Apart, so that the callers' short way needs no frame. */
-__attribute__((__noinline__)) static void free_long(struct il_cache *cache, void *object,
-						    const void *caller)
-{
-	free_objects(cache, 1, &object, caller);
-}
-
 /*
  * A watched cache comes here at every call, and still uses its magazine as the inline path does.
  * At any doubt this changes nothing and returns false, and the long way gives the verdict.
@@ -78,11 +71,24 @@ static IL_INLINE_ bool free_short(struct il_cache *cache, void *object,
 	return false;
 }
 
+/*
+ * Apart, so that the callers' short way needs no frame. Links may be unused and yet not zero, as
+ * after an RCU delete, so their own tests get a turn before the long way.
+ */
+__attribute__((__noinline__)) static void free_long(struct il_cache *cache, void *object,
+						    const struct il_cache_thread_v2_ *table,
+						    const void *caller)
+{
+	if (il_read(cache->watch) != IL_WATCH_LINKS || il_read(cache->slot) >= table->size ||
+	    il_links_find_used(cache->links, object) || !free_short(cache, object, table, 0))
+		free_objects(cache, 1, &object, caller);
+}
+
 void il_free_object(struct il_cache *cache, void *object, const struct il_cache_thread_v2_ *table,
 		    const void *caller)
 {
 	if (!free_short(cache, object, table, il_read(cache->watch)))
-		free_long(cache, object, caller);
+		free_long(cache, object, table, caller);
 }
 
 /* Weak, so that no compiler binds the call below to this definition. */
@@ -108,7 +114,7 @@ IL_ENTRY void il_cache_free_miss_(struct il_cache *cache, void *object,
 	if (il_likely_(done))
 		return;
 	if (il_likely_(il_makes_caches()))
-		free_long(cache, object, IL_CALLER);
+		free_long(cache, object, table, IL_CALLER);
 	else
 		il_cache_free_slow_(cache, object);
 }
