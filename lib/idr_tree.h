@@ -105,14 +105,15 @@ static IL_INLINE_ size_t idr_list_search(const struct idr_list *list, uint32_t i
 {
 	size_t at = 0, left = list->count;
 
-#pragma GCC unroll 5
-	for (unsigned int step = 0; step < IDR_BITS; step++) {
+#pragma GCC unroll 4
+	for (unsigned int step = 1; step < IDR_BITS; step++) {
 		const size_t half = left / 2;
 
 		at = list->ids[at + half] <= id ? at + half : at;
 		left -= half;
 	}
-	return at;
+	/* One or two are left. Of another ?: here, gcc would make a branch. */
+	return at + (left / 2 & (list->ids[at + left / 2] <= id));
 }
 
 /* The number of ids below @id, which is the place that it has or would get. */

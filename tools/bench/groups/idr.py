@@ -7,8 +7,9 @@ from pathlib import Path
 
 from model import Command, Contender, Group, Role, Row
 
-SHAPES = ("dense", "sparse")
-COUNTS = (1_000, 1_000_000)
+LOADS = list(product(("dense", "sparse"), (1_000, 1_000_000)))
+# The idr at its worst: most of its lists have just been spread over a branch each.
+LOADS.insert(3, ("sparse", 150_000))
 TIMES = {
     "hit": "hit",
     "miss": "miss",
@@ -29,10 +30,10 @@ def contenders(program: Command, *workload: str) -> list[Contender]:
 
 
 def rows(program: str) -> Iterator[Row]:
-    for metric, shape, count in product(TIMES, SHAPES, COUNTS):
+    for metric, (shape, count) in product(TIMES, LOADS):
         both = contenders((program,), shape, "time", str(count))
         yield Row(f"{TIMES[metric]}, {shape}, {count:,}", "ns", both, metric=metric)
-    for metric, shape, count in product(SIZES, SHAPES, COUNTS):
+    for metric, (shape, count) in product(SIZES, LOADS):
         both = contenders((*UNCACHED, program), shape, "memory", str(count))
         yield Row(f"{SIZES[metric]}, {shape}, {count:,}", "B", both, metric=metric, once=True)
 
