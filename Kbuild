@@ -21,7 +21,9 @@ inlay-freestanding-objs += lib/index_ring.o
 inlay-freestanding-objs += lib/interval_tree.o
 inlay-freestanding-objs += lib/list_sort.o
 inlay-freestanding-objs += lib/pool.o
+inlay-freestanding-objs += lib/pool_memory.o
 inlay-freestanding-objs += lib/rbtree.o
+inlay-freestanding-objs += lib/reservation.o
 inlay-freestanding-objs += lib/static_list.o
 inlay-freestanding-objs += lib/timer_wheel.o
 

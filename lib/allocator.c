@@ -35,6 +35,31 @@ static void allocator_default_free(void *block)
 }
 #endif
 
+#if IL_HOSTED && defined(__linux__)
+#include <sys/mman.h>
+#include <unistd.h>
+
+void il_allocator_purge(const struct il_allocator *allocator, void *start, size_t bytes)
+{
+	if (allocator)
+		return;
+
+	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	const size_t before = -(uintptr_t)start & (page - 1);
+
+	/* It fails on locked pages, which then stay as they were. */
+	if (bytes >= before + page)
+		madvise((char *)start + before, (bytes - before) & -page, MADV_DONTNEED);
+}
+#else
+void il_allocator_purge(const struct il_allocator *allocator, void *start, size_t bytes)
+{
+	(void)allocator;
+	(void)start;
+	(void)bytes;
+}
+#endif
+
 void *il_allocator_alloc(const struct il_allocator *allocator, size_t size, size_t align)
 {
 	if (!size || size > IL_SIZE_MAX_ / 2 || !align || align & (align - 1))

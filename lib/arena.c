@@ -5,8 +5,11 @@
  *
  * A new block is as large as all the others together, and is taken only when no spare one fits.
  * The largest block is thus half the capacity, and growth stops once it can hold a whole fill.
+ * But a block that one huge object has to itself says nothing of how many small ones will follow,
+ * so they do not count it.
  */
-#include <inlay/arena.h>
+#include "arena.h"
+
 #include <inlay/bug.h>
 
 #include "allocator.h"
@@ -16,11 +19,15 @@
 #define ARENA_FIRST_BLOCK 4096U
 #define ARENA_MAX_BYTES (IL_SIZE_MAX_ / 2)
 #define ARENA_MARGIN 16U
+#define ARENA_HUGE 65536U
+/* An object is small beside blocks that are more than so many times its size. */
+#define ARENA_DWARFED 8U
 
 struct il_arena_block_ {
 	struct il_arena_block_ *next;
 	size_t size; /* with this header */
 	size_t used_below;
+	size_t lone; /* bytes in the blocks, up to this one, that one huge object fills */
 } IL_ALIGNED_(IL_ARENA_ALIGN_);
 
 /* The memory that next_ is in: the newest block's, or else the buffer. */
@@ -144,6 +151,43 @@ static struct il_arena_block_ *arena_take_spare(struct il_arena *arena, size_t m
 	return NULL;
 }
 
+static size_t arena_lone_bytes(const struct il_arena *arena)
+{
+	return arena->blocks_ ? arena->blocks_->lone : 0;
+}
+
+static bool arena_dwarfs(const struct il_arena *arena, size_t size)
+{
+	return size < arena_lone_bytes(arena) / ARENA_DWARFED;
+}
+
+/* What to ask for, if a block of @least bytes would do. */
+static size_t arena_next_size(const struct il_arena *arena, size_t least)
+{
+	const size_t first = arena->block_size_ ? arena->block_size_ : ARENA_FIRST_BLOCK;
+	const size_t fill = il_arena_used(arena) + least;
+	size_t bytes = arena->capacity_;
+
+	if (arena_dwarfs(arena, least))
+		bytes -= arena_lone_bytes(arena);
+	/* Once blocks were left out of the doubling, the sum of all may be far above the fill. */
+	if (bytes / 2 > fill)
+		bytes = 2 * fill;
+	return il_size_max_(least, il_size_max_(first, bytes));
+}
+
+/* Puts @block on top, for an object of @size. Dwarfed ones must count, or blocks would not grow. */
+static void arena_push(struct il_arena *arena, struct il_arena_block_ *block, size_t size)
+{
+	const bool lone = size >= ARENA_HUGE && size > block->size - block->size / 4 &&
+			  !arena_dwarfs(arena, size);
+
+	block->lone = arena_lone_bytes(arena) + (lone ? block->size : 0);
+	block->used_below = il_arena_used(arena);
+	block->next = arena->blocks_;
+	arena->blocks_ = block;
+}
+
 static struct il_arena_block_ *arena_new_block(struct il_arena *arena, size_t margin, size_t size,
 					       size_t align)
 {
@@ -156,8 +200,7 @@ static struct il_arena_block_ *arena_new_block(struct il_arena *arena, size_t ma
 		return NULL;
 
 	const size_t least = overhead + size;
-	const size_t first = arena->block_size_ ? arena->block_size_ : ARENA_FIRST_BLOCK;
-	size_t bytes = il_size_max_(least, il_size_max_(first, arena->capacity_));
+	size_t bytes = arena_next_size(arena, least);
 
 	/* A source that is running out may still have enough for this object. */
 	while (!(block = il_allocator_alloc(arena->source_, bytes, IL_ARENA_ALIGN_))) {
@@ -192,9 +235,7 @@ void *il_arena_alloc_slow_(struct il_arena *arena, size_t size, size_t align)
 			block = arena_new_block(arena, margin, size, block_align);
 		if (!block)
 			return NULL;
-		block->used_below = il_arena_used(arena);
-		block->next = arena->blocks_;
-		arena->blocks_ = block;
+		arena_push(arena, block, size);
 		offset = arena_place(arena_top(arena), margin, size, block_align);
 	}
 
@@ -248,7 +289,7 @@ void il_arena_clear(struct il_arena *arena)
 	arena->epoch_++;
 }
 
-size_t il_arena_shrink(struct il_arena *arena)
+static size_t arena_free_spares(struct il_arena *arena, bool purge)
 {
 	const size_t before = arena->capacity_;
 
@@ -259,15 +300,22 @@ size_t il_arena_shrink(struct il_arena *arena)
 		arena->spares_ = block->next;
 		arena->capacity_ -= size;
 		il_checker_mark(block, size, IL_MARK_UNDEFINED);
+		if (purge)
+			il_allocator_purge(arena->source_, block, size);
 		il_allocator_free(arena->source_, block, size);
 	}
 	return before - arena->capacity_;
 }
 
+size_t il_arena_shrink(struct il_arena *arena)
+{
+	return il_allocator_reuses(arena->source_) ? arena_free_spares(arena, true) : 0;
+}
+
 void il_arena_destroy(struct il_arena *arena)
 {
 	il_arena_clear(arena);
-	il_arena_shrink(arena);
+	arena_free_spares(arena, false);
 	il_checker_mark(arena->buffer_, arena->buffer_size_, IL_MARK_DEFINED);
 	arena->buffer_ = NULL;
 	arena->buffer_size_ = 0;
@@ -286,4 +334,9 @@ const struct il_allocator *il_arena_allocator(struct il_arena *arena)
 	arena->as_allocator_ =
 		(struct il_allocator){ arena_allocator_alloc, il_allocator_abandon, arena };
 	return &arena->as_allocator_;
+}
+
+struct il_arena *il_arena_behind(const struct il_allocator *allocator)
+{
+	return allocator && allocator->alloc == arena_allocator_alloc ? allocator->arg : NULL;
 }

@@ -11,8 +11,8 @@
  * alloc that needs another block  O(blocks), and perhaps a call to the allocator
  * rewind, clear, shrink, destroy  O(blocks)
  *
- * Each new block doubles the capacity, so blocks are few. Under ASan and Memcheck only live
- * objects are accessible.
+ * Each new block doubles the capacity, so blocks are few, but small objects do not count the blocks
+ * that huge ones have to themselves. Under ASan and Memcheck only live objects are accessible.
  *
  * Functions that take a const arena may run concurrently. Any other needs the arena to itself.
  */
@@ -202,6 +202,67 @@ static inline size_t il_arena_array_size_(size_t n, size_t size)
 	((__typeof__(type) *)alloc(arena, il_arena_array_size_(n, sizeof(type)), IL_ALIGNOF_(type)))
 
 /**
+ * il_arena_memdup() - Allocate a copy of some bytes.
+ * @arena: The arena.
+ * @bytes: What to copy. May be NULL if @size is 0.
+ * @size: How many.
+ * @align: A power of two, or 0.
+ *
+ * Return: As il_arena_alloc().
+ */
+static inline IL_MUST_CHECK_ void *il_arena_memdup(struct il_arena *arena, const void *bytes,
+						   size_t size, size_t align)
+{
+	void *const copy = size > IL_SIZE_MAX_ / 2 ? NULL : il_arena_alloc(arena, size, align);
+
+	return copy && size ? __builtin_memcpy(copy, bytes, size) : copy;
+}
+
+/**
+ * il_arena_strndup() - Allocate a copy of the start of a string.
+ * @arena: The arena.
+ * @string: The string, or NULL. It needs no terminator if it has @most bytes.
+ * @most: The most bytes to read and copy.
+ *
+ * Return: The copy, which is always terminated. NULL if there is no memory or @string is NULL.
+ */
+static inline IL_MUST_CHECK_ char *il_arena_strndup(struct il_arena *arena, const char *string,
+						    size_t most)
+{
+	size_t length = 0;
+
+	if (!string)
+		return NULL;
+	while (length < most && string[length])
+		length++;
+
+	char *const copy = (char *)il_arena_alloc(arena, length + 1, 1);
+
+	if (copy) {
+		__builtin_memcpy(copy, string, length);
+		copy[length] = '\0';
+	}
+	return copy;
+}
+
+/**
+ * il_arena_strdup() - Allocate a copy of a string.
+ * @arena: The arena.
+ * @string: The string, or NULL.
+ *
+ * Return: The copy. NULL if there is no memory or @string is NULL.
+ */
+static inline IL_MUST_CHECK_ char *il_arena_strdup(struct il_arena *arena, const char *string)
+{
+#if IL_HOSTED
+	return string ? (char *)il_arena_memdup(arena, string, __builtin_strlen(string) + 1, 1) :
+			NULL;
+#else
+	return il_arena_strndup(arena, string, IL_SIZE_MAX_ / 2);
+#endif
+}
+
+/**
  * il_arena_get_mark() - Mark the point that an arena has reached.
  * @arena: The arena.
  *
@@ -233,6 +294,9 @@ IL_API_ void il_arena_clear(struct il_arena *arena);
  * il_arena_shrink() - Give back the blocks that hold no object.
  * @arena: The arena.
  *
+ * With the default allocator on Linux, their pages go back to the system. On another arena, or an
+ * allocator with no free function, it keeps them, since nothing else could use them.
+ *
  * Return: The bytes released.
  */
 IL_API_ size_t il_arena_shrink(struct il_arena *arena);
@@ -260,7 +324,8 @@ static inline size_t il_arena_capacity(const struct il_arena *arena)
  * il_arena_allocator() - Let a container take its memory from an arena.
  * @arena: The arena.
  *
- * What the container frees is not reused before the arena is rewound or cleared.
+ * What the container frees is not reused before the arena is rewound or cleared. So a container
+ * keeps its memory as it empties or shrinks, and uses it for the next fill.
  *
  * Return: An allocator that lives inside @arena.
  */

@@ -194,6 +194,9 @@ IL_API_ void il_pool_destroy(struct il_pool *pool);
  * @pool: The pool.
  * @count: The number of objects, those already there included.
  *
+ * On Linux, more than the machine's memory or the process's limits is refused at once, unless an
+ * allocator of yours grants it as one block or has no free function.
+ *
  * Return: 0, -ENOSPC if @count is above the limit, or -ENOMEM.
  */
 IL_API_ int il_pool_reserve(struct il_pool *pool, size_t count);
@@ -209,8 +212,10 @@ IL_API_ void il_pool_clear(struct il_pool *pool);
  * @pool: The pool.
  *
  * The free slots that remain are then used in ascending order. In a destructor it does nothing.
+ * With the default allocator on Linux, the pages go back to the system. On an arena, or an
+ * allocator with no free function, the pool keeps its segments, which nothing else could use.
  *
- * Return: The number of bytes given back to the allocator.
+ * Return: The number of bytes in the segments released.
  */
 IL_API_ size_t il_pool_shrink(struct il_pool *pool);
 

@@ -34,6 +34,12 @@ static void source_free(void *arg, void *block, size_t size)
 	il_allocator_free(NULL, block, size);
 }
 
+static void plain_free(void *arg, void *block, size_t size)
+{
+	(void)arg;
+	il_allocator_free(NULL, block, size);
+}
+
 static bool aligned(const void *pointer, size_t align)
 {
 	return pointer && (uintptr_t)pointer % align == 0;
@@ -176,6 +182,55 @@ Test(arena, endless_refills_reuse_a_bounded_number_of_blocks)
 
 	cr_assert_eq(il_arena_shrink(&arena), held);
 	cr_assert_eq(source.bytes, 0);
+}
+
+Test(arena, a_huge_object_does_not_set_the_size_of_later_blocks)
+{
+	const size_t huge = (size_t)(test_under_checker() ? 16 : 256) << 20;
+	struct source source = { .largest = SIZE_MAX };
+	/* Without source_free(), which would touch all of it. */
+	struct il_allocator allocator = { source_alloc, plain_free, &source };
+	struct il_arena arena;
+
+	for (size_t small = 1; small < 10000; small *= 90) {
+		il_arena_init(&arena, &(struct il_arena_options){ .allocator = &allocator });
+		source.calls = 0;
+		for (int fill = 0; fill < 3; fill++) {
+			require(il_arena_alloc(&arena, huge, 0));
+			for (int i = 0; i < 200; i++) {
+				require(il_arena_alloc(&arena, small, 1));
+				require(fill || il_arena_capacity(&arena) - huge <=
+							2 * (il_arena_used(&arena) - huge) + 16384);
+			}
+			il_arena_clear(&arena);
+		}
+		cr_assert_leq(source.calls, 10);
+		il_arena_destroy(&arena);
+	}
+}
+
+Test(arena, copies_are_exact_and_read_no_further_than_they_must)
+{
+	char *const unterminated = memcpy(malloc(3), "abc", 3);
+	_Alignas(16) char buffer[24];
+	struct il_arena arena;
+
+	il_arena_init_fixed(&arena, memset(buffer, 'x', sizeof(buffer)), sizeof(buffer));
+	require(!il_arena_strdup(&arena, NULL) && !il_arena_strndup(&arena, NULL, 1));
+	require(il_arena_strdup(&arena, "one") == buffer);
+	require(il_arena_strdup(&arena, "") == buffer + 4);
+	require(il_arena_strndup(&arena, unterminated, 3) == buffer + 5);
+	require(il_arena_strndup(&arena, "z\0z", SIZE_MAX) == buffer + 9);
+	require(il_arena_strndup(&arena, "cut", 0) == buffer + 11);
+	require(il_arena_memdup(&arena, "a\0b", 3, 1) == buffer + 12);
+	require(!memcmp(buffer, "one\0\0abc\0z\0\0a\0b", 15));
+	require(il_arena_memdup(&arena, NULL, 0, 0) == buffer + 16);
+
+	require(!il_arena_strdup(&arena, "1234567") && !il_arena_strndup(&arena, "12345678", 7));
+	require(!il_arena_memdup(&arena, "1234567", 8, 1) && !il_arena_memdup(&arena, "", 1, 3));
+	cr_assert_str_eq(il_arena_strdup(&arena, "123456"), "123456");
+	il_arena_destroy(&arena);
+	free(unterminated);
 }
 
 Test(arena, a_fixed_buffer_is_used_to_the_last_byte_and_shared_with_sub_arenas)

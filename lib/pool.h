@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* What pool.c, which hands out the slots, shares with pool_memory.c, which holds them. */
+#ifndef IL_LIB_POOL_H_
+#define IL_LIB_POOL_H_
+
+#include <inlay/pool.h>
+
+#include "checker.h"
+
+#define POOL_WORDS (IL_POOL_SEGMENT_ / 64)
+#define POOL_RETIRED IL_POOL_DEAD_
+#define POOL_MAX_SEGMENTS (IL_U32_MAX_ / IL_POOL_SEGMENT_)
+
+struct pool_segment {
+	uint16_t length; /* slots in its block; the indices after them are born retired */
+	uint16_t usable; /* those that are not retired */
+	bool tentative;	 /* got its block during a growth that may yet fail */
+};
+
+/* Indices. It is empty while @end is 0. */
+struct pool_range {
+	uint32_t first;
+	uint32_t end;
+};
+
+struct pool_state {
+	struct il_pool pool;
+	struct il_pool_options options;
+	struct pool_segment *segments;
+	size_t size;
+	size_t align;
+	uint32_t room;	  /* segments that the directory can hold */
+	uint32_t length;  /* of a full segment */
+	uint32_t sharers; /* segments in a shared block: a power of two */
+	uint32_t scan;	  /* the next segment to thread */
+	uint32_t hole;	  /* no segment before this one is released and still usable */
+	uint32_t first_generation;
+	uint32_t dying;		 /* destructors now running */
+	struct pool_range added; /* covers what destructors have added during a pass of clear */
+	bool debug;
+	bool watched;
+};
+
+static inline struct pool_state *pool_state_of(struct il_pool *pool)
+{
+	return il_container_of(pool, struct pool_state, pool);
+}
+
+static inline uint32_t pool_segments(const struct pool_state *state)
+{
+	return state->pool.end_ / IL_POOL_SEGMENT_;
+}
+
+static inline void pool_mark(const struct pool_state *state, void *start, size_t bytes,
+			     enum il_mark mark)
+{
+	if (state->watched)
+		il_checker_mark(start, bytes, mark);
+}
+
+static inline bool pool_segment_empty(const struct il_pool *pool, size_t n)
+{
+	for (size_t i = 0; i < POOL_WORDS; i++)
+		if (pool->live_[n * POOL_WORDS + i])
+			return false;
+	return true;
+}
+
+/* Decides how many segments share a block, once the layout of a slot is known. */
+void il_pool_memory_init(struct pool_state *state);
+
+/* Releases the slots of each empty segment, and returns their bytes. */
+size_t il_pool_memory_shrink(struct pool_state *state);
+
+/* Frees the segments and the directory. */
+void il_pool_memory_destroy(struct pool_state *state);
+
+#endif
