@@ -7,7 +7,8 @@
  * Whatever the bytes hold, no call leaves the struct or loops for ever.
  *
  * Push at either end, pop at the front, length, clear, and insert and remove at a cursor are O(1).
- * A call that takes a position is O(position). Find, check and pop at the back are O(n).
+ * A call that takes a position is O(position). Find, check and pop at the back are O(n), but a
+ * check that names a lost node is O(n log n).
  *
  * Any number of threads may read at once, each with its own cursors. One that changes the list
  * needs it to itself.
