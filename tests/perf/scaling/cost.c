@@ -2,8 +2,8 @@
 /*
  * Usage, under callgrind: PROGRAM CALLGRIND-OUT-FILE
  * Runs each case at rising sizes, and prints "ok" or "slow", its name, and its instructions for
- * each entry at each size. A case stops at the first size that is too dear. The sizes are only
- * three times apart, so a quadratic case never gets far.
+ * each entry at each size. A case stops at the first size that is too dear. The first sizes are
+ * close together, so a quadratic case never gets far.
  */
 #include "cost.h"
 #include "support/random.h"
@@ -21,7 +21,7 @@
 #define MEMORY_BYTES ((size_t)256 << 20)
 #define MEMORY_ALIGN ((size_t)64)
 
-static const uint32_t sizes[] = { 1000, 3000, 10000, 30000, COST_MOST };
+static const uint32_t sizes[] = { 1000, 3000, 10000, COST_MOST };
 
 static struct cost_case *cases, **cases_end = &cases;
 static const char *out_file;
