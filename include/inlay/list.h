@@ -232,6 +232,21 @@ static IL_INLINE_ bool il_list_not_unlinked_(const struct il_list_node *node, co
 				       "node is already linked, or was never zeroed", where, node);
 }
 
+/* Adds to a long list are limited by the stores in flight, so where it can, this makes only one. */
+static inline void il_list_set_links_(struct il_list_node *node, struct il_list_node *prev,
+				      struct il_list_node *next)
+{
+#if defined(__SSE2__) && defined(__LP64__)
+	typedef uintptr_t il_pair __attribute__((__vector_size__(16))) IL_ALIGNED_(8) IL_MAY_ALIAS_;
+	const il_pair links = { (uintptr_t)next, (uintptr_t)prev };
+
+	*(il_pair *)node = links;
+#else
+	node->next = next;
+	node->prev = prev;
+#endif
+}
+
 /*
  * The primitives work on a run of nodes, @first to @last. Only they know that an empty head is
  * zero and not a ring of one.
@@ -241,8 +256,12 @@ static inline void il_list_link_(struct il_list_node *first, struct il_list_node
 				 struct il_list_node *prev, struct il_list_node *next)
 {
 	prev->next = first;
-	first->prev = prev;
-	last->next = next;
+	if (__builtin_constant_p(first == last) && first == last) {
+		il_list_set_links_(first, prev, next);
+	} else {
+		first->prev = prev;
+		last->next = next;
+	}
 	next->prev = last;
 }
 
@@ -284,6 +303,9 @@ static inline void il_list_unlink_(const struct il_list_node *first,
 	struct il_list_node *prev = first->prev;
 	struct il_list_node *next = last->next;
 
+	/* Stores reach the cache in order; these let the two misses start at once. */
+	__builtin_prefetch(prev, 1);
+	__builtin_prefetch(next, 1);
 	/* The head is always in the ring, so a lone survivor can be nothing else. */
 	if (prev == next) {
 		il_list_node_init(prev);
