@@ -7,8 +7,9 @@
  * byte beside each bucket answers most failed searches without touching an entry.
  *
  * You supply the hash, and its low bits pick the bucket: see <inlay/hash.h>. Equal hashes and equal
- * keys are allowed. Add, delete, replace and find cost the length of a chain, O(1) with a good
- * hash. Clear, reserve, check and the loops over all entries are O(n).
+ * keys are allowed. Find costs the other keys that it passes in a chain, O(1) with a good hash. Add,
+ * delete, replace and pop are O(1), amortised where many entries share a hash. A loop costs O(1) for
+ * each entry that it visits. Clear, reserve and check are O(n).
  *
  * An unlinked node is all-zero. So is an empty table, apart from its allocator and the buckets that
  * it was told to keep. No node points to the table, which may be moved outside of a loop over it.
@@ -37,7 +38,8 @@ struct il_htable_node {
 
 /**
  * struct il_htable_options - How to set up a table. Zero means the default.
- * @allocator: Where the buckets come from. If it has no free function the table never shrinks.
+ * @allocator: Where the buckets come from. If it has no free function, or is an arena's, the table
+ *             never shrinks.
  * @reserved_: Must be zero.
  */
 struct il_htable_options {
@@ -50,7 +52,7 @@ struct il_htable_options {
 /* Packed, so that a hit finds both in one cache line and a bucket still takes only a byte more. */
 struct __attribute__((__packed__)) il_htable_bucket_ {
 	struct il_htable_node *first;
-	unsigned char tags; /* il_htable_tag_() of every node of the chain, or-ed together */
+	unsigned char tags; /* includes il_htable_tag_() of every node; 0 if there is none */
 };
 
 struct il_htable_directory_ {
@@ -140,6 +142,9 @@ IL_API_ void il_htable_clear(struct il_htable *table);
  * @table: The table.
  * @count: No add calls the allocator until there are more entries. It replaces the previous
  *         reservation, so 0 cancels that.
+ *
+ * A @count above 2^40, or one for which neither the system nor the allocator would grant the buckets
+ * as one block, is refused at once.
  *
  * Return: 0, -ENOMEM, or -EBUSY inside a _safe loop. A failure keeps the previous reservation.
  */
@@ -247,6 +252,20 @@ static inline struct il_htable_node *il_htable_seek_(struct il_htable_node *node
 	return node;
 }
 
+/*
+ * Passes @node if it has another hash and is not the last. One hit in five does, which no processor
+ * can predict, so the empty statements make the compiler load both and choose without a branch.
+ */
+static IL_INLINE_ struct il_htable_node *il_htable_skip_(struct il_htable_node *node, uint64_t hash)
+{
+	struct il_htable_node *next = node->next_;
+
+	__asm__("" : "+r"(next));
+	node = node->hash == hash ? node : next;
+	__asm__("" : "+r"(node));
+	return node;
+}
+
 static IL_INLINE_ struct il_htable_node *il_htable_first_match_(const struct il_htable *table,
 								uint64_t hash)
 {
@@ -257,7 +276,9 @@ static IL_INLINE_ struct il_htable_node *il_htable_first_match_(const struct il_
 		il_htable_at_(table, il_htable_index_(table, hash));
 	const unsigned int tag = il_htable_tag_(hash);
 
-	return (bucket->tags & tag) == tag ? il_htable_seek_(bucket->first, hash) : NULL;
+	if (tag & ~(unsigned int)bucket->tags)
+		return NULL;
+	return il_htable_seek_(il_htable_skip_(bucket->first, hash), hash);
 }
 
 static inline struct il_htable_node *il_htable_next_match_(const struct il_htable_node *node)
@@ -265,6 +286,15 @@ static inline struct il_htable_node *il_htable_next_match_(const struct il_htabl
 	struct il_htable_node *const next = il_htable_chain_next_(node);
 
 	return next ? il_htable_seek_(next, node->hash) : NULL;
+}
+
+/* The first with @key among @node, which may be NULL, and the later nodes that have its hash. */
+static IL_INLINE_ struct il_htable_node *
+il_htable_first_equal_(const void *key, struct il_htable_node *node, il_htable_equal_fn equal)
+{
+	while (node && il_unlikely_(!equal(key, node)))
+		node = il_htable_next_match_(node);
+	return node;
 }
 
 /**
@@ -280,11 +310,7 @@ static IL_INLINE_ struct il_htable_node *il_htable_find(const void *key,
 							const struct il_htable *table,
 							uint64_t hash, il_htable_equal_fn equal)
 {
-	struct il_htable_node *node = il_htable_first_match_(table, hash);
-
-	while (node && il_unlikely_(!equal(key, node)))
-		node = il_htable_next_match_(node);
-	return node;
+	return il_htable_first_equal_(key, il_htable_first_match_(table, hash), equal);
 }
 
 /* Searches in flight at a time: about as many cache misses as a processor can wait for. */
@@ -317,37 +343,27 @@ static IL_INLINE_ void il_htable_fetch_chains_(const struct il_htable *table, si
 	}
 }
 
-/* Each round takes every unfinished search one node further, and starts to fetch its next. */
+/* Fetches the buckets, then the first nodes, then the second ones. Few searches go further. */
 static IL_INLINE_ size_t il_htable_find_batch_(const char *keys, size_t key_bytes, size_t n,
 					       const struct il_htable *table,
 					       const uint64_t *hashes, il_htable_equal_fn equal,
 					       struct il_htable_node **found)
 {
-	unsigned char open[IL_HTABLE_BATCH_];
-	size_t left = 0, hits = 0;
+	size_t hits = 0;
 
 	il_htable_fetch_chains_(table, n, hashes, found);
 	for (size_t i = 0; i < n; i++) {
-		open[left] = (unsigned char)i;
-		left += found[i] != NULL;
+		if (!found[i])
+			continue;
+		found[i] = il_htable_skip_(found[i], hashes[i]);
+		__builtin_prefetch(found[i]);
 	}
-	while (left) {
-		const size_t round = left;
+	for (size_t i = 0; i < n; i++) {
+		struct il_htable_node *node =
+			found[i] ? il_htable_seek_(found[i], hashes[i]) : NULL;
 
-		left = 0;
-		for (size_t at = 0; at < round; at++) {
-			const size_t i = open[at];
-
-			if (found[i]->hash == hashes[i] && equal(keys + i * key_bytes, found[i])) {
-				hits++;
-				continue;
-			}
-			found[i] = il_htable_chain_next_(found[i]);
-			if (found[i]) {
-				__builtin_prefetch(found[i]);
-				open[left++] = (unsigned char)i;
-			}
-		}
+		found[i] = il_htable_first_equal_(keys + i * key_bytes, node, equal);
+		hits += found[i] != NULL;
 	}
 	return hits;
 }
@@ -359,7 +375,7 @@ static IL_INLINE_ size_t il_htable_find_batch_(const char *keys, size_t key_byte
  * @n: Any number. If it is 0, the arrays may be NULL.
  * @table: The table.
  * @hashes: The hash of each key.
- * @equal: As for il_htable_find(). The keys take turns, in no particular order.
+ * @equal: As for il_htable_find().
  * @found: Receives, for each key, what il_htable_find() would return. It overlaps no other array.
  *
  * It pays for a table that is larger than the processor's caches.
@@ -419,12 +435,16 @@ static IL_INLINE_ struct il_htable_node *il_htable_find_add(struct il_htable_nod
  * il_htable_del() - Take a node out of its table. Cannot fail.
  * @node: A node of @table, or an unlinked one, to which nothing is done. Any other is a bug.
  * @table: The table.
+ *
+ * Deep in a long chain, it asks the allocator for links back, and walks the chain if it is refused.
  */
 IL_API_ void il_htable_del(struct il_htable_node *node, struct il_htable *table);
 
 /**
  * il_htable_pop() - Take any one node out of a table.
  * @table: The table.
+ *
+ * Amortised O(1), however many buckets are empty. It may be called wherever il_htable_del() may.
  *
  * Return: The node, now unlinked, or NULL if the table is empty.
  */

@@ -2,7 +2,8 @@
 /*
  * table CONTENDER COUNT: fills a table, timing each insert, then times hits and misses.
  *
- * Every contender hashes with il_hash_u64(), and a hit reads the object that it finds.
+ * Every contender hashes with il_hash_u64(), and a hit reads the object that it finds. Hits are also
+ * timed in bursts, for which a contender uses whatever it offers for several keys.
  */
 #include <inlay/hash.h>
 #include <inlay/htable.h>
@@ -25,6 +26,7 @@ namespace bi = boost::intrusive;
 /* More than a branch predictor can learn by heart. */
 constexpr size_t PROBES = 1 << 20;
 constexpr size_t BATCH = 1 << 16;
+constexpr size_t BURST = 16;
 
 struct Hash {
 	size_t operator()(uint64_t key) const
@@ -62,6 +64,9 @@ struct Inlay {
 		return il_htable_entry(il_htable_find(&key, &table, Hash()(key), equal), Object,
 				       link);
 	}
+};
+
+struct InlayMany : Inlay {
 };
 
 struct Boost {
@@ -173,6 +178,34 @@ struct Abseil {
 };
 
 template <typename Table>
+BENCH_INLINE void find_burst(const Table &table, const uint64_t *keys,
+			     const typename Table::Object **found)
+{
+	for (size_t i = 0; i < BURST; i++)
+		found[i] = table.find(keys[i]);
+}
+
+BENCH_INLINE void find_burst(const Abseil &table, const uint64_t *keys, const Plain **found)
+{
+	for (size_t i = 0; i < BURST; i++)
+		table.table.prefetch(keys[i]);
+	find_burst<Abseil>(table, keys, found);
+}
+
+BENCH_INLINE void find_burst(const InlayMany &table, const uint64_t *keys,
+			     const Inlay::Object **found)
+{
+	il_htable_node *nodes[BURST];
+	uint64_t hashes[BURST];
+
+	for (size_t i = 0; i < BURST; i++)
+		hashes[i] = Hash()(keys[i]);
+	il_htable_find_many(keys, sizeof(*keys), BURST, &table.table, hashes, Inlay::equal, nodes);
+	for (size_t i = 0; i < BURST; i++)
+		found[i] = il_htable_entry(nodes[i], Inlay::Object, link);
+}
+
+template <typename Table, size_t AT_ONCE = 1>
 struct Search {
 	const Table &table;
 	const uint64_t *keys;
@@ -187,10 +220,18 @@ struct Search {
 		uint64_t sum = 0;
 		size_t hits = 0;
 
-		for (size_t i = 0; i < BATCH; i++) {
-			if (const auto *const object = table.find(keys[i])) {
-				sum += object->key;
-				hits++;
+		for (size_t i = 0; i < BATCH; i += AT_ONCE) {
+			const typename Table::Object *found[AT_ONCE];
+
+			if constexpr (AT_ONCE == BURST)
+				find_burst(table, keys + i, found);
+			else
+				found[0] = table.find(keys[i]);
+			for (const auto *const object : found) {
+				if (object) {
+					sum += object->key;
+					hits++;
+				}
 			}
 			/* As in a program, the table may have changed between two searches. */
 			bench_barrier();
@@ -233,6 +274,7 @@ void run(Table &table, size_t count)
 	for (size_t i = 0; i < PROBES; i++)
 		keys[i] = objects[bench_random_below(&picks, (uint32_t)count)].key;
 	bench_result("hit", Search<Table>{ table, keys, BATCH, 0 }.time());
+	bench_result("burst", Search<Table, BURST>{ table, keys, BATCH, 0 }.time());
 
 	for (size_t i = 0; i < PROBES; i++)
 		keys[i] = bench_random(&state);
@@ -244,7 +286,8 @@ void run(Table &table, size_t count)
 int main(int argc, char **argv)
 {
 	if (argc != 3)
-		bench_fail("usage: %s inlay|boost|boost-2x|uthash|glib|abseil COUNT", argv[0]);
+		bench_fail("usage: %s inlay|batched|boost|boost-2x|uthash|glib|abseil COUNT",
+			   argv[0]);
 
 	const char *const name = argv[1];
 	const size_t count = bench_number(argv[2], 1, 100000000);
@@ -252,6 +295,8 @@ int main(int argc, char **argv)
 	bench_pin(0);
 	if (!strcmp(name, "inlay")) {
 		run(*new Inlay, count);
+	} else if (!strcmp(name, "batched")) {
+		run(*new InlayMany, count);
 	} else if (!strcmp(name, "boost") || !strcmp(name, "boost-2x")) {
 		report_boost_version();
 		run(*new Boost(strcmp(name, "boost") ? 2 * count : count), count);

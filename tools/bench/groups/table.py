@@ -25,6 +25,11 @@ def rows(program: str) -> Iterator[Row]:
             everyone = contenders(program, count, *PRESIZED, *GROWING)
             yield Row(f"{metric}, {count:,}", "ns", everyone, metric=metric)
     for count in COUNTS:
+        ours = Contender("inlay", (program, "batched", str(count)), Role.OURS)
+        singly = Contender("inlay, singly", (program, "inlay", str(count)))
+        peers = contenders(program, count, *PRESIZED, *GROWING)[1:]
+        yield Row(f"16 hits at once, {count:,}", "ns", [ours, *peers, singly], metric="burst")
+    for count in COUNTS:
         growing = contenders(program, count, *GROWING)
         yield Row(f"slowest insert while growing to {count:,}", "us", growing, metric="slowest")
 
