@@ -32,7 +32,7 @@ static void htable_link(struct il_htable *table, size_t bucket, struct il_htable
 }
 
 /* After nodes have left a bucket. */
-static void htable_retag(struct il_htable *table, size_t bucket)
+static IL_INLINE_ void htable_retag(struct il_htable *table, size_t bucket)
 {
 	unsigned int tags;
 
@@ -48,11 +48,12 @@ static void htable_retag(struct il_htable *table, size_t bucket)
  * take the first entry sweep round the table. If it stood still while they added and took in turn,
  * the entries that remained would crowd into the buckets that come last.
  */
-static void htable_settle(struct il_htable *table, size_t changes)
+static IL_INLINE_ void htable_settle(struct il_htable *table, size_t changes)
 {
 	if (table->buckets_ && !htable_chain(table, table->origin_))
 		il_htable_move_origin(table, il_htable_next_marked(table, table->origin_));
-	il_htable_shrink(table, changes * HTABLE_MERGES);
+	if (table->count_ <= table->buckets_ / HTABLE_SPARSEST)
+		il_htable_shrink(table, changes * HTABLE_MERGES);
 }
 
 int il_htable_init(struct il_htable *table, const struct il_htable_options *options)
@@ -221,7 +222,8 @@ void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64
 	htable_link(table, bucket, NULL, node);
 	if (table->buckets_) {
 		il_htable_at_(table, bucket)->tags |= (unsigned char)il_htable_tag_(hash);
-		il_htable_mark(table, bucket);
+		if (!first)
+			il_htable_mark(table, bucket);
 	}
 	table->count_++;
 	if (table->walks_)

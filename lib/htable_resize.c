@@ -153,10 +153,12 @@ static void htable_merge(struct il_htable *table)
 			il_htable_backlinks_forget(table, high);
 		while (last->next_ != last)
 			last = last->next_;
-		last->next_ = to->first ? to->first : last;
+		if (to->first)
+			last->next_ = to->first;
+		else
+			il_htable_mark(table, low);
 		to->first = from->first;
 		to->tags |= from->tags;
-		il_htable_mark(table, low);
 		il_htable_unmark(table, high);
 	}
 	table->buckets_--;
