@@ -9,6 +9,7 @@
 #include <linux/list.h>
 #include <linux/llist.h>
 #include <linux/rbtree.h>
+#include <linux/rculist.h>
 
 #include <new>
 
@@ -172,6 +173,7 @@ static void kernel_spelling(entry *item)
 	list_add(&item->linux_list, &list);
 	VISITS(item, list_for_each_entry(pos, &list, linux_list));
 	VISITS(item, list_for_each_entry_safe(pos, next, &list, linux_list));
+	VISITS(item, list_for_each_entry_rcu(pos, &list, linux_list));
 	hash_add(table, &item->linux_hlist, 1U);
 	VISITS(item, hash_for_each_possible(table, pos, linux_hlist, 1U));
 	llist_add(&item->linux_llist, &llist);

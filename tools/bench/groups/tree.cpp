@@ -37,7 +37,7 @@ struct inlay_tree {
 
 	static uint64_t key_of(const il_rb_node *node)
 	{
-		return il_rbtree_entry(node, object, link)->key;
+		return il_container_of(node, object, link)->key;
 	}
 
 	static int by_node(const il_rb_node *a, const il_rb_node *b)

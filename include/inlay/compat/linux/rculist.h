@@ -90,7 +90,7 @@ static inline void list_replace_rcu(struct list_head *old, struct list_head *ent
  */
 #define list_entry_rcu(ptr, type, member)                \
 	((void)(IL_CONTAINER_TYPE_(ptr, type, member))0, \
-	 (type *)il_linux_container_(IL_FOLLOW_(&(ptr)), offsetof(type, member)))
+	 (type *)il_linux_container_(IL_FOLLOW_(&(ptr)), IL_OFFSETOF_(type, member)))
 
 static inline struct list_head *il_linux_list_first_rcu_(const struct list_head *head)
 {
