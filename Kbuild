@@ -26,6 +26,9 @@ inlay-freestanding-objs += lib/rbtree.o
 inlay-freestanding-objs += lib/reservation.o
 inlay-freestanding-objs += lib/static_list.o
 inlay-freestanding-objs += lib/timer_wheel.o
+inlay-freestanding-objs += lib/trie.o
+inlay-freestanding-objs += lib/trie_check.o
+inlay-freestanding-objs += lib/trie_find.o
 
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o

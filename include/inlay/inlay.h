@@ -42,6 +42,7 @@
 #include <inlay/slist.h>
 #include <inlay/static_list.h>
 #include <inlay/timer_wheel.h>
+#include <inlay/trie.h>
 #include <inlay/typed.h>
 
 #if IL_HOSTED && defined(__linux__)

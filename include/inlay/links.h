@@ -25,6 +25,7 @@
 #include <inlay/slab.h>
 #include <inlay/slist.h>
 #include <inlay/timer_wheel.h>
+#include <inlay/trie.h>
 
 IL_BEGIN_DECLS_
 
@@ -51,6 +52,7 @@ IL_BEGIN_DECLS_
 	X(11, il_heap_node, il_heap_linked)             X(12, il_heap, !il_heap_empty)             \
 	X(13, il_htable_node, il_htable_linked)         X(14, il_htable, !il_htable_empty)         \
 	X(15, il_timer, il_timer_pending)               X(16, il_timer_wheel, !il_timer_wheel_empty) \
+	X(21, il_trie_node, il_trie_linked)             X(22, il_trie, !il_trie_empty)             \
 	IL_ATOMIC_LINK_TYPES_(X)
 /* clang-format on */
 
@@ -73,8 +75,8 @@ struct il_links {
 /**
  * IL_LINKS() - Name the links of a type, for the links of struct il_cache_options.
  * @...: The type, then up to 16 of its members, such as ``lru``, ``io.idle`` or ``queues[1]``. Each
- *       is a node or a head of a list, hlist, slist, llist, mpsc, rbtree, interval tree, heap or
- *       htable, a timer, or a timer wheel. Any other type does not compile.
+ *       is a node or a head of a list, hlist, slist, llist, mpsc, rbtree, interval tree, heap,
+ *       trie or htable, a timer, or a timer wheel. Any other type does not compile.
  *
  * A new object has all those members zeroed. If the cache has a constructor, that is done before it
  * runs. Freeing an object with one of the nodes linked, or one of the heads not empty, goes to the

@@ -34,6 +34,8 @@ static struct item {
 	struct il_rb_node rb;
 	struct il_interval_node interval;
 	struct il_heap_node heap;
+	struct il_trie_node trie;
+	unsigned char prefix[12];
 	struct il_timer timer;
 	struct il_htable_node htable;
 	il_handle handle;
@@ -236,6 +238,38 @@ static const char *heap_pops_the_least(void)
 		CHECK(least && least->key == sorted[i]->key);
 	}
 	CHECK(il_heap_empty(&heap));
+	return NULL;
+}
+
+/* A prefix is the key, zeros and then the index, cut short for the first item with each key. */
+static const char *trie_sorts_and_finds_the_longest_prefix(void)
+{
+	struct il_trie trie = IL_TRIE_INIT;
+	struct item *pos, *next, *shortest = NULL;
+	uint32_t n = 0;
+
+	for (uint32_t i = 0; i < N; i++) {
+		const bool first = !i || sorted[i - 1]->key != sorted[i]->key;
+
+		pos = sorted[i];
+		pos->prefix[0] = (unsigned char)pos->key;
+		pos->prefix[11] = (unsigned char)i;
+		CHECK(!il_trie_find_add(&pos->trie, &trie, pos->prefix, first ? 8 + i % 80 : 96));
+	}
+	il_trie_for_each_entry(pos, &trie, trie) {
+		CHECK(n < N && pos == sorted[n++]);
+		if (pos->trie.bits < 96)
+			shortest = pos;
+		CHECK(il_trie_find(pos->prefix, &trie, pos->trie.bits) == &pos->trie);
+		CHECK(il_trie_find_longest(pos->prefix, &trie, 96) == &pos->trie);
+		CHECK(shortest && il_trie_find_longest(pos->prefix, &trie, 95) == &shortest->trie);
+	}
+	CHECK(n == N);
+	il_trie_for_each_entry_safe(pos, next, &trie, trie) {
+		CHECK(!il_trie_check(&trie));
+		il_trie_del(&pos->trie, &trie);
+	}
+	CHECK(il_trie_empty(&trie));
 	return NULL;
 }
 
@@ -502,6 +536,7 @@ static const struct {
 	TEST(rbtree_stays_ordered_and_balanced),
 	TEST(interval_tree_finds_every_overlap),
 	TEST(heap_pops_the_least),
+	TEST(trie_sorts_and_finds_the_longest_prefix),
 	TEST(timers_expire_on_their_tick),
 	TEST(hashes_have_their_known_values),
 	TEST(freelist_keeps_its_format),

@@ -13,6 +13,7 @@
 #include <inlay/ref.h>
 #include <inlay/slist.h>
 #include <inlay/timer_wheel.h>
+#include <inlay/trie.h>
 #include <linux/kref.h>
 #include <linux/list.h>
 
@@ -128,6 +129,20 @@ static void misuse_heap(void)
 	MISUSE(il_heap_for_each_entry(pos, &heap, node) il_heap_del(&job.node, &heap, never_less));
 }
 
+static void misuse_trie(void)
+{
+	static struct il_trie trie, other;
+	static struct il_trie_node node, heir;
+
+	MISUSE(il_trie_find_add(&node, &trie, "a", SIZE_MAX));
+	require(!il_trie_find_add(&node, &trie, "a", 8));
+	if (IL_DEBUG_) {
+		MISUSE(il_trie_find_add(&node, &trie, "b", 8));
+		MISUSE(il_trie_del(&node, &other));
+		MISUSE(il_trie_replace(&node, &heir, &trie, "b"));
+	}
+}
+
 static void misuse_timers(void)
 {
 	static struct il_timer_wheel wheel;
@@ -219,6 +234,7 @@ int main(void)
 	misuse_pool();
 	misuse_htable();
 	misuse_heap();
+	misuse_trie();
 	misuse_timers();
 	misuse_counts();
 	if (IL_DEBUG_) {

@@ -17,6 +17,7 @@ struct thing {
 	struct il_heap_node heap_node;
 	struct il_htable_node htable_node;
 	struct il_timer timer;
+	struct il_trie_node trie_node;
 };
 
 struct holder {
@@ -30,12 +31,13 @@ struct holder {
 	struct il_heap heap;
 	struct il_htable htable;
 	struct il_timer_wheel wheel;
+	struct il_trie trie;
 };
 
 #define NODES                                                                             \
 	list_node, hlist_node, slist_node, llist_node, mpsc_node, rb_node, interval_node, \
-		heap_node, htable_node, timer
-#define HEADS list, hlist, slist, llist, mpsc, rbtree, interval_tree, heap, htable, wheel
+		heap_node, htable_node, timer, trie_node
+#define HEADS list, hlist, slist, llist, mpsc, rbtree, interval_tree, heap, htable, wheel, trie
 
 IL_CACHE_DEFINE(things, struct thing, NODES);
 IL_CACHE_DEFINE(holders, struct holder, HEADS);
@@ -43,9 +45,10 @@ IL_CACHE_DEFINE(holders, struct holder, HEADS);
 static const char *const node_names[] = { "list_node",	   "hlist_node", "slist_node",
 					  "llist_node",	   "mpsc_node",	 "rb_node",
 					  "interval_node", "heap_node",	 "htable_node",
-					  "timer" };
-static const char *const head_names[] = { "list",   "hlist",	     "slist", "llist",	"mpsc",
-					  "rbtree", "interval_tree", "heap",  "htable", "wheel" };
+					  "timer",	   "trie_node" };
+static const char *const head_names[] = { "list",   "hlist",  "slist",	       "llist",
+					  "mpsc",   "rbtree", "interval_tree", "heap",
+					  "htable", "wheel",  "trie" };
 static const unsigned modes[] = { 0, IL_CACHE_CHECK_FREE, IL_CACHE_DEBUG };
 
 static bool rb_less(const struct il_rb_node *a, const struct il_rb_node *b)
@@ -78,8 +81,10 @@ static void put_in(struct thing *thing, struct holder *holder, size_t kind)
 		il_heap_add(&thing->heap_node, &holder->heap, heap_less);
 	else if (kind == 8)
 		il_htable_add(&thing->htable_node, &holder->htable, 42);
-	else
+	else if (kind == 9)
 		il_timer_arm(&thing->timer, &holder->wheel, 5000);
+	else
+		require(!il_trie_find_add(&thing->trie_node, &holder->trie, NULL, 0));
 }
 
 static void take_out(struct thing *thing, struct holder *holder, size_t kind)
@@ -102,8 +107,10 @@ static void take_out(struct thing *thing, struct holder *holder, size_t kind)
 		require(il_heap_pop(&holder->heap, heap_less));
 	else if (kind == 8)
 		il_htable_del(&thing->htable_node, &holder->htable);
-	else
+	else if (kind == 9)
 		require(il_timer_cancel(&thing->timer));
+	else
+		il_trie_del(&thing->trie_node, &holder->trie);
 	if (kind == 8)
 		il_htable_destroy(&holder->htable);
 }
