@@ -7,6 +7,7 @@
  */
 #include "allocator.h"
 #include "htable.h"
+#include "reservation.h"
 
 #define HTABLE_FEW 4U /* entries that are not worth an allocation */
 #define HTABLE_MIN_ROOM 16U
@@ -16,9 +17,6 @@
 #define HTABLE_MAX_COUNT                             \
 	(sizeof(size_t) > 4 ? (size_t)(1ULL << 40) : \
 			      IL_SIZE_MAX_ / 2 / HTABLE_DENSEST / HTABLE_BUCKET_BYTES)
-
-/* A reservation of no more segments, about 37 MiB, is simply tried. */
-#define HTABLE_MODEST 1024U
 
 static size_t htable_trailer_bytes(size_t room)
 {
@@ -280,37 +278,29 @@ void il_htable_shrink(struct il_htable *table, size_t steps)
 		htable_shrink_step(table);
 }
 
-static bool htable_granted(const struct il_allocator *allocator, size_t bytes)
-{
-	/* Volatile, or a compiler that sees malloc() and free() may drop both. */
-	void *volatile const block = il_allocator_alloc(allocator, bytes, IL_ALIGNOF_(void *));
-	const bool granted = block != NULL;
-
-	il_allocator_free(allocator, block, bytes);
-	return granted;
-}
-
-/*
- * Segment by segment, a hopeless reservation would fill the memory before it failed. So first ask
- * for all of it as one block, which is never touched. The system answers first, since the table's
- * allocator may limit the size of a block, or never reuse one. With no system to ask, the test is
- * the directory, which must be one block anyway.
- */
+/* Segment by segment, a hopeless reservation would fill the memory before it failed. */
 static bool htable_within_reach(const struct il_htable *table, size_t buckets)
 {
 	const size_t segments = buckets / IL_HTABLE_SEGMENT_;
+	struct il_htable_directory_ directory;
+	struct il_reservation reservation;
 
-	if (segments <= htable_segments(table) + HTABLE_MODEST)
+	if (segments <= htable_segments(table))
 		return true;
-	if (!IL_HOSTED)
-		return segments <= table->directory_.size ||
-		       htable_granted(table->allocator_, segments * sizeof(void *));
 
 	const size_t bytes =
 		(segments - htable_segments(table)) * htable_segment_bytes(IL_HTABLE_SEGMENT_);
 
-	return htable_granted(NULL, bytes) ||
-	       (table->allocator_ && htable_granted(table->allocator_, bytes));
+	if (il_reservation_begin(&reservation, table->allocator_, bytes))
+		return false;
+	if (segments <= table->directory_.size || !il_allocator_reuses(table->allocator_))
+		return true;
+
+	/* The only test where the system cannot be asked: the directory must be one block anyway. */
+	if (!htable_directory_alloc(table, &directory, segments))
+		return false;
+	htable_directory_free(table, &directory);
+	return true;
 }
 
 int il_htable_reserve(struct il_htable *table, size_t count)

@@ -143,8 +143,7 @@ IL_API_ void il_htable_clear(struct il_htable *table);
  * @count: No add calls the allocator until there are more entries. It replaces the previous
  *         reservation, so 0 cancels that.
  *
- * A @count above 2^40, or one for which neither the system nor the allocator would grant the buckets
- * as one block, is refused at once.
+ * A @count above 2^40, or one whose buckets the machine could not hold, is refused at once.
  *
  * Return: 0, -ENOMEM, or -EBUSY inside a _safe loop. A failure keeps the previous reservation.
  */
