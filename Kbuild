@@ -5,6 +5,7 @@
 inlay-freestanding-objs :=
 inlay-freestanding-objs += lib/allocator.o
 inlay-freestanding-objs += lib/arena.o
+inlay-freestanding-objs += lib/arena_allocator.o
 inlay-freestanding-objs += lib/atomic_freelist.o
 inlay-freestanding-objs += lib/bug.o
 inlay-freestanding-objs += lib/freelist.o

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "allocator.h"
 
-#include "checker.h"
-
 #if IL_HOSTED
 #include <stdlib.h>
 
@@ -75,10 +73,4 @@ void il_allocator_free(const struct il_allocator *allocator, void *block, size_t
 		allocator_default_free(block);
 	else if (block && allocator->free)
 		allocator->free(allocator->arg, block, size);
-}
-
-void il_allocator_abandon(void *arg, void *block, size_t size)
-{
-	(void)arg;
-	il_checker_mark(block, size, IL_MARK_NO_ACCESS);
 }

@@ -251,11 +251,34 @@ size_t il_arena_used(const struct il_arena *arena)
 	return arena_top(arena).used_below + arena_offset(arena);
 }
 
+size_t il_arena_end_of(const struct il_arena *arena, const void *object, size_t size)
+{
+	size_t used = il_arena_used(arena);
+
+	for (struct il_arena_block_ *block = arena->blocks_;; block = block->next) {
+		const struct arena_span span =
+			block ? arena_block_span(block) :
+				(struct arena_span){ arena->buffer_, arena->buffer_size_, 0 };
+		const size_t offset = (uintptr_t)object - (uintptr_t)span.start;
+		const size_t filled = used - span.used_below;
+
+		if (offset < filled)
+			return size <= filled - offset ? span.used_below + offset + size : 0;
+		if (!block)
+			return 0;
+		used = span.used_below;
+	}
+}
+
 /* Popping reverses the blocks, so the next fill meets them in the order that this one did. */
 static void arena_truncate(struct il_arena *arena, size_t keep)
 {
 	size_t used = il_arena_used(arena);
 
+	if (keep < arena->freed_end_) {
+		arena->freed_ = NULL;
+		arena->freed_end_ = 0;
+	}
 	while (arena->blocks_ && arena->blocks_->used_below >= keep) {
 		struct il_arena_block_ *const block = arena->blocks_;
 
@@ -309,7 +332,7 @@ static size_t arena_free_spares(struct il_arena *arena, bool purge)
 
 size_t il_arena_shrink(struct il_arena *arena)
 {
-	return il_allocator_reuses(arena->source_) ? arena_free_spares(arena, true) : 0;
+	return arena_free_spares(arena, true);
 }
 
 void il_arena_destroy(struct il_arena *arena)
@@ -321,22 +344,4 @@ void il_arena_destroy(struct il_arena *arena)
 	arena->buffer_size_ = 0;
 	arena->capacity_ = 0;
 	arena_seek(arena, 0);
-}
-
-static void *arena_allocator_alloc(void *arena, size_t size, size_t align)
-{
-	return il_arena_alloc(arena, size, align);
-}
-
-/* Not even the newest object is taken back: that would make a mark after it stale. */
-const struct il_allocator *il_arena_allocator(struct il_arena *arena)
-{
-	arena->as_allocator_ =
-		(struct il_allocator){ arena_allocator_alloc, il_allocator_abandon, arena };
-	return &arena->as_allocator_;
-}
-
-struct il_arena *il_arena_behind(const struct il_allocator *allocator)
-{
-	return allocator && allocator->alloc == arena_allocator_alloc ? allocator->arg : NULL;
 }

@@ -195,41 +195,39 @@ static void timer_drain_runs(struct il_timer_wheel *wheel, uint64_t last)
 
 /*
  * Merges from both ends at once, so that a long backlog is not walked: a timer armed for "now"
- * belongs at its back, and a periodic one that is catching up near its front.
+ * belongs at its back, and a periodic one that is catching up near its front. Once the two cursors
+ * meet, the one from the back finishes alone, which keeps timers of one tick in order.
  */
 static void timer_expire_overdue(struct il_timer_wheel *wheel)
 {
 	struct il_list *const expired = &wheel->expired_, *const overdue = &wheel->overdue_.timers;
-	struct il_list front = IL_LIST_INIT, back = IL_LIST_INIT;
+	struct il_list_node *front = il_list_first(expired), *back = il_list_last(expired), *node;
 
 	if (il_list_empty(overdue))
 		return;
 	il_list_sort(NULL, overdue, timer_compare);
-
-	for (bool at_back = true; !il_list_empty(expired) && !il_list_empty(overdue);
-	     at_back = !at_back) {
-		struct il_list_node *node;
-
-		wheel->steps_++;
-		if (at_back) {
-			const bool behind = timer_tick(il_list_last(overdue)) >=
-					    timer_tick(il_list_last(expired));
-
-			if (!(node = il_list_pop_tail(behind ? overdue : expired)))
-				break;
-			il_list_add(node, &back);
+	while ((node = il_list_last(overdue))) {
+		if (front == back)
+			front = NULL;
+		if (back && timer_tick(back) > timer_tick(node)) {
+			back = il_list_prev(back, expired);
+		} else if (!il_list_pop_tail(overdue)) {
+			return;
+		} else if (back) {
+			il_list_add_after(node, back);
 		} else {
-			const bool ahead = timer_tick(il_list_first(overdue)) <
-					   timer_tick(il_list_first(expired));
-
-			if (!(node = il_list_pop(ahead ? overdue : expired)))
-				break;
-			il_list_add_tail(node, &front);
+			il_list_add(node, expired);
 		}
+		wheel->steps_++;
+		if (front == back)
+			front = NULL;
+		if (!front || !(node = il_list_first(overdue)))
+			continue;
+		if (timer_tick(front) <= timer_tick(node))
+			front = il_list_next(front, expired);
+		else if (il_list_pop(overdue))
+			il_list_add_before(node, front);
 	}
-	il_list_splice_tail(overdue, expired);
-	il_list_splice_tail(&back, expired);
-	il_list_splice(&front, expired);
 }
 
 static void timer_run_forward(struct il_timer_wheel *wheel, uint64_t now)

@@ -58,7 +58,13 @@ struct il_arena {
 	size_t epoch_; /* counts clears */
 	const struct il_allocator *source_;
 	struct il_allocator as_allocator_;
-	uintptr_t reserved_[2];
+	__extension__ union {
+		uintptr_t reserved_[2]; /* the name in release 1.0, which leaves them zero */
+		struct {
+			struct il_arena_freed_ *freed_; /* blocks that containers have given back */
+			size_t freed_end_; /* a rewind below this may free some of those */
+		};
+	};
 };
 
 /**
@@ -285,7 +291,7 @@ IL_API_ void il_arena_rewind(struct il_arena *arena, struct il_arena_mark mark);
  * il_arena_clear() - Free every object, and keep the blocks for reuse.
  * @arena: The arena.
  *
- * However often it is refilled, the capacity stays within about four times the largest fill, or
+ * However often it is refilled, the capacity stays within five times the largest fill, or
  * at the first block's size.
  */
 IL_API_ void il_arena_clear(struct il_arena *arena);
@@ -294,8 +300,7 @@ IL_API_ void il_arena_clear(struct il_arena *arena);
  * il_arena_shrink() - Give back the blocks that hold no object.
  * @arena: The arena.
  *
- * With the default allocator on Linux, their pages go back to the system. On another arena, or an
- * allocator with no free function, it keeps them, since nothing else could use them.
+ * With the default allocator on Linux, their pages go back to the system.
  *
  * Return: The bytes released.
  */
@@ -324,8 +329,8 @@ static inline size_t il_arena_capacity(const struct il_arena *arena)
  * il_arena_allocator() - Let a container take its memory from an arena.
  * @arena: The arena.
  *
- * What the container frees is not reused before the arena is rewound or cleared. So a container
- * keeps its memory as it empties or shrinks, and uses it for the next fill.
+ * A block that the container frees serves a later request of the same size through this allocator,
+ * so filling and emptying it for ever takes bounded memory.
  *
  * Return: An allocator that lives inside @arena.
  */

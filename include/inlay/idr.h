@@ -22,7 +22,7 @@ IL_BEGIN_DECLS_
 
 /**
  * struct il_idr_options - How to set up an idr. Zero means the default.
- * @allocator: The source of all its memory. If it is an arena's or has no free function, the idr
+ * @allocator: The source of all its memory. If it has no free function, the idr
  *             keeps the blocks that it no longer needs and uses them again.
  * @reserved_: Must be zero.
  */

@@ -186,6 +186,9 @@
  * Strings are hashed by il_siphash(), under the secret that name_init() has copied. That is all-zero
  * if it was NULL, or in a table that was only zeroed. Integers are hashed by il_hash_u64(), which
  * has no secret: give the two functions for integers that a peer may choose.
+ *
+ * An add or a delete may reorder the table, and so ends a walk by name_next(). To delete as you go,
+ * use il_for_each_typed_safe().
  */
 #define IL_HTABLE_DEFINE(name, type, member, ...)                                                  \
 	struct name { struct il_htable base; struct il_siphash_key secret_; };                     \
@@ -252,7 +255,7 @@
  * IL_HEAP_DEFINE() - Define a priority queue of one type, with the least key first.
  * @name: Makes ``struct name``, the type ``name_key``, and name_init(), _empty(), _linked(), _add(),
  *        _del(), _replace(), _first(), _next() and _pop(). Also _count(), and _update() for an entry
- *        whose key has changed. name_next() follows no order.
+ *        whose key has changed. name_next() follows no order, and any change ends such a walk.
  * @type: The type of the entries.
  * @member: Their struct il_heap_node.
  * @...: The key and any function, as for IL_RBTREE_DEFINE().

@@ -127,33 +127,87 @@ Test(footprint, segments_that_share_a_block_come_and_go_without_harm_or_leak)
 
 Test(footprint, a_pool_or_an_arena_that_shrinks_on_an_arena_stays_bounded)
 {
-	for (int with_free = 0; with_free < 2; with_free++) {
-		struct il_arena parent = IL_ARENA_INIT, child;
-		struct il_allocator allocator = *il_arena_allocator(&parent);
-		size_t used = 0;
+	struct il_arena parent = IL_ARENA_INIT, child;
+	const struct il_allocator *const allocator = il_arena_allocator(&parent);
+	struct il_pool *const pool =
+		il_pool_create(32, 0, &(struct il_pool_options){ .allocator = allocator });
+	size_t used = 0;
 
-		if (!with_free)
-			allocator.free = NULL;
+	il_arena_init(&child, &(struct il_arena_options){ .allocator = allocator });
+	for (int round = 0; round < (test_under_checker() ? 10 : 5000); round++) {
+		fill(pool, 1000, 32);
+		for (int i = 0; i < 100; i++)
+			require(il_arena_zalloc(&child, 300, 0));
+		require_intact(pool, 32);
+		il_pool_clear(pool);
+		il_arena_clear(&child);
+		require(il_pool_shrink(pool) && il_arena_shrink(&child));
+		require(!il_arena_capacity(&child));
 
-		struct il_pool *const pool =
-			il_pool_create(32, 0, &(struct il_pool_options){ .allocator = &allocator });
+		/* Other use of the arena comes and goes meanwhile. */
+		const struct il_arena_mark mark = il_arena_get_mark(&parent);
 
-		il_arena_init(&child, &(struct il_arena_options){ .allocator = &allocator });
-		for (int round = 0; round < (test_under_checker() ? 10 : 5000); round++) {
-			fill(pool, 1000, 32);
-			for (int i = 0; i < 100; i++)
-				require(il_arena_alloc(&child, 300, 0));
-			il_pool_clear(pool);
-			il_arena_clear(&child);
-			require(!il_pool_shrink(pool) && !il_arena_shrink(&child));
-			if (!round)
-				used = il_arena_used(&parent);
-			require(il_arena_used(&parent) == used);
-		}
-		il_pool_destroy(pool);
-		il_arena_destroy(&child);
-		il_arena_destroy(&parent);
+		require(il_arena_zalloc(&parent, 100, 0));
+		il_arena_rewind(&parent, mark);
+		if (round < 2)
+			used = il_arena_used(&parent);
+		require(il_arena_used(&parent) == used);
 	}
+	il_pool_destroy(pool);
+	il_arena_destroy(&child);
+	il_arena_destroy(&parent);
+}
+
+Test(footprint, a_block_that_an_arena_reuses_has_one_owner_across_rewinds_and_clears)
+{
+	struct {
+		unsigned char *at;
+		size_t size, used;
+	} blocks[40] = { 0 };
+	struct il_arena arena = IL_ARENA_INIT;
+	const struct il_allocator *const allocator = il_arena_allocator(&arena);
+	struct il_arena_mark mark = il_arena_get_mark(&arena);
+	uint64_t random = test_seed();
+	size_t marked = 0;
+
+	for (int step = 0; step < (test_under_checker() ? 3000 : 200000); step++) {
+		const size_t i = test_below(&random, 40), op = test_below(&random, 400);
+		const size_t align = (size_t)1 << test_below(&random, 7);
+
+		if (blocks[i].at) {
+			for (size_t j = 0; j < blocks[i].size; j++)
+				require(blocks[i].at[j] == i);
+			il_allocator_free(allocator, blocks[i].at, blocks[i].size);
+			blocks[i].at = NULL;
+		} else {
+			blocks[i].size = 1 + test_below(&random, step % 2 ? 5 : 100) * 7;
+			blocks[i].at = il_allocator_alloc(allocator, blocks[i].size, align);
+			require(blocks[i].at && !((uintptr_t)blocks[i].at % align));
+			memset(blocks[i].at, (int)i, blocks[i].size);
+			blocks[i].used = il_arena_used(&arena);
+		}
+		if (op < 2) {
+			if (op)
+				il_arena_rewind(&arena, mark);
+			else
+				il_arena_clear(&arena);
+			marked = op ? marked : 0;
+
+			/* A late free of what has just gone is ignored. */
+			for (size_t j = 0; j < 40; j++) {
+				if (blocks[j].used <= marked)
+					continue;
+				il_allocator_free(allocator, op ? NULL : blocks[j].at,
+						  blocks[j].size);
+				blocks[j].at = NULL;
+			}
+		}
+		if (op < 4) {
+			mark = il_arena_get_mark(&arena);
+			marked = il_arena_used(&arena);
+		}
+	}
+	il_arena_destroy(&arena);
 }
 
 /* An allocator that has @most bytes for a block, and counts those that it grants. */

@@ -180,10 +180,18 @@ Test(htable, on_an_arena_it_fills_and_empties_again_in_the_same_memory)
 		for (size_t i = 0; i < (round % 2 ? COUNT / 2 : COUNT); i++)
 			il_htable_del(&items[i].link, &table);
 		il_htable_clear(&table);
-		if (!round)
+		if (round < 2)
 			used = il_arena_used(&arena);
-		require(il_arena_used(&arena) == used);
+		require(il_arena_used(&arena) == used && !table.room_);
 	}
+
+	/* Within a reservation, a delete or a replace takes nothing that a rewind could free. */
+	require(!il_htable_reserve(&table, COUNT));
+	for (size_t i = 1; i < COUNT; i++)
+		add(&items[i], &table, 0);
+	il_htable_replace(&items[1].link, &items[0].link, &table);
+	il_htable_del(&items[2].link, &table);
+	require(!table.backlinked_);
 	il_arena_destroy(&arena);
 }
 

@@ -4,13 +4,13 @@
  * they learn its size from its type.
  *
  * Adding and deleting are O(1), a look-up walks one chain, and the rest walk all the buckets.
- * Changes need the caller's lock. The _rcu loops may run beside the _rcu changes.
+ * Changes need the caller's lock. The _rcu forms are in <linux/rculist.h>.
  */
 #ifndef IL_LINUX_HASHTABLE_H_
 #define IL_LINUX_HASHTABLE_H_
 
 #include <inlay/compat/linux/hash.h>
-#include <inlay/compat/linux/rculist.h>
+#include <inlay/compat/linux/list.h>
 
 /**
  * DECLARE_HASHTABLE() - Declare a table, as a variable or a member, for hash_init() to set up.
@@ -104,15 +104,6 @@ static inline bool il_linux_hash_empty_(const struct hlist_head *buckets, size_t
 #define hash_add(hashtable, node, key) hlist_add_head(node, IL_LINUX_BUCKET_(hashtable, key))
 
 /**
- * hash_add_rcu() - As hash_add(), while RCU readers may be in the table.
- * @hashtable: The table.
- * @node: A node that is in no table, and that no reader can still reach.
- * @key: An integer. Look-ups must pass a type of the same size.
- */
-#define hash_add_rcu(hashtable, node, key) \
-	hlist_add_head_rcu(node, IL_LINUX_BUCKET_(hashtable, key))
-
-/**
  * hash_hashed() - Test whether a node is in a table.
  * @node: A node that was added, zeroed or initialised.
  *
@@ -132,15 +123,6 @@ static inline void hash_del(struct hlist_node *node)
 	hlist_del_init(node);
 }
 
-/**
- * hash_del_rcu() - As hash_del(), while RCU readers may be in the table.
- * @node: A node that was added, zeroed or initialised. Readers may be on it for a grace period.
- */
-static inline void hash_del_rcu(struct hlist_node *node)
-{
-	hlist_del_init_rcu(node);
-}
-
 /* A break in the inner loop leaves @obj set, and that ends this one too. */
 #define IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj) \
 	for ((bkt) = 0, (obj) = NULL; !(obj) && (size_t)(bkt) < HASH_SIZE(name); (bkt)++)
@@ -155,17 +137,6 @@ static inline void hash_del_rcu(struct hlist_node *node)
 #define hash_for_each(name, bkt, obj, member)     \
 	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj) \
 		hlist_for_each_entry(obj, &(name)[bkt], member)
-
-/**
- * hash_for_each_rcu() - As hash_for_each(), for an RCU reader.
- * @name: The table.
- * @bkt: An integer variable, for the bucket's index.
- * @obj: The cursor, a pointer to the struct.
- * @member: The name of the link in the struct.
- */
-#define hash_for_each_rcu(name, bkt, obj, member) \
-	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj) \
-		hlist_for_each_entry_rcu(obj, &(name)[bkt], member)
 
 /**
  * hash_for_each_safe() - Visit each entry of a table; the body may delete the cursor.
@@ -188,17 +159,6 @@ static inline void hash_del_rcu(struct hlist_node *node)
  */
 #define hash_for_each_possible(name, obj, member, key) \
 	hlist_for_each_entry(obj, IL_LINUX_BUCKET_(name, key), member)
-
-/**
- * hash_for_each_possible_rcu() - As hash_for_each_possible(), for an RCU reader.
- * @name: The table.
- * @obj: The cursor, a pointer to the struct.
- * @member: The name of the link in the struct.
- * @...: The key. A lockdep condition may follow, and is ignored.
- */
-#define hash_for_each_possible_rcu(name, obj, member, ...)                                     \
-	hlist_for_each_entry_rcu(obj, IL_LINUX_BUCKET_(name, IL_LINUX_FIRST_(__VA_ARGS__, ~)), \
-				 member)
 
 /**
  * hash_for_each_possible_safe() - As hash_for_each_possible(); the body may delete the cursor.

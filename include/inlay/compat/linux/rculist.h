@@ -10,7 +10,7 @@
 #ifndef IL_LINUX_RCULIST_H_
 #define IL_LINUX_RCULIST_H_
 
-#include <inlay/compat/linux/list.h>
+#include <inlay/compat/linux/hashtable.h>
 
 /* As the plain joins, for a forward link that readers follow. */
 
@@ -188,5 +188,45 @@ static inline struct hlist_node *il_linux_hlist_follow_(struct hlist_node *const
  */
 #define hlist_for_each_entry_rcu(pos, head, ...) \
 	IL_LINUX_HLIST_LOOP_RCU_(pos, head, IL_LINUX_FIRST_(__VA_ARGS__, ~))
+
+/**
+ * hash_add_rcu() - As hash_add(), while RCU readers may be in the table.
+ * @hashtable: The table.
+ * @node: A node that is in no table, and that no reader can still reach.
+ * @key: An integer. Look-ups must pass a type of the same size.
+ */
+#define hash_add_rcu(hashtable, node, key) \
+	hlist_add_head_rcu(node, IL_LINUX_BUCKET_(hashtable, key))
+
+/**
+ * hash_del_rcu() - As hash_del(), while RCU readers may be in the table.
+ * @node: A node that was added, zeroed or initialised. Readers may be on it for a grace period.
+ */
+static inline void hash_del_rcu(struct hlist_node *node)
+{
+	hlist_del_init_rcu(node);
+}
+
+/**
+ * hash_for_each_rcu() - As hash_for_each(), for an RCU reader.
+ * @name: The table.
+ * @bkt: An integer variable, for the bucket's index.
+ * @obj: The cursor, a pointer to the struct.
+ * @member: The name of the link in the struct.
+ */
+#define hash_for_each_rcu(name, bkt, obj, member) \
+	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj) \
+		hlist_for_each_entry_rcu(obj, &(name)[bkt], member)
+
+/**
+ * hash_for_each_possible_rcu() - As hash_for_each_possible(), for an RCU reader.
+ * @name: The table.
+ * @obj: The cursor, a pointer to the struct.
+ * @member: The name of the link in the struct.
+ * @...: The key. A lockdep condition may follow, and is ignored.
+ */
+#define hash_for_each_possible_rcu(name, obj, member, ...)                                     \
+	hlist_for_each_entry_rcu(obj, IL_LINUX_BUCKET_(name, IL_LINUX_FIRST_(__VA_ARGS__, ~)), \
+				 member)
 
 #endif
