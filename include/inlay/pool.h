@@ -212,8 +212,8 @@ IL_API_ void il_pool_clear(struct il_pool *pool);
  * @pool: The pool.
  *
  * The free slots that remain are then used in ascending order. In a destructor it does nothing.
- * With the default allocator on Linux, the pages go back to the system. On an
- * allocator with no free function, the pool keeps its segments, which nothing else could use.
+ * With the default allocator on Linux, the pages go back to the system. On an allocator with no free
+ * function, the pool keeps its segments, which nothing else could use.
  *
  * Return: The number of bytes in the segments released.
  */
