@@ -303,6 +303,8 @@ static inline void il_list_unlink_(const struct il_list_node *first,
 	struct il_list_node *prev = first->prev;
 	struct il_list_node *next = last->next;
 
+	if (!prev)
+		__builtin_unreachable(); /* the nodes are linked, which an analyser cannot see */
 	/* Stores reach the cache in order; these let the two misses start at once. */
 	__builtin_prefetch(prev, 1);
 	__builtin_prefetch(next, 1);

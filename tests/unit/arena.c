@@ -211,7 +211,7 @@ Test(arena, a_huge_object_does_not_set_the_size_of_later_blocks)
 
 Test(arena, copies_are_exact_and_read_no_further_than_they_must)
 {
-	char *const unterminated = memcpy(malloc(3), "abc", 3);
+	char *const unterminated = memcpy(malloc(3), (char[]){ 'a', 'b', 'c' }, 3);
 	_Alignas(16) char buffer[24];
 	struct il_arena arena;
 

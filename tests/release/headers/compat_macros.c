@@ -5,6 +5,7 @@
  */
 #include <linux/hashtable.h>
 #include <linux/list_sort.h>
+#include <linux/rculist.h>
 
 struct item {
 	int key;
