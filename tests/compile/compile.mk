@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-TEST_TARGETS += test-compile
+EXTRA_TEST_TARGETS += test-compile
 
 .PHONY: test-compile
 
