@@ -2,6 +2,7 @@
 /* The calls and loops on a hash table's entries. */
 #include "htable.h"
 
+#include "allocator.h"
 #include "bug.h"
 
 #define HTABLE_SCAN_SKIP 16U /* empty buckets that one step of a scan may pass */
@@ -232,9 +233,20 @@ void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64
 		il_htable_grow(table, HTABLE_SPLITS);
 }
 
+/*
+ * A program may count on a replace, and on a delete within a reservation, to leave its own allocator
+ * alone: it may rewind an arena past whatever they took.
+ */
+static bool htable_may_backlink(const struct il_htable *table, bool replacing)
+{
+	return table->buckets_ && (!table->allocator_ || (!replacing && !table->floor_ &&
+							  il_allocator_reuses(table->allocator_)));
+}
+
 /* Sets @prev to the node before @node, or to NULL for the first. False if @node is not there. */
 static bool htable_find_prev(struct il_htable *table, size_t bucket,
-			     const struct il_htable_node *node, struct il_htable_node **prev)
+			     const struct il_htable_node *node, bool replacing,
+			     struct il_htable_node **prev)
 {
 	struct il_htable_node *at = htable_chain(table, bucket);
 
@@ -242,7 +254,7 @@ static bool htable_find_prev(struct il_htable *table, size_t bucket,
 	if (*prev)
 		return true;
 	for (size_t depth = 0; at && at != node; depth++, at = il_htable_chain_next_(at)) {
-		if (depth == HTABLE_DEEP && table->buckets_ &&
+		if (depth == HTABLE_DEEP && htable_may_backlink(table, replacing) &&
 		    il_htable_backlinks_make(table, bucket)) {
 			*prev = il_htable_backlink(table, bucket, node);
 			return *prev != NULL;
@@ -260,7 +272,7 @@ static bool htable_unlink(struct il_htable_node *old, struct il_htable_node *hei
 	struct il_htable_node *const next = il_htable_chain_next_(old);
 	struct il_htable_node *prev;
 
-	if (il_bug_if_from(!htable_find_prev(table, bucket, old, &prev), caller,
+	if (il_bug_if_from(!htable_find_prev(table, bucket, old, heir != NULL, &prev), caller,
 			   "node is not in this table", where, old))
 		return false;
 

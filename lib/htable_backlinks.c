@@ -10,7 +10,6 @@
 #include <inlay/hash.h>
 
 #include "allocator.h"
-#include "arena.h"
 #include "htable.h"
 
 struct htable_backlink {
@@ -141,18 +140,6 @@ struct il_htable_node *il_htable_backlink(const struct il_htable *table, size_t 
 	return map ? map->slots[htable_backlink_slot(map, node)].prev : NULL;
 }
 
-/*
- * A program may count on a delete to leave its own allocator alone within a reservation, and may
- * rewind an arena past whatever a delete took from it.
- */
-static bool htable_backlinks_allowed(const struct il_htable *table)
-{
-	const struct il_allocator *const allocator = table->allocator_;
-
-	return !allocator ||
-	       (!table->floor_ && il_allocator_reuses(allocator) && !il_arena_behind(allocator));
-}
-
 /* Gives a backlink to every node but the first. Returns false if memory was refused. */
 bool il_htable_backlinks_make(struct il_htable *table, size_t bucket)
 {
@@ -160,8 +147,6 @@ bool il_htable_backlinks_make(struct il_htable *table, size_t bucket)
 	struct il_htable_node *const first = htable_chain(table, bucket);
 	size_t missing = 0;
 
-	if (!htable_backlinks_allowed(table))
-		return false;
 	for (const struct il_htable_node *node = first;
 	     (node = il_htable_chain_next_(node)) && !il_htable_backlink(table, bucket, node);)
 		missing++;

@@ -434,9 +434,8 @@ static IL_INLINE_ struct il_htable_node *il_htable_find_add(struct il_htable_nod
  * @node: A node of @table, or an unlinked one, to which nothing is done. Any other is a bug.
  * @table: The table.
  *
- * Deep in a long chain, this and il_htable_replace() ask the allocator for links back. They walk the
- * chain instead if it refuses, is an arena's, has no free function, or is your own and has served a
- * reservation.
+ * Deep in a long chain, it asks the allocator for links back. It walks the chain instead if that
+ * refuses, has no free function, or is your own and has served a reservation.
  */
 IL_API_ void il_htable_del(struct il_htable_node *node, struct il_htable *table);
 
