@@ -9,8 +9,6 @@
 
 #include "bug.h"
 
-#define POOL_LINK_BYTES sizeof(uint32_t)
-#define POOL_MAX_OBJECTS ((size_t)POOL_MAX_SEGMENTS * IL_POOL_SEGMENT_)
 #define POOL_MAX_SIZE (IL_SIZE_MAX_ / 4)
 #define POOL_NATURAL_ALIGN 16U
 /* Huge objects get short segments rather than ones larger than this. */
@@ -78,34 +76,51 @@ static void pool_lay_out(struct pool_state *state, size_t size, size_t align)
 		state->length /= 2;
 }
 
-struct il_pool *il_pool_create_(size_t size, size_t align, const struct il_pool_options *options,
-				bool debug)
+int il_pool_state_init(struct pool_state *state, size_t size, size_t align,
+		       const struct il_pool_options *options, bool debug)
 {
 	static const struct il_pool_options defaults;
-	struct pool_state *state;
 
 	if (!options)
 		options = &defaults;
-	if (!pool_arguments_valid(size, align, options)) {
-		pool_set_errno(EINVAL);
-		return NULL;
-	}
-	state = il_allocator_alloc(options->allocator, sizeof(*state), _Alignof(struct pool_state));
-	if (!state) {
-		pool_set_errno(ENOMEM);
-		return NULL;
-	}
+	if (!pool_arguments_valid(size, align, options))
+		return -EINVAL;
 	*state = (struct pool_state){ .options = *options, .debug = debug };
 	if (!options->limit || options->limit > POOL_MAX_OBJECTS)
 		state->options.limit = POOL_MAX_OBJECTS;
-	state->first_generation =
-		pool_first_generation(options->seed ? options->seed : pool_new_seed(state));
 	state->watched = il_checker_watches_bytes();
-	pool_mark(state, state, sizeof(*state), IL_MARK_WRITTEN);
 	state->pool.plain_ = !debug && !state->watched && !options->dtor;
 	state->pool.first_ = IL_NO_INDEX;
 	pool_lay_out(state, size, align);
 	il_pool_memory_init(state);
+	return 0;
+}
+
+struct pool_state *il_pool_state_place(const struct pool_state *draft)
+{
+	struct pool_state *state = il_allocator_alloc(draft->options.allocator, sizeof(*state),
+						      _Alignof(struct pool_state));
+
+	if (!state)
+		return NULL;
+	*state = *draft;
+	pool_mark(state, state, sizeof(*state), IL_MARK_WRITTEN);
+	return state;
+}
+
+struct il_pool *il_pool_create_(size_t size, size_t align, const struct il_pool_options *options,
+				bool debug)
+{
+	struct pool_state draft;
+	const int err = il_pool_state_init(&draft, size, align, options, debug);
+	struct pool_state *state = err ? NULL : il_pool_state_place(&draft);
+
+	if (!state) {
+		pool_set_errno(err ? -err : ENOMEM);
+		return NULL;
+	}
+	state->first_generation = pool_first_generation(draft.options.seed ? draft.options.seed :
+									     pool_new_seed(state));
 	return &state->pool;
 }
 
@@ -114,14 +129,6 @@ static void pool_drop_chain(struct pool_state *state)
 	state->pool.first_ = IL_NO_INDEX;
 	state->pool.fresh_ = 0;
 	state->scan = 0;
-}
-
-/* Opens a dead slot for writing its link. The caller closes it again. */
-static void pool_poison(const struct pool_state *state, void *slot)
-{
-	pool_mark(state, slot, state->pool.stride_, IL_MARK_UNDEFINED);
-	if (state->debug)
-		__builtin_memset(slot, IL_POOL_POISON, state->pool.stride_);
 }
 
 static bool pool_poison_intact(const struct pool_state *state, const unsigned char *slot)

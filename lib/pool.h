@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What pool.c, which hands out the slots, shares with pool_memory.c, which holds them. */
+/* Shared by pool.c, which hands out the slots, pool_memory.c, which holds them, save and load. */
 #ifndef IL_LIB_POOL_H_
 #define IL_LIB_POOL_H_
 
@@ -10,11 +10,13 @@
 #define POOL_WORDS (IL_POOL_SEGMENT_ / 64)
 #define POOL_RETIRED IL_POOL_DEAD_
 #define POOL_MAX_SEGMENTS (IL_U32_MAX_ / IL_POOL_SEGMENT_)
+#define POOL_MAX_OBJECTS ((size_t)POOL_MAX_SEGMENTS * IL_POOL_SEGMENT_)
+#define POOL_LINK_BYTES sizeof(uint32_t)
 
 struct pool_segment {
 	uint16_t length; /* slots in its block; the indices after them are born retired */
 	uint16_t usable; /* those that are not retired */
-	bool tentative;	 /* got its block during a growth that may yet fail */
+	bool tentative;	 /* gets its block in a growth or a load that may yet fail */
 };
 
 /* Indices. It is empty while @end is 0. */
@@ -66,8 +68,29 @@ static inline bool pool_segment_empty(const struct il_pool *pool, size_t n)
 	return true;
 }
 
+/* Opens a dead slot for writing its link. The caller closes it again. */
+static inline void pool_poison(const struct pool_state *state, void *slot)
+{
+	pool_mark(state, slot, state->pool.stride_, IL_MARK_UNDEFINED);
+	if (state->debug)
+		__builtin_memset(slot, IL_POOL_POISON, state->pool.stride_);
+}
+
+/* Sets up an empty pool, all but its first generation. Takes no memory. Returns 0 or -EINVAL. */
+int il_pool_state_init(struct pool_state *state, size_t size, size_t align,
+		       const struct il_pool_options *options, bool debug);
+
+/* Copies @draft to a block from its allocator. Returns the copy or NULL. */
+struct pool_state *il_pool_state_place(const struct pool_state *draft);
+
 /* Decides how many segments share a block, once the layout of a slot is known. */
 void il_pool_memory_init(struct pool_state *state);
+
+/* Appends a segment of @length vacant slots, as shrink would have left it. Returns 0 or -ENOMEM. */
+int il_pool_memory_append(struct pool_state *state, uint16_t length);
+
+/* Gives segment @n, which has none, the memory for its slots. Returns 0 or -ENOMEM. */
+int il_pool_memory_get_slots(struct pool_state *state, uint32_t n);
 
 /* Releases the slots of each empty segment, and returns their bytes. */
 size_t il_pool_memory_shrink(struct pool_state *state);

@@ -30,7 +30,7 @@ void il_pool_memory_init(struct pool_state *state)
 		state->sharers *= 2;
 }
 
-/* The number of segments in the block of segment @n. They are all full and within the limit. */
+/* The number of segments in the block of segment @n. The block is within the limit. */
 static uint32_t pool_sharers(const struct pool_state *state, uint32_t n)
 {
 	const uint32_t last = n | (state->sharers - 1);
@@ -41,9 +41,12 @@ static uint32_t pool_sharers(const struct pool_state *state, uint32_t n)
 	return state->sharers;
 }
 
+/* A load under a higher limit can put a short segment in a shared block. It takes a full share. */
 static size_t pool_slot_bytes(const struct pool_state *state, uint32_t n)
 {
-	return state->segments[n].length * state->pool.stride_;
+	const size_t slots = pool_sharers(state, n) > 1 ? state->length : state->segments[n].length;
+
+	return slots * state->pool.stride_;
 }
 
 /* Where the slots of @first lie, if one of the @count segments from it on has slots. One block. */
@@ -95,12 +98,10 @@ static void pool_free_directory(const struct pool_state *state)
 }
 
 /* Appends a segment as shrink would have left it: with tags and no slots. */
-static int pool_append_segment(struct pool_state *state)
+static int pool_append_segment(struct pool_state *state, uint16_t length)
 {
 	struct il_pool *pool = &state->pool;
 	const size_t n = pool_segments(state);
-	const uint16_t length =
-		(uint16_t)il_size_min_(state->length, state->options.limit - pool->capacity_);
 	const uint32_t vacant = IL_POOL_DEAD_ + state->first_generation;
 	uint32_t *tags =
 		il_allocator_alloc(state->options.allocator, POOL_TAG_BYTES, _Alignof(uint32_t));
@@ -121,7 +122,20 @@ static int pool_append_segment(struct pool_state *state)
 	return 0;
 }
 
-static int pool_get_slots(struct pool_state *state, uint32_t n)
+int il_pool_memory_append(struct pool_state *state, uint16_t length)
+{
+	uint64_t *const directory = state->pool.live_;
+	const size_t room = state->room;
+
+	if (pool_segments(state) == room) {
+		if (pool_move_directory(state, room + 1))
+			return -ENOMEM;
+		il_allocator_free(state->options.allocator, directory, room * POOL_DIRECTORY_ENTRY);
+	}
+	return pool_append_segment(state, length);
+}
+
+int il_pool_memory_get_slots(struct pool_state *state, uint32_t n)
 {
 	const size_t bytes = pool_slot_bytes(state, n);
 	const uint32_t sharers = pool_sharers(state, n), before = n & (sharers - 1);
@@ -194,10 +208,13 @@ static int pool_fill(struct pool_state *state, size_t count)
 	int err = 0;
 
 	for (; !err && state->pool.capacity_ < count; state->hole++) {
-		if (state->hole == pool_segments(state) && pool_append_segment(state))
+		const size_t spare = state->options.limit - state->pool.capacity_;
+
+		if (state->hole == pool_segments(state) &&
+		    pool_append_segment(state, (uint16_t)il_size_min_(state->length, spare)))
 			return -ENOMEM;
 		if (pool_is_hole(state, state->hole))
-			err = pool_get_slots(state, state->hole);
+			err = il_pool_memory_get_slots(state, state->hole);
 	}
 	return err;
 }

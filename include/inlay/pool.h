@@ -3,10 +3,10 @@
  * A growing set of objects of one size, named by handles that go stale when their object does.
  *
  * An object never moves. The slot freed last is used first, but no handle is ever given out twice.
- * Beside each slot the pool keeps a generation and one bit; it never reads a live object.
+ * Beside each slot the pool keeps a generation and one bit; only save reads a live object.
  *
  * Get and remove are O(1), and add is amortised O(1). A walk costs one step for each object and
- * one for each 64 slots. Reserve, clear, shrink and destroy are O(n).
+ * one for each 64 slots. Reserve, clear, shrink, save, load and destroy are O(n).
  *
  * Any number of threads may look up and walk at once. One that changes the pool needs it to itself.
  */
@@ -58,6 +58,26 @@ struct il_pool_options {
 	uintptr_t reserved_[4];
 };
 
+/**
+ * typedef il_pool_write_fn - Where il_pool_save() sends its bytes.
+ * @arg: As given to il_pool_save().
+ * @data: The next bytes.
+ * @bytes: Their number, which is never 0.
+ *
+ * Return: How many it took, from 1 to @bytes, or a negative errno.
+ */
+typedef ptrdiff_t (*il_pool_write_fn)(void *arg, const void *data, size_t bytes);
+
+/**
+ * typedef il_pool_read_fn - Where il_pool_load() gets its bytes.
+ * @arg: As given to il_pool_load().
+ * @data: Receives the next bytes.
+ * @bytes: The most to give, which is never 0.
+ *
+ * Return: How many it gave, 0 at the end of the input, or a negative errno.
+ */
+typedef ptrdiff_t (*il_pool_read_fn)(void *arg, void *data, size_t bytes);
+
 /*
  * A handle is index << 31 | generation. A live slot's tag is its generation, and a dead one's is
  * IL_POOL_DEAD_ plus its next, so no handle at all matches a dead slot. Generations start above
@@ -88,6 +108,9 @@ struct il_pool {
 
 IL_API_ struct il_pool *il_pool_create_(size_t size, size_t align,
 					const struct il_pool_options *options, bool debug);
+IL_API_ int il_pool_load_(struct il_pool **out, size_t size, size_t align,
+			  const struct il_pool_options *options, il_pool_read_fn reader, void *arg,
+			  bool debug);
 IL_API_ uint32_t il_pool_add_slow_(struct il_pool *pool);
 IL_API_ void il_pool_remove_slow_(struct il_pool *pool, uint32_t index);
 
@@ -218,6 +241,44 @@ IL_API_ void il_pool_clear(struct il_pool *pool);
  * Return: The number of bytes in the segments released.
  */
 IL_API_ size_t il_pool_shrink(struct il_pool *pool);
+
+/**
+ * il_pool_save() - Write out a pool, for il_pool_load().
+ * @pool: The pool. Threads may look up and walk meanwhile, but nothing may change or save it.
+ * @writer: Called until it has taken every byte, often with few.
+ * @arg: Passed to @writer.
+ *
+ * Each live object is written as it lies in memory, with any padding or pointers that it has.
+ *
+ * Return: 0, the error of @writer, -EIO if @writer took nothing or too much, -EBUSY in a destructor
+ * of @pool, or -EINVAL if @writer is NULL or a bug was reported.
+ */
+IL_API_ IL_MUST_CHECK_ int il_pool_save(const struct il_pool *pool, il_pool_write_fn writer,
+					void *arg);
+
+/**
+ * il_pool_load() - Make a pool from what il_pool_save() wrote.
+ * @out: Receives the pool, or NULL on failure.
+ * @size: Of an object, as in the saved pool.
+ * @align: As for il_pool_create().
+ * @options: As for il_pool_create(), but the seed is ignored and a limit of zero is the saved one.
+ * @reader: Called until it has given the pool's last byte, and never asked for more.
+ * @arg: Passed to @reader.
+ *
+ * Every handle, live or stale, means what it did in the saved pool, and under the same limit the
+ * same calls give the same handles. Any input is safe. A failure calls no destructor.
+ *
+ * Return: 0, the error of @reader, -EIO if @reader gave too much, -EBADMSG if the input is truncated
+ * or damaged, -EOPNOTSUPP if it is of an unknown version, -EINVAL for a bad argument or objects of
+ * another size, -ENOSPC if it has more slots than the limit, or -ENOMEM.
+ */
+static inline IL_MUST_CHECK_ int il_pool_load(struct il_pool **out, size_t size, size_t align,
+					      const struct il_pool_options *options,
+					      il_pool_read_fn reader, void *arg)
+{
+	*out = NULL;
+	return il_pool_load_(out, size, align, options, reader, arg, IL_DEBUG_);
+}
 
 /**
  * il_pool_count() - Get the number of objects.
@@ -484,13 +545,38 @@ static IL_INLINE_ uint64_t *il_handle_bits_(il_handle *handle)
 	IL_POOL_ENTRIES_(IL_UNIQUE_(il_walk), pos, name##_object_ *, name##_bits_(&(handle)), \
 			 name##_base_(pool))
 
+/**
+ * il_pool_save_typed() - Call il_pool_save() on a typed pool.
+ * @name: As given to IL_POOL_DEFINE().
+ * @pool: The typed pool.
+ * @writer: Takes the bytes.
+ * @arg: Passed to @writer.
+ *
+ * Return: As il_pool_save().
+ */
+#define il_pool_save_typed(name, pool, writer, arg) il_pool_save(name##_base_(pool), writer, arg)
+
+/**
+ * il_pool_load_typed() - Call il_pool_load() for a typed pool.
+ * @name: As given to IL_POOL_DEFINE().
+ * @out: Receives the typed pool, or NULL on failure.
+ * @options: The options, or NULL.
+ * @reader: Gives the bytes.
+ * @arg: Passed to @reader.
+ *
+ * Return: As il_pool_load().
+ */
+#define il_pool_load_typed(name, out, options, reader, arg) \
+	name##_load_typed_(out, options, reader, arg)
+
 #define IL_POOL_FN_ static inline __attribute__((__unused__))
 
 /* clang-format off */
 /**
  * IL_POOL_DEFINE() - Define a pool of one type, with a kind of handle that fits no other.
  * @name: Makes ``struct name``, ``name_handle`` and, with those types, name_create(options),
- *        name_handle_index() and a name_verb() for every other il_pool_verb() function.
+ *        name_handle_index() and a name_verb() for every other il_pool_verb() function but
+ *        save and load, whose names are left to the program.
  * @type: The type of the objects.
  *
  * Use it at file scope, followed by a semicolon.
@@ -507,6 +593,14 @@ static IL_INLINE_ uint64_t *il_handle_bits_(il_handle *handle)
 	{ il_handle il_u = { il_h.bits }; return il_u; }                                           \
 	IL_POOL_FN_ IL_MUST_CHECK_ struct name *name##_create(const struct il_pool_options *il_o)  \
 	{ return (struct name *)il_pool_create(sizeof(type), IL_ALIGNOF_(type), il_o); }           \
+	IL_POOL_FN_ IL_MUST_CHECK_ int name##_load_typed_(struct name **il_p,                      \
+		const struct il_pool_options *il_o, il_pool_read_fn il_r, void *il_a)              \
+	{                                                                                          \
+		struct il_pool *il_u;                                                              \
+		int il_e = il_pool_load(&il_u, sizeof(type), IL_ALIGNOF_(type), il_o, il_r, il_a); \
+		*il_p = (struct name *)il_u;                                                       \
+		return il_e;                                                                       \
+	}                                                                                          \
 	IL_POOL_FN_ void name##_destroy(struct name *il_p)                                         \
 	{ il_pool_destroy(name##_base_(il_p)); }                                                   \
 	IL_POOL_FN_ int name##_reserve(struct name *il_p, size_t il_n)                             \

@@ -12,7 +12,12 @@ struct rock {
 IL_POOL_DEFINE(ships, struct ship);
 IL_POOL_DEFINE(rocks, struct rock);
 
-int use(struct ships *fleet, const struct rocks *belt, struct il_pool *pool)
+/* These names are the program's. */
+int ships_save(const char *path);
+int ships_load(const char *path);
+
+int use(struct ships *fleet, const struct rocks *belt, struct il_pool *pool,
+	il_pool_write_fn writer, il_pool_read_fn reader)
 {
 	struct il_pool_options options = IL_ZERO_INIT_;
 	ships_handle ship = IL_HANDLE_INIT;
@@ -31,6 +36,8 @@ int use(struct ships *fleet, const struct rocks *belt, struct il_pool *pool)
 		il_pool_for_each_entry(r, pool)
 			il_pool_for_each_handle(s, plain, pool)
 				sum += il_pool_remove(pool, plain);
+	sum += il_pool_save_typed(rocks, belt, writer, NULL);
+	sum += il_pool_load_typed(ships, &fleet, &options, reader, NULL);
 #if FAIL == 1 /* error: wrong-value; another kind of handle */
 	ships_get(fleet, rock);
 #elif FAIL == 2	 /* error: wrong-value; an untyped handle in a typed pool */
@@ -53,6 +60,10 @@ int use(struct ships *fleet, const struct rocks *belt, struct il_pool *pool)
 		sum++;
 #elif FAIL == 10 /* error: wrong-value; an index is no handle */
 	il_pool_get(pool, index);
+#elif FAIL == 11 /* warning: wrong-pointer; save checks the kind of pool */
+	sum += il_pool_save_typed(ships, belt, writer, NULL);
+#elif FAIL == 12 /* warning: wrong-pointer; and so does load */
+	sum += il_pool_load_typed(rocks, &fleet, NULL, reader, NULL);
 #endif
 	return sum;
 }

@@ -13,6 +13,7 @@ FUZZ_SECONDS ?= 60
 
 fuzz-runs-freelist := 150000
 fuzz-runs-index_list := 100000
+fuzz-runs-pool := 15000
 
 fuzz-all := $(sort $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c)))
 fuzz-chosen := $(if $(SUITE),$(filter $(SUITE),$(fuzz-all)),$(fuzz-all))

@@ -2,6 +2,7 @@
 /* Needs no C library, no heap and little stack: whatever is large is static. */
 #include <inlay/inlay.h>
 
+#include "../../support/pool_bytes.h"
 #include "selftest.h"
 
 #define N 256U
@@ -455,6 +456,27 @@ static const char *pool_refuses_stale_handles(void)
 	return NULL;
 }
 
+static const char *pool_keeps_its_format(void)
+{
+	static unsigned char bytes[sizeof(golden)];
+	const struct il_pool_options options = { .allocator = il_arena_allocator(&arena) };
+	struct stream stream = { .data = bytes, .end = sizeof(bytes) };
+	struct il_pool *pool = golden_replay(options.allocator);
+	il_handle next;
+
+	CHECK(pool && !il_pool_save(pool, stream_write, &stream));
+	CHECK(!__builtin_memcmp(bytes, golden, sizeof(golden)));
+	il_pool_clear(pool);
+	il_pool_destroy(pool);
+	stream.at = 0;
+	CHECK(!il_pool_load(&pool, GOLDEN_SIZE, 0, &options, stream_read, &stream));
+	CHECK(il_pool_count(pool) == 2 && il_pool_add(pool, &next));
+	CHECK(next.bits == (2ULL << 31 | (GOLDEN_GENERATION + 1)));
+	il_pool_clear(pool);
+	il_pool_destroy(pool);
+	return NULL;
+}
+
 static bool htable_equal(const void *key, const struct il_htable_node *node)
 {
 	return il_container_of(node, struct item, htable) == key;
@@ -548,6 +570,7 @@ static const struct {
 	TEST(static_list_keeps_its_format),
 	TEST(arena_aligns_fills_and_rewinds),
 	TEST(pool_refuses_stale_handles),
+	TEST(pool_keeps_its_format),
 	TEST(htable_grows_and_finds),
 	TEST(idr_hands_out_the_lowest_and_walks_in_order),
 	TEST(misuse_reaches_the_handler),

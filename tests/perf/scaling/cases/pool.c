@@ -3,6 +3,8 @@
 
 #include <inlay/pool.h>
 
+#include "support/pool_bytes.h"
+
 static struct il_pool *create(const struct il_pool_options *options)
 {
 	struct il_pool *const pool = il_pool_create(32, 0, options);
@@ -78,6 +80,23 @@ COST(add_and_remove_at_the_limit, LINEAR)
 		require(!il_pool_add(pool, NULL) && !il_pool_remove_at(pool, i));
 		require(il_pool_add(pool, NULL));
 	}
+	il_pool_destroy(pool);
+}
+
+COST(save_and_load_with_half_the_slots_chained, LINEAR)
+{
+	const uint32_t *const order = cost_shuffled(n);
+	struct stream stream = { .data = cost_array(unsigned char, 40 * n), .end = 40 * n };
+	struct il_pool *pool = create(NULL);
+
+	fill(pool, n);
+	for_each_index(i, n / 2)
+		require(!il_pool_remove_at(pool, order[i]));
+	require(!il_pool_save(pool, stream_write, &stream));
+	il_pool_destroy(pool);
+	stream.at = 0;
+	require(!il_pool_load(&pool, 32, 0, NULL, stream_read, &stream));
+	fill(pool, n);
 	il_pool_destroy(pool);
 }
 

@@ -1,67 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include <inlay/pool.h>
-#include <string.h>
 #include <valgrind/memcheck.h>
 
-#include "support/support.h"
+#include "fixture.h"
 
 SUITE(pool);
 
 IL_POOL_DEFINE(ints, int);
 
 int asan_poisoned(const void *byte) __asm__("__asan_address_is_poisoned") __attribute__((weak));
-
-/* An allocator that counts, and that fails its fail_in'th call from now. */
-static struct {
-	size_t bytes;
-	unsigned int fail_in;
-} heap;
-
-static void *heap_alloc(void *arg, size_t size, size_t align)
-{
-	require(arg == &heap);
-	if (heap.fail_in && !--heap.fail_in)
-		return NULL;
-	heap.bytes += size;
-	return il_allocator_alloc(NULL, size, align);
-}
-
-static void heap_free(void *arg, void *block, size_t size)
-{
-	require(arg == &heap);
-	heap.bytes -= size;
-	if (size < 65536)
-		memset(block, 0xff, size); /* a checker objects if it comes back still marked */
-	free(block);
-}
-
-static const struct il_allocator counted = { heap_alloc, heap_free, &heap };
-
-#define OPTIONS(...) (&(struct il_pool_options){ .allocator = &counted, __VA_ARGS__ })
-
-static il_handle add(struct il_pool *pool)
-{
-	il_handle handle;
-
-	require(il_pool_add(pool, &handle));
-	return handle;
-}
-
-static struct il_pool *filled(size_t count)
-{
-	struct il_pool *pool = il_pool_create(16, 0, OPTIONS());
-
-	while (count--)
-		add(pool);
-	return pool;
-}
-
-static void finish(struct il_pool *pool)
-{
-	il_pool_clear(pool);
-	il_pool_destroy(pool);
-	require(heap.bytes == 0);
-}
 
 enum {
 	MOST = 700,
