@@ -58,8 +58,9 @@ uint32_t il_atomic_freelist_rebuild_(struct il_atomic_freelist *fl, void *slots,
 	const uint32_t given_up =
 		il_freelist_rebuild_(&head, slots, stride, offset, length, keep, priv);
 
-	__atomic_store_n(&fl->capacity, head.capacity, __ATOMIC_RELEASE);
+	/* The mark goes first, as in il_freelist_rebuild_(). */
 	__atomic_store_n(&fl->mark, head.mark, __ATOMIC_RELEASE);
+	__atomic_store_n(&fl->capacity, head.capacity, __ATOMIC_RELEASE);
 	il_atomic_freelist_swing_(fl, __atomic_load_n(&fl->top, __ATOMIC_RELAXED), head.first);
 	return given_up;
 }

@@ -99,10 +99,10 @@ static uint32_t freelist_trusted_mark(const struct il_freelist *fl, uint32_t cap
 uint32_t il_freelist_rebuild_(struct il_freelist *fl, void *slots, size_t stride, size_t offset,
 			      size_t length, il_freelist_keep_fn keep, void *priv)
 {
-	struct il_freelist sound;
+	struct il_freelist sound = IL_FREELIST_INIT;
 	uint32_t given_up = 0;
 
-	il_freelist_init(&sound, length < IL_U32_MAX_ ? (uint32_t)length : IL_U32_MAX_);
+	sound.capacity = length < IL_U32_MAX_ ? (uint32_t)length : IL_U32_MAX_;
 	sound.mark = freelist_trusted_mark(fl, sound.capacity);
 	for (uint32_t i = sound.mark; i--;) {
 		il_freelist_link_ *link = il_freelist_link_at_(slots, stride, offset, i);
@@ -114,6 +114,10 @@ uint32_t il_freelist_rebuild_(struct il_freelist *fl, void *slots, size_t stride
 		}
 		il_freelist_push_(&sound, link, i);
 	}
-	*fl = sound;
+	/* The mark goes first, or a kill could leave a wrong one in a head that raises no doubt. */
+	il_index_commit_(&fl->mark, sound.mark);
+	il_index_commit_(&fl->first, sound.first);
+	il_index_commit_(&fl->chained, sound.chained);
+	il_index_commit_(&fl->capacity, sound.capacity);
 	return given_up;
 }

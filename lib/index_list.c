@@ -9,8 +9,8 @@
 static void index_list_place(struct il_index_list *list, struct il_index_list_array_ array,
 			     uint32_t prev, uint32_t index, uint32_t next)
 {
-	il_index_list_join_(list, array, prev, index);
 	il_index_list_join_(list, array, index, next);
+	il_index_list_join_(list, array, prev, index);
 }
 
 /* 0 if @at is on @list and @index is on none. */
@@ -52,31 +52,39 @@ static bool index_list_overlap(const struct il_index_list *a, const struct il_in
 	return a != b && a->first && (a->first == b->first || a->last == b->last);
 }
 
-/* The neighbour that @a would have, if @a and @b had each other's index. */
-static uint32_t index_list_swapped(struct il_index_list_array_ array, uint32_t a, uint32_t b,
-				   bool reverse)
+/* Swaps two slots, given that @a is not just after @b. Each is off its list while it is relinked. */
+static void index_list_exchange(struct il_index_list *list_a, struct il_index_list *list_b,
+				struct il_index_list_array_ array, uint32_t a, uint32_t b)
 {
-	const uint32_t neighbour = il_index_list_step_(array, a, reverse);
+	const uint32_t prev_a = il_index_list_step_(array, a, true);
+	const uint32_t next_a = il_index_list_step_(array, a, false);
+	const uint32_t prev_b = il_index_list_step_(array, b, true);
+	const uint32_t next_b = il_index_list_step_(array, b, false);
 
-	return neighbour == b ? a : neighbour;
+	if (next_a == b) {
+		il_index_list_join_(list_a, array, prev_a, b);
+		index_list_place(list_b, array, b, a, next_b);
+		return;
+	}
+	il_index_list_join_(list_b, array, prev_b, next_b);
+	index_list_place(list_a, array, prev_a, b, next_a);
+	index_list_place(list_b, array, prev_b, a, next_b);
 }
 
 int il_index_list_swap_(struct il_index_list *list_a, struct il_index_list *list_b,
 			struct il_index_list_array_ array, uint32_t a, uint32_t b)
 {
-	const uint32_t prev_a = index_list_swapped(array, a, b, true);
-	const uint32_t next_a = index_list_swapped(array, a, b, false);
-	const uint32_t prev_b = index_list_swapped(array, b, a, true);
-	const uint32_t next_b = index_list_swapped(array, b, a, false);
 	int err = index_list_overlap(list_a, list_b) ? -EINVAL :
 						       il_index_list_holds_(list_a, array, a);
 
 	if (!err)
 		err = il_index_list_holds_(list_b, array, b);
-	if (err)
+	if (err || a == b)
 		return err;
-	index_list_place(list_a, array, prev_a, b, next_a);
-	index_list_place(list_b, array, prev_b, a, next_b);
+	if (il_index_list_step_(array, b, false) == a)
+		index_list_exchange(list_b, list_a, array, b, a);
+	else
+		index_list_exchange(list_a, list_b, array, a, b);
 	return 0;
 }
 

@@ -9,6 +9,47 @@ static bool index_ring_bad_length(size_t length)
 	return !length || length > IL_INDEX_RING_MAX;
 }
 
+/*
+ * Moving an entry takes two stores, and between them its index is queued twice. A producer may queue
+ * an index twice too, so a rebuild notes the move in these words of in_pad_.
+ */
+enum {
+	INDEX_RING_STATE,
+	INDEX_RING_FROM,
+	INDEX_RING_TO
+};
+
+/* The state while the other two words are valid. Stray bytes are unlikely to spell it. */
+#define INDEX_RING_MOVING 0x65766f6dU
+
+static void index_ring_move(struct il_index_ring *ring, uint32_t *entries, size_t from, size_t to)
+{
+	il_index_ring_store_(&ring->in_pad_[INDEX_RING_FROM], (uint32_t)from);
+	il_index_ring_store_(&ring->in_pad_[INDEX_RING_TO], (uint32_t)to);
+	il_index_ring_store_(&ring->in_pad_[INDEX_RING_STATE], INDEX_RING_MOVING);
+	il_index_ring_store_(&entries[to], il_index_ring_load_(&entries[from]));
+	il_index_ring_store_(&entries[from], IL_NO_INDEX);
+	il_index_ring_store_(&ring->in_pad_[INDEX_RING_STATE], 0);
+}
+
+static bool index_ring_moving(const struct il_index_ring *ring)
+{
+	return il_index_ring_load_(&ring->in_pad_[INDEX_RING_STATE]) == INDEX_RING_MOVING;
+}
+
+/* Drops the original of an entry that a killed rebuild had copied, and erases the note. */
+static void index_ring_settle(struct il_index_ring *ring, uint32_t *entries, size_t length)
+{
+	const uint32_t from = il_index_ring_load_(&ring->in_pad_[INDEX_RING_FROM]);
+	const uint32_t to = il_index_ring_load_(&ring->in_pad_[INDEX_RING_TO]);
+
+	if (index_ring_moving(ring) && from < length && to < length && from != to &&
+	    il_index_ring_load_(&entries[from]) == il_index_ring_load_(&entries[to]))
+		il_index_ring_store_(&entries[from], IL_NO_INDEX);
+	for (size_t word = INDEX_RING_STATE; word <= INDEX_RING_TO; word++)
+		il_index_ring_store_(&ring->in_pad_[word], 0);
+}
+
 int il_index_ring_check(const struct il_index_ring *ring, const uint32_t *entries, size_t length,
 			size_t nr_slots, struct il_index_report *report)
 {
@@ -20,6 +61,9 @@ int il_index_ring_check(const struct il_index_ring *ring, const uint32_t *entrie
 	if (!il_index_ring_read_(ring, length, &span))
 		return il_index_report_(report, IL_INDEX_BAD_HEAD, IL_NO_INDEX,
 					"the positions do not fit a ring of this length");
+	if (index_ring_moving(ring))
+		return il_index_report_(report, IL_INDEX_BAD_HEAD, IL_NO_INDEX,
+					"a rebuild was cut short");
 	for (uint32_t at = span.out; at != span.in; at = il_index_ring_next_(at, length)) {
 		const size_t entry = il_index_ring_entry_(at, length);
 
@@ -42,20 +86,25 @@ uint32_t il_index_ring_rebuild(struct il_index_ring *ring, uint32_t *entries, si
 		il_index_ring_init(ring);
 		return 0;
 	}
+	index_ring_settle(ring, entries, length);
+	/* No entry from @in up to @at names a slot, so the next rebuild would drop them all. */
 	in = span.out;
 	for (uint32_t at = span.out; at != span.in; at = il_index_ring_next_(at, length)) {
-		const uint32_t index =
-			il_index_ring_load_(&entries[il_index_ring_entry_(at, length)]);
+		const size_t entry = il_index_ring_entry_(at, length);
+		const uint32_t index = il_index_ring_load_(&entries[entry]);
 
-		if (index >= nr_slots)
+		if (index >= nr_slots || index == IL_NO_INDEX)
 			continue;
 		if (keep && !keep(priv, index)) {
+			il_index_ring_store_(&entries[entry], IL_NO_INDEX);
 			given_up++;
 			continue;
 		}
-		il_index_ring_store_(&entries[il_index_ring_entry_(in, length)], index);
+		if (in != at)
+			index_ring_move(ring, entries, entry, il_index_ring_entry_(in, length));
 		in = il_index_ring_next_(in, length);
 	}
+	index_ring_settle(ring, entries, length);
 	il_index_ring_store_(&ring->in, in);
 	return given_up;
 }

@@ -31,12 +31,26 @@ int il_static_list_index_(const void *list, size_t capacity, size_t position)
 	return id < 0 ? id : id - 1;
 }
 
+int il_static_list_before_(const void *list, size_t capacity, size_t position)
+{
+	return static_list_before(il_static_list_open_(list, capacity), position);
+}
+
+static int static_list_link(struct il_static_list_view_ view, uint32_t prev)
+{
+	const int index = il_static_list_take_(view, prev);
+
+	if (index >= 0)
+		il_static_list_publish_(view, prev, (uint32_t)index);
+	return index;
+}
+
 int il_static_list_insert_(void *list, size_t capacity, size_t position)
 {
 	const struct il_static_list_view_ view = il_static_list_open_(list, capacity);
 	const int prev = static_list_before(view, position);
 
-	return prev < 0 ? prev : il_static_list_link_(view, (uint32_t)prev);
+	return prev < 0 ? prev : static_list_link(view, (uint32_t)prev);
 }
 
 int il_static_list_remove_(void *list, size_t capacity, size_t position)
@@ -117,17 +131,23 @@ static int static_list_cursor_prev(struct il_static_list_view_ view,
 	return (int)walk.at;
 }
 
+int il_static_list_cursor_before_(const void *list, size_t capacity,
+				  const struct il_static_list_cursor *cursor)
+{
+	return static_list_cursor_prev(il_static_list_open_(list, capacity), cursor);
+}
+
 int il_static_list_cursor_insert_(void *list, size_t capacity, struct il_static_list_cursor *cursor)
 {
 	const struct il_static_list_view_ view = il_static_list_open_(list, capacity);
 	int prev, index;
 
 	if (!cursor->at_)
-		return il_static_list_link_(view, view.head->last);
+		return static_list_link(view, view.head->last);
 	prev = static_list_cursor_prev(view, cursor);
 	if (prev < 0)
 		return prev;
-	index = il_static_list_link_(view, (uint32_t)prev);
+	index = static_list_link(view, (uint32_t)prev);
 	if (index >= 0)
 		cursor->prev_ = (uint32_t)index + 1;
 	return index;

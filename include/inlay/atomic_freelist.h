@@ -79,8 +79,8 @@ struct il_atomic_freelist {
 static inline void il_atomic_freelist_init(struct il_atomic_freelist *fl, uint32_t capacity)
 {
 	fl->top = 0;
-	fl->capacity = capacity;
-	fl->mark = 0;
+	il_index_commit_(&fl->mark, 0);
+	il_index_commit_(&fl->capacity, capacity);
 }
 
 /**
@@ -182,6 +182,7 @@ static inline uint32_t il_atomic_freelist_alloc_(struct il_atomic_freelist *fl, 
 	}
 	/* Release: whoever reads this zero under an old top then sees that the top has moved. */
 	__atomic_store_n(il_freelist_link_at_(slots, stride, offset, index), 0, __ATOMIC_RELEASE);
+	il_index_barrier_();
 	return index;
 }
 
@@ -328,8 +329,7 @@ IL_API_ uint32_t il_atomic_freelist_rebuild_(struct il_atomic_freelist *fl, void
  * @keep: An il_freelist_keep_fn to ask about each slot in use, or NULL to keep them all.
  * @priv: Passed to @keep.
  *
- * Follows the rules of il_freelist_rebuild(). A slot whose alloc or free was cut short is either
- * freed or offered to @keep.
+ * Follows the rules of il_freelist_rebuild(), also after a kill.
  *
  * Return: The number of slots that @keep gave up.
  */

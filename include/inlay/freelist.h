@@ -11,7 +11,7 @@
  *
  * The loops, il_freelist_next_used(), check and rebuild are O(n) in the slots ever handed out. All
  * else is O(1), and nothing allocates. Any number of threads may read at once. One that changes
- * the free list needs it to itself.
+ * the free list needs it to itself. If it is killed in any call, il_freelist_rebuild() recovers.
  */
 #ifndef IL_FREELIST_H_
 #define IL_FREELIST_H_
@@ -71,6 +71,27 @@ static inline int il_index_report_(struct il_index_report *report, enum il_index
 	return fault == IL_INDEX_OK ? 0 : -EINVAL;
 }
 
+/* A link may overlay an object of any type. */
+typedef uint32_t IL_MAY_ALIAS_ il_freelist_link_;
+
+/* Keeps the compiler from moving a store across this point. It costs no instruction. */
+static IL_INLINE_ void il_index_barrier_(void)
+{
+	__asm__ __volatile__("" : : : "memory");
+}
+
+/*
+ * Writes a word that recovery relies on: whole, after every store before it and before every store
+ * after it, the caller's included. The processor needs no fence, since a killed process stops
+ * between two instructions and loses none of the stores that it made.
+ */
+static IL_INLINE_ void il_index_commit_(il_freelist_link_ *word, uint32_t value)
+{
+	il_index_barrier_();
+	*(volatile il_freelist_link_ *)word = value;
+	il_index_barrier_();
+}
+
 /**
  * struct il_freelist_node - The link to embed in each slot. It needs no initialising.
  * @next: Zero while the slot is in use: keep it so when you write the slot. In a freed slot, one
@@ -125,10 +146,11 @@ typedef bool (*il_freelist_keep_fn)(void *priv, uint32_t index);
  */
 static inline void il_freelist_init(struct il_freelist *fl, uint32_t capacity)
 {
-	fl->capacity = capacity;
-	fl->mark = 0;
-	fl->first = 0;
-	fl->chained = 0;
+	/* In this order a sound head never contradicts itself, so a rebuild trusts its mark. */
+	il_index_commit_(&fl->first, 0);
+	il_index_commit_(&fl->chained, 0);
+	il_index_commit_(&fl->mark, 0);
+	il_index_commit_(&fl->capacity, capacity);
 }
 
 /**
@@ -142,7 +164,7 @@ static inline int il_freelist_grow(struct il_freelist *fl, uint32_t capacity)
 {
 	if (capacity < fl->capacity)
 		return -EINVAL;
-	fl->capacity = capacity;
+	il_index_commit_(&fl->capacity, capacity);
 	return 0;
 }
 
@@ -170,10 +192,8 @@ static inline uint32_t il_freelist_count(const struct il_freelist *fl)
 
 /*
  * The untyped layer. Slot i starts i * @stride bytes into @slots, and its link @offset bytes
- * further on. The link may overlay an object of any type.
+ * further on.
  */
-typedef uint32_t IL_MAY_ALIAS_ il_freelist_link_;
-
 static inline il_freelist_link_ *il_freelist_link_at_(const void *slots, size_t stride,
 						      size_t offset, uint32_t index)
 {
@@ -190,7 +210,7 @@ static inline uint32_t il_freelist_limit_(const struct il_freelist *fl)
 static inline void il_freelist_push_(struct il_freelist *fl, il_freelist_link_ *link,
 				     uint32_t index)
 {
-	*link = fl->first ? fl->first : index + 1;
+	il_index_commit_(link, fl->first ? fl->first : index + 1);
 	fl->first = index + 1;
 	fl->chained++;
 }
@@ -205,8 +225,8 @@ static inline uint32_t il_freelist_alloc_(struct il_freelist *fl, void *slots, s
 	if (!first) {
 		if (mark >= fl->capacity)
 			return IL_NO_INDEX;
-		*il_freelist_link_at_(slots, stride, offset, mark) = 0;
 		fl->mark = mark + 1;
+		il_index_commit_(il_freelist_link_at_(slots, stride, offset, mark), 0);
 		return mark;
 	}
 	if (il_unlikely_(first > limit || !fl->chained))
@@ -218,7 +238,7 @@ static inline uint32_t il_freelist_alloc_(struct il_freelist *fl, void *slots, s
 		return IL_NO_INDEX;
 	fl->first = next == first ? 0 : next;
 	fl->chained--;
-	*link = 0;
+	il_index_commit_(link, 0);
 	return first - 1;
 }
 
@@ -337,6 +357,9 @@ IL_API_ uint32_t il_freelist_rebuild_(struct il_freelist *fl, void *slots, size_
  * A slot below the high-water mark is in use if its link is zero. All others are free, and will be
  * handed out in ascending order. If the head is all-zero or contradicts itself, the mark is unknown
  * and every link of the array is read.
+ *
+ * After a kill in any call, this one included, a slot whose alloc or free was cut short is either
+ * freed or offered to @keep. No other slot changes sides unless @keep gave it up.
  *
  * Return: The number of slots that @keep gave up.
  */

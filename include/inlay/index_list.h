@@ -18,7 +18,8 @@
  * such a node acts on the right one, and both stay sound.
  *
  * Calls are O(1) unless they say otherwise, and none allocates. Any number of threads may read at
- * once. One that changes a list needs it to itself.
+ * once. One that changes a list needs it to itself. If it is killed in any call,
+ * il_index_list_recover() mends the lists and finds the slots that fell off them.
  */
 #ifndef IL_INDEX_LIST_H_
 #define IL_INDEX_LIST_H_
@@ -75,8 +76,8 @@ typedef int (*il_index_list_cmp_fn)(void *priv, uint32_t a, uint32_t b);
  */
 static inline void il_index_list_init(struct il_index_list *list)
 {
-	list->first = 0;
-	list->last = 0;
+	il_index_commit_(&list->first, 0);
+	il_index_commit_(&list->last, 0);
 }
 
 /**
@@ -85,8 +86,8 @@ static inline void il_index_list_init(struct il_index_list *list)
  */
 static inline void il_index_list_node_init(struct il_index_list_node *node)
 {
-	node->next = 0;
-	node->prev = 0;
+	il_index_commit_(&node->next, 0);
+	il_index_commit_(&node->prev, 0);
 }
 
 /**
@@ -275,19 +276,26 @@ static inline int il_index_list_vacant_(struct il_index_list_array_ array, uint3
 	return il_index_list_linked_(array, index) ? -EEXIST : 0;
 }
 
-/* Makes two verified slots neighbours. IL_NO_INDEX stands for the head. */
+/*
+ * Makes two verified slots neighbours. IL_NO_INDEX stands for the head.
+ *
+ * Recovery believes the forward links alone. So order the joins such that, after each, every head
+ * leads forward through all of its slots that are not being moved, and through no other list's.
+ */
 static inline void il_index_list_join_(struct il_index_list *list,
 				       struct il_index_list_array_ array, uint32_t prev,
 				       uint32_t next)
 {
 	if (prev == IL_NO_INDEX)
-		list->first = next + 1;
+		il_index_commit_(&list->first, next + 1);
 	else
-		il_index_list_node_(array, prev)->next = (next == IL_NO_INDEX ? prev : next) + 1;
+		il_index_commit_(&il_index_list_node_(array, prev)->next,
+				 (next == IL_NO_INDEX ? prev : next) + 1);
 	if (next == IL_NO_INDEX)
-		list->last = prev + 1;
+		il_index_commit_(&list->last, prev + 1);
 	else
-		il_index_list_node_(array, next)->prev = (prev == IL_NO_INDEX ? next : prev) + 1;
+		il_index_commit_(&il_index_list_node_(array, next)->prev,
+				 (prev == IL_NO_INDEX ? next : prev) + 1);
 }
 
 /* Puts a run of slots at one end. */
@@ -298,8 +306,8 @@ static inline void il_index_list_link_(struct il_index_list *list,
 	const uint32_t prev = tail ? list->last - 1 : IL_NO_INDEX;
 	const uint32_t next = tail ? IL_NO_INDEX : list->first - 1;
 
-	il_index_list_join_(list, array, prev, first);
 	il_index_list_join_(list, array, last, next);
+	il_index_list_join_(list, array, prev, first);
 }
 
 /* Closes the list round a run of slots, whose outer links are then stale. */
@@ -424,6 +432,9 @@ IL_API_ int il_index_list_check_(const struct il_index_list *list,
 				 struct il_index_list_array_ array, struct il_index_report *report);
 IL_API_ uint32_t il_index_list_rebuild_(struct il_index_list *list,
 					struct il_index_list_array_ array);
+IL_API_ uint32_t il_index_list_recover_(struct il_index_list *const *lists, size_t nr_lists,
+					struct il_index_list_array_ array,
+					struct il_index_list *strays);
 
 /**
  * il_index_list_linked() - Test whether a slot is on a list.
@@ -921,12 +932,35 @@ IL_API_ uint32_t il_index_list_rebuild_(struct il_index_list *list,
  *
  * Keeps what can be reached from the front and, if that chain is broken, joins to it what can be
  * reached from the back. Slots in between keep their stale links, and need
- * il_index_list_node_init() before they are added again.
+ * il_index_list_node_init() before they are added again. After a kill, use il_index_list_recover().
  *
  * Return: The number of slots now on the list.
  */
 #define il_index_list_rebuild(list, slots, member, length) \
 	il_index_list_rebuild_(list, IL_INDEX_LIST_WRITE_(slots, member, length))
+
+/**
+ * il_index_list_recover() - Mend all the lists of an array after a process was killed in a call.
+ * @lists: An array of pointers to the heads. It must name every list that links through @member,
+ *         or the slots of the one left out are taken for strays.
+ * @nr_lists: The number of pointers.
+ * @slots: The array.
+ * @member: The node's name in a slot.
+ * @length: The number of slots in the array. The nodes of unused ones must be zero.
+ * @strays: The list that takes, at its back, each slot that is linked but on no list. It is mended
+ *          too, and may be one of @lists. Store it with them, so that it outlives another kill.
+ *
+ * A slot that the killed call was adding, deleting or moving ends up where it was, where it was
+ * going, or on @strays. A run of such slots stays together and in order. All other slots keep their
+ * lists and their order. If this call is killed, call it again before any other.
+ *
+ * O(@length + @nr_lists). Whatever the bytes, it leaves every list sound and every linked slot on
+ * exactly one of them.
+ *
+ * Return: The number of slots that it put on @strays.
+ */
+#define il_index_list_recover(lists, nr_lists, slots, member, length, strays) \
+	il_index_list_recover_(lists, nr_lists, IL_INDEX_LIST_WRITE_(slots, member, length), strays)
 
 /**
  * DOC: Loops

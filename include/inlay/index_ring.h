@@ -11,7 +11,8 @@
  * Check and rebuild are O(n) in the entries queued. All else is O(1) and wait-free, and nothing
  * allocates. One thread may push while one other pops or peeks, and either may check. Init and
  * rebuild need the ring to themselves. What was written before a push is visible after its pop.
- * Each takes effect in one store, so a peer that dies in mid-call leaves the ring sound.
+ * Each takes effect in one store, so a peer that dies in mid-call leaves the ring sound. A
+ * rebuild that is killed is finished by the next.
  */
 #ifndef IL_INDEX_RING_H_
 #define IL_INDEX_RING_H_
@@ -28,7 +29,7 @@ IL_BEGIN_DECLS_
 /**
  * struct il_index_ring - The head of a ring. Align it to 64 to give each side its own cache line.
  * @in: The position of the next push. Only the producer writes it.
- * @in_pad_: Unused.
+ * @in_pad_: Zero, except that an unfinished rebuild notes here which entry it is moving.
  * @out: The position of the next pop. Only the consumer writes it.
  * @out_pad_: Unused.
  *
@@ -70,6 +71,7 @@ static inline void il_index_ring_store_(uint32_t *word, uint32_t value)
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	*(volatile uint32_t *)word = value;
 #endif
+	il_index_barrier_();
 }
 
 /* A copy of the positions that no peer can change. */
@@ -126,13 +128,15 @@ static inline int il_index_ring_oldest_(const struct il_index_ring *ring, const 
  */
 static inline void il_index_ring_init(struct il_index_ring *ring)
 {
+	/* No ring has this position, so a kill cannot leave a head that revives old entries. */
+	il_index_commit_(&ring->out, IL_U32_MAX_);
 	/* One word at a time, or the compiler would call a memset() that bare metal may lack. */
 	for (size_t i = 0; i < sizeof(ring->in_pad_) / sizeof(ring->in_pad_[0]); i++) {
 		il_index_ring_store_(&ring->in_pad_[i], 0);
 		il_index_ring_store_(&ring->out_pad_[i], 0);
 	}
-	ring->in = 0;
-	ring->out = 0;
+	il_index_commit_(&ring->in, 0);
+	il_index_commit_(&ring->out, 0);
 }
 
 /**
@@ -259,6 +263,9 @@ IL_API_ int il_index_ring_check(const struct il_index_ring *ring, const uint32_t
  *
  * Entries not below @nr_slots are dropped unasked, and those kept stay in order. A damaged head no
  * longer tells which entries are queued, so the ring is emptied.
+ *
+ * If it is killed, call it again before any other call: no index is then lost, doubled or out of
+ * order. @keep is asked anew about those that are still queued.
  *
  * Return: The number of indices that @keep gave up.
  */

@@ -7,11 +7,11 @@
  * Whatever the bytes hold, no call leaves the struct or loops for ever.
  *
  * Push at either end, pop at the front, length, clear, and insert and remove at a cursor are O(1).
- * A call that takes a position is O(position). Find, check and pop at the back are O(n), but a
- * check that names a lost node is O(n log n).
+ * A call that takes a position is O(position). Find, check, recover and pop at the back are O(n),
+ * but a check that names a lost node is O(n log n).
  *
  * Any number of threads may read at once, each with its own cursors. One that changes the list
- * needs it to itself.
+ * needs it to itself. If it is killed in any call, il_static_list_recover() mends the list.
  */
 #ifndef IL_STATIC_LIST_H_
 #define IL_STATIC_LIST_H_
@@ -48,6 +48,8 @@ struct il_static_list_cursor {
  *
  * A node is on the list or on the free chain, and one link serves both, in the free list's
  * encoding. Its stamp says which: zero when free, or else the number of the insertion that took it.
+ * Recovery believes the chain from the head's first node alone, so each call changes that chain
+ * with one il_index_commit_().
  */
 struct il_static_list_node_ {
 	struct il_freelist_node link;
@@ -104,14 +106,14 @@ static inline int il_static_list_after_(struct il_static_list_view_ view, uint32
 /* Keeps the stamp, so that no old cursor mistakes a new element for its own. */
 static inline void il_static_list_clear_(struct il_static_list_view_ view)
 {
+	il_index_commit_(&view.head->first, 0);
 	il_freelist_init(&view.head->free, 0);
-	view.head->first = 0;
 	view.head->last = 0;
 	view.head->reserved = 0;
 }
 
-/* Links a new node after @prev, or first if that is 0. Returns its index, or an error. */
-static inline int il_static_list_link_(struct il_static_list_view_ view, uint32_t prev)
+/* Readies a free node to follow @prev, which is 0 for the head. Returns its index, or an error. */
+static inline int il_static_list_take_(struct il_static_list_view_ view, uint32_t prev)
 {
 	struct il_static_list_head_ *head = view.head;
 	struct il_freelist fl = head->free;
@@ -127,17 +129,23 @@ static inline int il_static_list_link_(struct il_static_list_view_ view, uint32_
 	index = il_freelist_alloc(&fl, view.nodes, link);
 	if (index == IL_NO_INDEX)
 		return il_freelist_count(&fl) == view.capacity ? -ENOSPC : -EINVAL;
-	head->free = fl;
+	il_index_commit_(&head->free.capacity, fl.capacity);
+	il_index_commit_(&head->free.mark, fl.mark);
+	head->free.first = fl.first;
+	head->free.chained = fl.chained;
 	head->stamp = head->stamp == IL_U32_MAX_ ? 1 : head->stamp + 1;
 	view.nodes[index].stamp = head->stamp;
 	view.nodes[index].link.next = next ? (uint32_t)next : index + 1;
-	if (prev)
-		view.nodes[prev - 1].link.next = index + 1;
-	else
-		head->first = index + 1;
-	if (!next)
-		head->last = index + 1;
 	return (int)index;
+}
+
+/* Puts on the list the node that il_static_list_take_() readied for @prev. */
+static inline void il_static_list_publish_(struct il_static_list_view_ view, uint32_t prev,
+					   uint32_t index)
+{
+	il_index_commit_(prev ? &view.nodes[prev - 1].link.next : &view.head->first, index + 1);
+	if (view.nodes[index].link.next == index + 1)
+		view.head->last = index + 1;
 }
 
 /* Frees the node after @prev, which is live or 0. Returns its index, or an error. */
@@ -152,9 +160,9 @@ static inline int il_static_list_unlink_(struct il_static_list_view_ view, uint3
 	if (il_unlikely_(next < 0))
 		return next;
 	if (prev)
-		view.nodes[prev - 1].link.next = next ? (uint32_t)next : prev;
+		il_index_commit_(&view.nodes[prev - 1].link.next, next ? (uint32_t)next : prev);
 	else
-		view.head->first = (uint32_t)next;
+		il_index_commit_(&view.head->first, (uint32_t)next);
 	if (!next)
 		view.head->last = prev;
 	view.nodes[id - 1].stamp = 0;
@@ -176,14 +184,22 @@ static inline int il_static_list_current_(struct il_static_list_view_ view,
 
 /* These return the index of the value concerned, or an error. */
 IL_API_ int il_static_list_index_(const void *list, size_t capacity, size_t position);
-IL_API_ int il_static_list_insert_(void *list, size_t capacity, size_t position);
 IL_API_ int il_static_list_remove_(void *list, size_t capacity, size_t position);
-IL_API_ int il_static_list_cursor_insert_(void *list, size_t capacity,
-					  struct il_static_list_cursor *cursor);
 IL_API_ int il_static_list_cursor_remove_(void *list, size_t capacity,
 					  struct il_static_list_cursor *cursor);
 
+/* These return the id of the node before a place, which is 0 for the head, or an error. */
+IL_API_ int il_static_list_before_(const void *list, size_t capacity, size_t position);
+IL_API_ int il_static_list_cursor_before_(const void *list, size_t capacity,
+					  const struct il_static_list_cursor *cursor);
+
+/* For binaries built with the 1.0 headers, which write a value once its node is on the list. */
+IL_API_ int il_static_list_insert_(void *list, size_t capacity, size_t position);
+IL_API_ int il_static_list_cursor_insert_(void *list, size_t capacity,
+					  struct il_static_list_cursor *cursor);
+
 /* These return 0, or an error. */
+IL_API_ int il_static_list_recover_(void *list, size_t capacity);
 IL_API_ int il_static_list_cursor_init_(const void *list, size_t capacity,
 					struct il_static_list_cursor *cursor, size_t position,
 					size_t step);
@@ -240,62 +256,84 @@ static inline void *il_static_list_step_value_(struct il_static_list_walk_ *walk
  */
 #define il_static_list_for_each(pos, list) IL_STATIC_LIST_LOOP_(IL_UNIQUE_(il_walk), pos, list)
 
-#define IL_STATIC_LIST_BASICS_(name)                                                  \
-	IL_STATIC_LIST_FN_ void name##_init(struct name *il_self)                     \
-	{                                                                             \
-		__builtin_memset((void *)&il_self->head_, 0, sizeof(il_self->head_)); \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ void name##_clear(struct name *il_self)                    \
-	{                                                                             \
-		il_static_list_clear_(IL_STATIC_LIST_VIEW_(il_self));                 \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ size_t name##_capacity(const struct name *il_self)         \
-	{                                                                             \
-		(void)il_self;                                                        \
-		return IL_STATIC_LIST_CAPACITY_(il_self);                             \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ size_t name##_length(const struct name *il_self)           \
-	{                                                                             \
-		return il_static_list_length_(IL_STATIC_LIST_VIEW_(il_self));         \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ bool name##_empty(const struct name *il_self)              \
-	{                                                                             \
-		return !name##_length(il_self);                                       \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ bool name##_full(const struct name *il_self)               \
-	{                                                                             \
-		return name##_length(il_self) == name##_capacity(il_self);            \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ int name##_check(const struct name *il_self,               \
-					    struct il_index_report *il_report)        \
-	{                                                                             \
-		return il_static_list_check_(IL_STATIC_LIST_(il_self), il_report);    \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ int name##_store_(struct name *il_self, int il_index,      \
-					     const name##_value_ *il_value)           \
-	{                                                                             \
-		if (il_index < 0)                                                     \
-			return il_index;                                              \
-		il_self->values_[il_index] = *il_value;                               \
-		return 0;                                                             \
-	}                                                                             \
-	IL_STATIC_LIST_FN_ int name##_load_(const struct name *il_self, int il_index, \
-					    name##_value_ *il_out)                    \
-	{                                                                             \
-		if (il_index < 0)                                                     \
-			return il_index;                                              \
-		if (il_out)                                                           \
-			*il_out = il_self->values_[il_index];                         \
-		return 0;                                                             \
+/**
+ * il_static_list_recover() - Mend a static list after a process was killed in a call.
+ * @list: A pointer to a list of any type that IL_STATIC_LIST_DEFINE() made.
+ *
+ * The killed call has then either happened or not, but a value that was being overwritten in place
+ * may be part old and part new. Cursors stay on their elements. If this call is killed, call it
+ * again before any other. O(n) in the nodes ever used.
+ *
+ * Return: 0, or -EINVAL with nothing changed if the list has damage that no kill leaves: another
+ * capacity, or a chain of elements that is broken.
+ */
+#define il_static_list_recover(list) il_static_list_recover_(IL_STATIC_LIST_(list))
+
+#define IL_STATIC_LIST_BASICS_(name)                                                               \
+	IL_STATIC_LIST_FN_ void name##_init(struct name *il_self)                                  \
+	{                                                                                          \
+		il_static_list_clear_(IL_STATIC_LIST_VIEW_(il_self));                              \
+		il_self->head_.stamp = 0;                                                          \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ void name##_clear(struct name *il_self)                                 \
+	{                                                                                          \
+		il_static_list_clear_(IL_STATIC_LIST_VIEW_(il_self));                              \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ size_t name##_capacity(const struct name *il_self)                      \
+	{                                                                                          \
+		(void)il_self;                                                                     \
+		return IL_STATIC_LIST_CAPACITY_(il_self);                                          \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ size_t name##_length(const struct name *il_self)                        \
+	{                                                                                          \
+		return il_static_list_length_(IL_STATIC_LIST_VIEW_(il_self));                      \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ bool name##_empty(const struct name *il_self)                           \
+	{                                                                                          \
+		return !name##_length(il_self);                                                    \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ bool name##_full(const struct name *il_self)                            \
+	{                                                                                          \
+		return name##_length(il_self) == name##_capacity(il_self);                         \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ int name##_check(const struct name *il_self,                            \
+					    struct il_index_report *il_report)                     \
+	{                                                                                          \
+		return il_static_list_check_(IL_STATIC_LIST_(il_self), il_report);                 \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ int name##_link_(struct name *il_self, uint32_t il_prev,                \
+					    const name##_value_ *il_value,                         \
+					    struct il_static_list_cursor *il_cursor)               \
+	{                                                                                          \
+		const int il_index = il_static_list_take_(IL_STATIC_LIST_VIEW_(il_self), il_prev); \
+                                                                                                   \
+		if (il_index < 0)                                                                  \
+			return il_index;                                                           \
+		il_self->values_[il_index] = *il_value;                                            \
+		il_static_list_publish_(IL_STATIC_LIST_VIEW_(il_self), il_prev,                    \
+					(uint32_t)il_index);                                       \
+		if (il_cursor)                                                                     \
+			il_cursor->prev_ = (uint32_t)il_index + 1;                                 \
+		return 0;                                                                          \
+	}                                                                                          \
+	IL_STATIC_LIST_FN_ int name##_load_(const struct name *il_self, int il_index,              \
+					    name##_value_ *il_out)                                 \
+	{                                                                                          \
+		if (il_index < 0)                                                                  \
+			return il_index;                                                           \
+		if (il_out)                                                                        \
+			*il_out = il_self->values_[il_index];                                      \
+		return 0;                                                                          \
 	}
 
 #define IL_STATIC_LIST_POSITIONS_(name)                                                            \
 	IL_STATIC_LIST_FN_ int name##_insert(struct name *il_self, size_t il_position,             \
 					     name##_value_ il_value)                               \
 	{                                                                                          \
-		return name##_store_(                                                              \
-			il_self, il_static_list_insert_(IL_STATIC_LIST_(il_self), il_position),    \
-			&il_value);                                                                \
+		const int il_prev = il_static_list_before_(IL_STATIC_LIST_(il_self), il_position); \
+                                                                                                   \
+		return il_prev < 0 ? il_prev :                                                     \
+				     name##_link_(il_self, (uint32_t)il_prev, &il_value, NULL);    \
 	}                                                                                          \
 	IL_STATIC_LIST_FN_ int name##_remove(struct name *il_self, size_t il_position,             \
 					     name##_value_ *il_out)                                \
@@ -314,22 +352,20 @@ static inline void *il_static_list_step_value_(struct il_static_list_walk_ *walk
 	IL_STATIC_LIST_FN_ int name##_set(struct name *il_self, size_t il_position,                \
 					  name##_value_ il_value)                                  \
 	{                                                                                          \
-		return name##_store_(il_self,                                                      \
-				     il_static_list_index_(IL_STATIC_LIST_(il_self), il_position), \
-				     &il_value);                                                   \
+		const int il_index = il_static_list_index_(IL_STATIC_LIST_(il_self), il_position); \
+                                                                                                   \
+		if (il_index < 0)                                                                  \
+			return il_index;                                                           \
+		il_self->values_[il_index] = il_value;                                             \
+		return 0;                                                                          \
 	}                                                                                          \
 	IL_STATIC_LIST_FN_ int name##_push_front(struct name *il_self, name##_value_ il_value)     \
 	{                                                                                          \
-		return name##_store_(il_self,                                                      \
-				     il_static_list_link_(IL_STATIC_LIST_VIEW_(il_self), 0),       \
-				     &il_value);                                                   \
+		return name##_link_(il_self, 0, &il_value, NULL);                                  \
 	}                                                                                          \
 	IL_STATIC_LIST_FN_ int name##_push_back(struct name *il_self, name##_value_ il_value)      \
 	{                                                                                          \
-		return name##_store_(                                                              \
-			il_self,                                                                   \
-			il_static_list_link_(IL_STATIC_LIST_VIEW_(il_self), il_self->head_.last),  \
-			&il_value);                                                                \
+		return name##_link_(il_self, il_self->head_.last, &il_value, NULL);                \
 	}                                                                                          \
 	IL_STATIC_LIST_FN_ int name##_pop_front(struct name *il_self, name##_value_ *il_out)       \
 	{                                                                                          \
@@ -393,10 +429,15 @@ static inline void *il_static_list_step_value_(struct il_static_list_walk_ *walk
 						    struct il_static_list_cursor *il_cursor,     \
 						    name##_value_ il_value)                      \
 	{                                                                                        \
-		return name##_store_(                                                            \
-			il_self,                                                                 \
-			il_static_list_cursor_insert_(IL_STATIC_LIST_(il_self), il_cursor),      \
-			&il_value);                                                              \
+		if (!il_cursor->at_)                                                             \
+			return name##_push_back(il_self, il_value);                              \
+                                                                                                 \
+		const int il_prev =                                                              \
+			il_static_list_cursor_before_(IL_STATIC_LIST_(il_self), il_cursor);      \
+                                                                                                 \
+		return il_prev < 0 ?                                                             \
+			       il_prev :                                                         \
+			       name##_link_(il_self, (uint32_t)il_prev, &il_value, il_cursor);   \
 	}                                                                                        \
 	IL_STATIC_LIST_FN_ int name##_cursor_remove(struct name *il_self,                        \
 						    struct il_static_list_cursor *il_cursor,     \

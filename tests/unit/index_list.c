@@ -237,6 +237,49 @@ Test(index_list, check_names_the_fault_and_rebuild_keeps_both_ends)
 	}
 }
 
+Test(index_list, recover_puts_every_linked_slot_on_one_sound_list_whatever_the_bytes)
+{
+	uint64_t seed = test_seed();
+
+	for (int round = 0; round < 2000; round++) {
+		struct il_index_list heads[3] = { { 0 } };
+		struct il_index_list *const lists[] = { &heads[0], &heads[1], &heads[0] };
+		struct slot slots[N] = { { 0 } };
+		int unplaced[N];
+		uint32_t i;
+
+		fill(&heads[0], slots, "3051");
+		fill(&heads[1], slots, "8624");
+		for (int n = round % 8; n; n--) {
+			struct il_index_list_node *node = &slots[test_below(&seed, N)].link;
+			uint32_t *const words[] = { &node->next, &node->prev, &heads[n % 3].first,
+						    &heads[n % 3].last };
+
+			*words[test_below(&seed, 4)] = (uint32_t)test_below(&seed, N + 3) - 1;
+		}
+		for (i = 0; i < N; i++)
+			unplaced[i] = il_index_list_linked(slots, link, N, i);
+
+		const uint32_t found = il_index_list_recover(lists, 3, slots, link, N, &heads[2]);
+
+		for (int list = 0; list < 3; list++) {
+			require(!il_index_list_check(&heads[list], slots, link, N, NULL));
+			il_index_list_for_each(i, &heads[list], slots, link, N)
+				unplaced[i]--;
+		}
+		for (i = 0; i < N; i++)
+			require(!unplaced[i], "round %d, slot %u", round, i);
+		require(!il_index_list_recover(lists, 2, slots, link, N, &heads[2]));
+		if (round % 8)
+			continue;
+		require(!found);
+		check_reads_as(&heads[0], slots, "3051");
+		/* A list that is left out is taken for strays. */
+		require(il_index_list_recover(lists, 1, slots, link, N, &heads[0]) == 4);
+		check_reads_as(&heads[0], slots, "30518624");
+	}
+}
+
 /* Runs the four loops with one suffix, each from slot 1. */
 #define CHECK_LOOPS(suffix, order)                                                              \
 	do {                                                                                    \

@@ -237,7 +237,7 @@ Test(static_list, check_names_each_kind_of_damage)
 	}
 }
 
-Test(static_list, damaged_bytes_never_lead_a_call_astray)
+Test(static_list, damaged_bytes_lead_no_call_astray_and_recover_mends_or_refuses_them)
 {
 	struct subject *list = malloc(sizeof(*list));
 	uint64_t seed = test_seed();
@@ -255,6 +255,14 @@ Test(static_list, damaged_bytes_never_lead_a_call_astray)
 		}
 		for (size_t i = 0; i < sizeof(calls); i++)
 			calls[i] = (uint8_t)test_random(&seed);
+
+		struct subject mended = *list;
+
+		if (il_static_list_recover(&mended))
+			require(subject_check(list, NULL) &&
+				!memcmp(&mended, list, sizeof(mended)));
+		else
+			require(!subject_check(&mended, NULL), "round %d", round);
 
 		const char *broken = subject_run(list, calls, sizeof(calls));
 

@@ -95,6 +95,21 @@ COST(index_list_move_splice_rebuild_and_delete, LINEAR)
 		require(!il_index_list_del(&list, slots, link, n, i));
 }
 
+/* Half of the slots have a list each, and the rest are one run that has fallen off its list. */
+COST(index_list_recover_many_lists_and_a_long_run, LINEAR)
+{
+	struct il_index_list *const heads = cost_array(struct il_index_list, n / 2), strays;
+	struct il_index_list **const lists = cost_array(struct il_index_list *, n / 2);
+	struct slot *const slots = link_at_random(&strays, n);
+
+	for_each_index(i, n / 2) {
+		lists[i] = &heads[i];
+		require(!il_index_list_move(lists[i], &strays, slots, link, n, i));
+	}
+	il_index_list_init(&strays);
+	require(il_index_list_recover(lists, n / 2, slots, link, n, &strays) == n - n / 2);
+}
+
 /* Each of these costs the slots that it moves, and not the list's or the array's length. */
 COST(index_list_cut_rotate_and_move_short_runs, LINEAR)
 {
@@ -156,14 +171,14 @@ static struct numbers *count_up(uint32_t n)
 	return list;
 }
 
-COST(static_list_queue_check_and_clear, LINEAR)
+COST(static_list_queue_recover_check_and_clear, LINEAR)
 {
 	struct numbers *const list = count_up(n);
 	uint32_t value;
 
 	for_each_index(i, n)
 		require(!numbers_pop_front(list, &value) && !numbers_push_back(list, value));
-	require(!numbers_check(list, NULL));
+	require(!il_static_list_recover(list) && !numbers_check(list, NULL));
 	for_each_index(i, n) {
 		numbers_clear(list);
 		require(!numbers_push_front(list, i) && numbers_length(list) == 1);
