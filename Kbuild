@@ -52,9 +52,10 @@ inlay-hosted-objs += $(addprefix lib/slab/report/, \
 
 # libinlay-world, less its SQLite store: the Makefile adds one of the other two.
 inlay-world-objs := $(addprefix lib/world/, \
-	atlas.o block.o box.o budget.o chunk.o commit.o end.o error.o format.o item.o position.o \
-	region.o store.o type.o unpack.o world.o)
-inlay-world-sqlite-objs := lib/world/sqlite.o
+	atlas.o attach.o audit.o backup.o block.o box.o budget.o chunk.o commit.o end.o error.o \
+	format.o header.o ids.o index.o item.o lease.o ledger.o position.o rebuild.o region.o \
+	snapshot.o store.o type.o unpack.o verify.o world.o)
+inlay-world-sqlite-objs := lib/world/sqlite.o lib/world/sqlite_open.o
 inlay-world-no-sqlite-objs := lib/world/no_sqlite.o
 
 # The module of `make kmod`. A driver that includes this file gets only the lists above.

@@ -8,8 +8,10 @@
  * Operation                     Cost
  * begin, end                    O(chunks of the box + records in it), whatever the world's size
  * find, create, delete, step    O(1), amortised
+ * locate by id                  O(records in the one chunk)
  * commit                        O(bytes of the chunks that changed)
- * create a world                O(chunks in its store), to check that none is missing
+ * create a world                O(chunks in its store), to check that they are of one save
+ * verify, backup                O(bytes of the world)
  *
  * Any thread may call on a world at any time, except to destroy it. A region belongs to one thread
  * at a time. Regions run in parallel if their boxes are disjoint, or if both only read.
@@ -17,7 +19,7 @@
  * A failure is NULL and errno, or a negative errno, and il_world_error() puts it in words. It loses
  * nothing. Beside those named at each call there are ENOMEM, the store's own errors, and:
  *
- * EBADMSG      the store is damaged or truncated
+ * EBADMSG      the store is damaged or truncated, or mixes two saves
  * EMEDIUMTYPE  the store holds something other than a world
  * ENOTSUP      the store, or a record in it, is of a version or type that this program cannot read
  */
@@ -82,10 +84,21 @@ struct il_world_box {
 };
 
 /**
+ * struct il_world_position - An exact position, as it is stored.
+ * @chunk: Which chunk.
+ * @offset: From that chunk's lowest corner: at least 0, and below the chunk size.
+ */
+struct il_world_position {
+	struct il_world_chunk chunk;
+	float offset[3];
+};
+
+/**
  * struct il_world_record - A record, while a region has it unpacked.
  * @id: Read only.
  * @data: Your struct. The pointer is read only.
  * @at: The position, from the region's origin. Write it to move the record, also out of the box.
+ *      A float is coarse far from the origin, so make a long move with il_region_place().
  * @size: The bytes at @data. Read only.
  * @type: An index into the world's types. Read only.
  * @placed: False for a record with no position; @at then means nothing. You may change it.
@@ -193,15 +206,22 @@ struct il_world_field {
  * DOC: Type flags
  *
  * IL_WORLD_TAIL_REFS says that a record's tail is an array of struct il_world_ref.
+ *
+ * IL_WORLD_INDEXED lets il_world_locate() find the type's records by id. If the store has records
+ * from before the type asked, il_world_create() reads all of its chunks to index them. Once that is
+ * saved, the store keeps the type indexed whether or not a program asks.
  */
 #define IL_WORLD_TAIL_REFS 0x1U
+#define IL_WORLD_INDEXED 0x2U
 
 /**
  * struct il_world_type - A type of record.
  * @size: Of your struct. A record may have a tail of further bytes after it.
  * @align: A power of two up to 4096, or 0 for enough for any standard type.
- * @flags: IL_WORLD_TAIL_REFS or 0.
- * @version: Stored with each record, up to 65535. Raise it whenever the packed form changes.
+ * @flags: Any of the type flags.
+ * @version: Stored with each record, up to 65535. Raise it whenever the packed form changes. If
+ *           @size, @refs or @fields, or their order, is not what it was when records of this
+ *           version were saved, the type's records are refused with ENOTSUP.
  * @refs: The offset of each struct il_world_ref. No two may overlap.
  * @nr_refs: How many.
  * @fields: If given, only these, the references' ids and the tail are stored, little-endian, and
@@ -212,6 +232,8 @@ struct il_world_field {
  *        The references hold only their ids meanwhile. Returns the length or a negative errno.
  * @unpack: Fills the zeroed @data, references' ids included, from what was stored at @version.
  *          Returns 0 or a negative errno. Without @pack it is called only for older versions.
+ * @new_tail: If given, is called before @unpack for a record of an older version, whose tail had
+ *            @tail bytes. Returns the length that the tail is to have now, or a negative errno.
  * @reserved_: Must be zero.
  *
  * The hooks get the @arg of the world's options, and run on any thread that has a region. Their
@@ -229,7 +251,9 @@ struct il_world_type {
 	ptrdiff_t (*pack)(const void *data, size_t size, void *out, size_t room, void *arg);
 	int (*unpack)(void *data, size_t size, const void *in, size_t bytes, unsigned version,
 		      void *arg);
-	uintptr_t reserved_[4];
+	ptrdiff_t (*new_tail)(size_t tail, const void *in, size_t bytes, unsigned version,
+			      void *arg);
+	uintptr_t reserved_[3];
 };
 
 /**
@@ -249,7 +273,8 @@ struct il_world_key {
  * @put: Sets the value of @key.
  * @del: Removes @key, if it is there.
  * @commit: Ends the transaction. After a crash, all of it or none of it has happened.
- * @rollback: Ends the transaction after @put, @del or @commit has failed.
+ * @rollback: Ends the transaction after @put, @del or @commit has failed, or when il_world_backup()
+ *            cannot finish its copy to this store.
  * @reserved_: Must be zero.
  *
  * Each returns 0 or a negative errno, and may explain that with il_world_fail(). A world makes one
@@ -270,6 +295,16 @@ struct il_world_store {
 };
 
 /**
+ * DOC: World flags
+ *
+ * IL_WORLD_REPAIR opens a store that has lost chunks, or whose ledger or index is damaged. It reads
+ * every chunk and rebuilds those two in memory, for the next commit or backup to save. A lost chunk
+ * becomes a damaged one, which il_world_verify() names. A store that mixes two saves is still
+ * refused.
+ */
+#define IL_WORLD_REPAIR 0x1U
+
+/**
  * struct il_world_options - How a world behaves. All-zero means the defaults.
  * @chunk_size: The side of a chunk, from 1e-6 to 1e9. 0 means what the store has, or else 16.
  * @store: Where chunks are saved. It must outlive the world. NULL keeps them in memory alone.
@@ -281,6 +316,7 @@ struct il_world_store {
  *         NULL for no position.
  * @deleted: Told at a region's end of each record that existed before it and is now gone.
  * @arg: Passed to these and to the types' hooks.
+ * @flags: IL_WORLD_REPAIR or 0.
  * @reserved_: Must be zero.
  *
  * @moved and @deleted run one at a time, in the order in which regions end, under the world's lock:
@@ -295,7 +331,8 @@ struct il_world_options {
 		      void *arg);
 	void (*deleted)(const struct il_world_record *record, void *arg);
 	void *arg;
-	uintptr_t reserved_[4];
+	uintptr_t flags;
+	uintptr_t reserved_[3];
 };
 
 /**
@@ -304,6 +341,9 @@ struct il_world_options {
  *         index, so later versions of a program may only append.
  * @nr_types: How many.
  * @options: NULL for the defaults.
+ *
+ * It writes only to start a world in an empty store. A store of format version 1 is read whole, and
+ * the first commit that saves anything migrates it.
  *
  * Return: The world, or NULL and errno: EINVAL for a bad type or option, or a chunk size that is
  * not the store's.
@@ -322,6 +362,64 @@ IL_API_ IL_MUST_CHECK_ struct il_world *il_world_create(const struct il_world_ty
  * call can be repeated.
  */
 IL_API_ IL_MUST_CHECK_ int il_world_commit(struct il_world *world);
+
+/**
+ * il_world_backup() - Copy the whole world to another store, in one transaction.
+ * @world: The world, with or without a store of its own. That is not written to, and stays its
+ *         store.
+ * @to: An empty store. Afterwards it can be closed, or opened as a world.
+ *
+ * The copy has what the regions that have ended did, committed or not. Other threads go on
+ * meanwhile, but wait if they must load or save.
+ *
+ * Return: 0, or a negative errno with the world unchanged. -EEXIST: @to is not empty. -EBADMSG: a
+ * chunk is damaged, and has not been given up.
+ */
+IL_API_ IL_MUST_CHECK_ int il_world_backup(struct il_world *world, struct il_world_store *to);
+
+/**
+ * il_world_verify() - Read and check everything in a world's store.
+ * @world: The world. Other threads may go on using it.
+ * @damaged: If given, is called with each damaged chunk, or with NULL for the unplaced records,
+ *           while il_world_error() says what is wrong. It may use the world, and returns 0 to go
+ *           on.
+ * @arg: Passed to @damaged.
+ *
+ * It skips a chunk that the next commit will replace, such as one that has been given up.
+ *
+ * Return: 0 if all is whole, -EBADMSG at the end if anything was not, the first other result of
+ * @damaged, or another negative errno.
+ */
+IL_API_ IL_MUST_CHECK_ int
+il_world_verify(struct il_world *world,
+		int (*damaged)(const struct il_world_chunk *chunk, void *arg), void *arg);
+
+/**
+ * il_world_give_up() - Take a damaged chunk for empty, so that regions can begin over it again.
+ * @world: The world.
+ * @chunk: The chunk, or NULL for the unplaced records.
+ *
+ * Its records are lost for good at the next commit, and the @deleted hook is not told of them. If
+ * the world still has the chunk in memory, nothing is lost: the commit saves that.
+ *
+ * Return: 0 or a negative errno. -EINVAL: the chunk is not damaged.
+ */
+IL_API_ IL_MUST_CHECK_ int il_world_give_up(struct il_world *world,
+					    const struct il_world_chunk *chunk);
+
+/**
+ * il_world_locate() - Find where a record is, by its id.
+ * @world: The world.
+ * @id: The id of a record whose type has IL_WORLD_INDEXED.
+ * @position: Set to where the last region that has ended left it.
+ *
+ * Another thread may move the record before your region begins there: then ask again.
+ *
+ * Return: 0 or a negative errno. -ENODATA: it exists, and has no position. -ENOENT: no record of
+ * an indexed type has that id. -EINVAL: no type is indexed.
+ */
+IL_API_ IL_MUST_CHECK_ int il_world_locate(struct il_world *world, il_world_id id,
+					   struct il_world_position *position);
 
 /**
  * il_world_destroy() - Free a world, without saving it.
@@ -356,7 +454,7 @@ IL_API_ int il_world_for_each_chunk(struct il_world *world,
 /**
  * struct il_world_info - A world's statistics.
  * @chunk_size: The side of a chunk.
- * @chunks: The chunks in memory.
+ * @chunks: The chunks in memory. A page of the index of ids counts as one.
  * @bytes: The memory that they take; this is what the budget bounds.
  * @regions: The regions that are open.
  * @reserved_: Set to zero.
@@ -401,9 +499,14 @@ il_world_fail(int err, const char *format, ...);
  * to its records is dropped.
  *
  * IL_REGION_UNPLACED leases the records that have no position too, as if they were one more chunk.
+ *
+ * IL_REGION_WAIT waits for the regions that overlap to close, in place of failing with EBUSY. Those
+ * that wait are served in turn. The wait is no cancellation point, and as with a mutex it lasts for
+ * ever if the thread itself, or one that waits for it, has the overlapping region.
  */
 #define IL_REGION_READ 0x1U
 #define IL_REGION_UNPLACED 0x2U
+#define IL_REGION_WAIT 0x4U
 
 /**
  * il_region_begin() - Lease a box and unpack its records.
@@ -514,6 +617,33 @@ IL_API_ IL_MUST_CHECK_ int il_region_create_end(struct il_region *region,
  */
 IL_API_ IL_MUST_CHECK_ int il_region_resize(struct il_region *region,
 					    struct il_world_record *record, size_t tail);
+
+/**
+ * il_region_place() - Move a record to an exact position, anywhere in the world.
+ * @region: The region.
+ * @record: One of its records, finished or not.
+ * @position: Where to.
+ *
+ * It sets the record's @placed, and its @at as nearly as a float can. On each axis the exact
+ * position holds until you change @at.
+ *
+ * Return: 0 or a negative errno. -ERANGE: an offset is not inside the chunk. -EPERM: the region
+ * only reads.
+ */
+IL_API_ IL_MUST_CHECK_ int il_region_place(struct il_region *region, struct il_world_record *record,
+					   const struct il_world_position *position);
+
+/**
+ * il_region_locate() - Get the exact position of a record.
+ * @region: The region.
+ * @record: One of its records.
+ * @position: Set to what il_region_end() would store now.
+ *
+ * Return: 0, -ENODATA if the record has no position, or -ERANGE as for il_region_end().
+ */
+IL_API_ IL_MUST_CHECK_ int il_region_locate(const struct il_region *region,
+					    const struct il_world_record *record,
+					    struct il_world_position *position);
 
 /**
  * il_region_delete() - Mark a record as gone. Its memory stays valid until the region closes.

@@ -1,78 +1,89 @@
 // SPDX-License-Identifier: MIT
-/* Which chunks hold records: those of the store, as changed by those in memory. */
+/* Which chunks there are: those of the store, as changed by those in memory. */
+#include "atlas.h"
+
 #include "chunk.h"
 #include "format.h"
-#include "store.h"
+#include "ledger.h"
 
-#include <inlay/arena.h>
-
-struct atlas_entry {
-	struct il_list_node link;
-	struct il_world_key key;
-};
-
-struct atlas {
-	struct il_arena arena;
-	struct il_list entries;
-};
-
-static int atlas_add(const struct il_world_key *key, void *arg)
+int il_atlas_add(const struct il_place *place, void *arg)
 {
-	struct atlas *const atlas = arg;
-
-	if (il_place_of(key).kind != IL_PLACE_CHUNK)
-		return 0;
-
-	struct atlas_entry *const entry = il_arena_new(&atlas->arena, struct atlas_entry);
+	struct il_atlas *const atlas = arg;
+	struct il_atlas_entry *const entry = il_arena_new(&atlas->arena, struct il_atlas_entry);
 
 	if (!entry)
 		return il_world_no_memory();
-	entry->key = *key;
+	entry->place = *place;
 	il_list_add_tail(&entry->link, &atlas->entries);
 	return 0;
 }
 
-/* A chunk in memory overrules the store. Under both locks. */
-static int atlas_apply_memory(struct il_world *world, struct atlas *atlas)
+static int atlas_add_listed(const struct il_place *place, void *atlas)
 {
-	struct atlas_entry *entry, *next;
+	return il_place_is_ledger(place) ? 0 : il_atlas_add(place, atlas);
+}
+
+static int atlas_add_marked(const struct il_place *place, uint64_t mark, void *atlas)
+{
+	(void)mark;
+	return il_atlas_add(place, atlas);
+}
+
+static struct il_world_key atlas_key(const struct il_list_node *link)
+{
+	return il_key_of(&il_container_of(link, struct il_atlas_entry, link)->place);
+}
+
+static int atlas_compare(void *unused, const struct il_list_node *a, const struct il_list_node *b)
+{
+	const struct il_world_key keys[2] = { atlas_key(a), atlas_key(b) };
+
+	(void)unused;
+	return memcmp(&keys[0], &keys[1], sizeof(keys[0]));
+}
+
+int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas)
+{
+	if (!world->options.store)
+		return 0;
+
+	/* A stored ledger was found to agree with the keys. A repaired one also has lost chunks. */
+	const int err = world->ledger.whole ?
+				il_ledger_for_each(&world->ledger, atlas_add_marked, atlas) :
+				il_store_list(world->options.store, atlas_add_listed, atlas);
+
+	il_list_sort(NULL, &atlas->entries, atlas_compare);
+	return err;
+}
+
+/* A chunk in memory overrules the store. Under both locks. */
+static int atlas_apply_memory(struct il_world *world, struct il_atlas *atlas)
+{
+	struct il_atlas_entry *entry, *next;
 	const struct il_chunk *chunk;
 
 	il_list_for_each_entry_safe(entry, next, &atlas->entries, link) {
-		const struct il_place place = il_place_of(&entry->key);
-
-		chunk = il_chunk_find(world, &place);
+		chunk = il_chunk_find(world, &entry->place);
 		if (chunk && chunk->loaded)
 			il_list_del(&entry->link);
 	}
 	il_htable_for_each_entry(chunk, &world->chunks, node) {
-		const struct il_world_key key = il_key_of(&chunk->place);
-
-		if (chunk->chain.count && atlas_add(&key, atlas))
+		if (chunk->chain.count && il_atlas_add(&chunk->place, atlas))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-static int atlas_compare(void *unused, const struct il_list_node *a, const struct il_list_node *b)
-{
-	(void)unused;
-	return memcmp(&il_container_of(a, struct atlas_entry, link)->key,
-		      &il_container_of(b, struct atlas_entry, link)->key,
-		      sizeof(struct il_world_key));
-}
-
 int il_world_for_each_chunk(struct il_world *world,
 			    int (*visit)(const struct il_world_chunk *chunk, void *arg), void *arg)
 {
-	struct atlas atlas = { .entries = IL_LIST_INIT };
-	const struct atlas_entry *entry;
+	const struct il_atlas_entry *entry;
+	struct il_atlas atlas;
 
-	il_arena_init(&atlas.arena,
-		      &(struct il_arena_options){ .allocator = world->options.allocator });
+	il_atlas_init(world, &atlas);
 	il_world_lock_store(world);
 
-	int result = world->options.store ? il_store_list(world, atlas_add, &atlas) : 0;
+	int result = il_atlas_add_saved(world, &atlas);
 
 	il_world_lock(world);
 	if (!result)
@@ -82,12 +93,11 @@ int il_world_for_each_chunk(struct il_world *world,
 
 	il_list_sort(NULL, &atlas.entries, atlas_compare);
 	il_list_for_each_entry(entry, &atlas.entries, link) {
-		const struct il_place place = il_place_of(&entry->key);
-		const struct il_world_chunk chunk = il_place_chunk(&place);
+		const struct il_world_chunk chunk = il_place_chunk(&entry->place);
 
-		if (result || (result = visit(&chunk, arg)))
+		if (result || entry->place.kind != IL_PLACE_CHUNK || (result = visit(&chunk, arg)))
 			break;
 	}
-	il_arena_destroy(&atlas.arena);
+	il_atlas_destroy(&atlas);
 	return result;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Building, comparing and freeing chains of blocks. */
 #include "block.h"
 
 #include "format.h"
@@ -39,20 +40,17 @@ void il_block_put(struct il_world *world, struct il_block *block)
 		il_cache_free(world->block_caches[block->size_class], block);
 }
 
-int il_chain_decode(struct il_world *world, struct il_chain *chain, const struct il_world_key *key,
+int il_chain_decode(struct il_world *world, struct il_chain *chain, const struct il_place *place,
 		    const unsigned char *value, size_t bytes)
 {
-	const int err = il_seal_check(key, value, bytes);
-
-	if (err)
-		return err;
 	for (size_t at = 0, end = bytes - IL_SEAL_BYTES; at < end;) {
-		const size_t length = il_entry_check(value + at, end - at,
-						     world->options.chunk_size, world->id_ceiling);
+		struct il_entry entry;
 
-		if (!length)
-			return il_world_fail(-EBADMSG, "damaged: no valid record at byte %zu", at);
-
+		/* A page of the index is always one block. */
+		const size_t length =
+			il_place_has_records(place) ?
+				(size_t)(il_entry_step(&entry, value + at) - value) - at :
+				end;
 		unsigned char *const room = il_chain_append(world, chain, length, end - at);
 
 		if (!room)

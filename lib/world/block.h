@@ -52,8 +52,8 @@ static inline unsigned char *il_chain_append(struct il_world *world, struct il_c
 	return block->bytes + block->used - bytes;
 }
 
-/* The block decoder: checks a stored value and appends its entries. On failure, clear @chain. */
-int il_chain_decode(struct il_world *world, struct il_chain *chain, const struct il_world_key *key,
+/* Appends a copy of the checked value of @place, less its seal. On failure, clear @chain. */
+int il_chain_decode(struct il_world *world, struct il_chain *chain, const struct il_place *place,
 		    const unsigned char *value, size_t bytes);
 
 /* Does @chain hold the same as the @count blocks from @first? */

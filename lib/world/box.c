@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Checking, comparing and walking boxes of chunks. */
 #include "box.h"
 
 int il_area_init(struct il_area *area, const struct il_world_box *box, bool unplaced)

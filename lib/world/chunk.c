@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* Loading, pinning and evicting chunks. */
 #include "chunk.h"
 
-#include "format.h"
-#include "store.h"
-
-#include <inlay/hash.h>
-
-uint64_t il_place_hash(const struct il_place *place)
-{
-	const uint64_t xy = (uint64_t)(uint32_t)place->xyz[0] << 32 | (uint32_t)place->xyz[1];
-	const uint64_t rest = (uint64_t)place->kind << 32 | (uint32_t)place->xyz[2];
-
-	return il_hash_u64(xy, il_hash_u64(rest, 0));
-}
+#include "ledger.h"
 
 struct il_chunk *il_chunk_find(struct il_world *world, const struct il_place *place)
 {
@@ -61,7 +51,7 @@ void il_chunk_replace(struct il_world *world, struct il_chunk *chunk, size_t cou
 
 struct chunk_load {
 	struct il_world *world;
-	struct il_world_key key;
+	const struct il_place *place;
 	struct il_chain chain;
 };
 
@@ -69,25 +59,26 @@ static int chunk_take_value(const void *value, size_t bytes, void *arg)
 {
 	struct chunk_load *const load = arg;
 
-	return il_chain_decode(load->world, &load->chain, &load->key, value, bytes);
+	return il_chain_decode(load->world, &load->chain, load->place, value, bytes);
 }
 
 /* Whoever gets the store's lock first loads it. The pin keeps it from going meanwhile. */
 static int chunk_load(struct il_world *world, struct il_chunk *chunk)
 {
-	struct chunk_load load = { .world = world, .key = il_key_of(&chunk->place) };
+	struct chunk_load load = { .world = world, .place = &chunk->place };
+	uint64_t mark = 0;
 	int err = 0;
 
 	il_world_unlock(world);
 	il_world_lock_store(world);
 	if (!chunk->loaded)
-		err = il_store_get(world, &chunk->place, chunk_take_value, &load);
+		err = il_ledger_read_chunk(world, &chunk->place, &mark, chunk_take_value, &load);
 	il_world_lock(world);
 	if (err) {
 		il_chain_drop(world, &load.chain, load.chain.count);
 	} else if (!chunk->loaded) {
 		chunk->loaded = true;
-		chunk->stored = load.chain.count;
+		chunk->mark = mark;
 		il_chunk_replace(world, chunk, 0, &load.chain);
 	}
 	il_world_unlock(world);
@@ -127,6 +118,21 @@ void il_chunk_put(struct il_world *world, struct il_chunk *chunk)
 		chunk_destroy(world, chunk);
 	else if (world->options.budget)
 		il_list_add_tail(&chunk->link, &world->evictable);
+}
+
+struct il_chunk *il_chunk_overrule(struct il_world *world, const struct il_place *place,
+				   uint64_t mark)
+{
+	struct il_chunk *chunk = il_chunk_find(world, place);
+
+	if (!chunk && !(chunk = chunk_create(world, place)))
+		return NULL;
+	if (!chunk->loaded) {
+		chunk->loaded = true;
+		chunk->mark = mark;
+	}
+	il_chunk_set_dirty(world, chunk, true);
+	return chunk;
 }
 
 void il_chunk_set_dirty(struct il_world *world, struct il_chunk *chunk, bool dirty)

@@ -10,13 +10,12 @@ struct il_chunk {
 	struct il_place place;
 	struct il_list_node link; /* in world->dirty or world->evictable, or in neither */
 	struct il_chain chain;
+	uint64_t mark; /* as counted in world->census; under the store's lock */
 	uint32_t pins;
 	bool loaded;
 	bool dirty;
-	bool stored; /* counted in the store's census; under the store's lock */
 };
 
-uint64_t il_place_hash(const struct il_place *place);
 struct il_chunk *il_chunk_find(struct il_world *world, const struct il_place *place);
 
 /*
@@ -26,6 +25,13 @@ struct il_chunk *il_chunk_find(struct il_world *world, const struct il_place *pl
 int il_chunk_get(struct il_world *world, const struct il_place *place, bool make,
 		 struct il_chunk **chunk);
 void il_chunk_put(struct il_world *world, struct il_chunk *chunk);
+
+/*
+ * Has the next save overwrite what the store holds for @place under @mark, without reading that. If
+ * the chunk is not loaded, it becomes empty. Needs the store's lock too. NULL without memory.
+ */
+struct il_chunk *il_chunk_overrule(struct il_world *world, const struct il_place *place,
+				   uint64_t mark);
 
 /* Moves @fresh into a pinned chunk, in place of its first @count blocks, or else at its end. */
 void il_chunk_replace(struct il_world *world, struct il_chunk *chunk, size_t count,

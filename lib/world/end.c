@@ -139,6 +139,63 @@ static int end_build(struct il_region *region)
 	return 0;
 }
 
+/* Notes for the index that @item is going @to a chunk, or with NULL that it is gone. */
+static int end_plan_change(struct il_region *region, const struct il_item *item,
+			   const struct il_place *to)
+{
+	if (!region->world->type_states[item->record.type].indexed)
+		return 0;
+
+	const struct il_place place = il_index_place(item->record.id.value);
+	struct il_parcel *const page = il_region_parcel(region, &place);
+	struct il_index_change *const change = il_arena_new(&region->arena, struct il_index_change);
+
+	if (!page || !change)
+		return il_world_no_memory();
+	*change = (struct il_index_change){ page->index_changes, item->record.id.value, to };
+	page->index_changes = change;
+	page->changed = true;
+	return 0;
+}
+
+/* Adds a parcel for each page of the index that must change. */
+static int end_plan_index(struct il_region *region)
+{
+	const struct il_parcel *parcel;
+	const struct il_item *item;
+	int err;
+
+	if (!region->world->has_index)
+		return 0;
+	il_list_for_each_entry(item, &region->items, link) {
+		if (!item->record.live_ && item->home &&
+		    (err = end_plan_change(region, item, NULL)))
+			return err;
+	}
+	il_list_for_each_entry(parcel, &region->parcels, link) {
+		for (item = parcel->arriving.first; item; item = item->next_in_parcel) {
+			if ((err = end_plan_change(region, item, &parcel->place)))
+				return err;
+		}
+	}
+	return 0;
+}
+
+/* No region leases a page of the index, so the lock must be held from here to the swap. */
+static int end_build_index(struct il_region *region)
+{
+	struct il_parcel *page;
+	int err = 0;
+
+	il_list_for_each_entry(page, &region->parcels, link) {
+		if (page->index_changes &&
+		    (err = il_index_apply(region->world, page->chunk, page->index_changes,
+					  &page->fresh)))
+			break;
+	}
+	return err;
+}
+
 /* Under the world's lock, which it drops to load. */
 static int end_take_destinations(struct il_region *region)
 {
@@ -159,8 +216,10 @@ static void end_swap(struct il_region *region)
 
 	il_list_for_each_entry(parcel, &region->parcels, link) {
 		if (parcel->changed) {
-			il_chunk_replace(region->world, parcel->chunk, parcel->nr_read,
-					 &parcel->fresh);
+			const size_t replaced = parcel->index_changes ? parcel->chunk->chain.count :
+									parcel->nr_read;
+
+			il_chunk_replace(region->world, parcel->chunk, replaced, &parcel->fresh);
 			il_chunk_set_dirty(region->world, parcel->chunk, true);
 		}
 	}
@@ -199,6 +258,7 @@ static void end_tidy(struct il_region *region)
 		il_chain_drop(region->world, &parcel->fresh, parcel->fresh.count);
 		parcel->staying.first = NULL;
 		parcel->arriving.first = NULL;
+		parcel->index_changes = NULL;
 		parcel->bytes = 0;
 	}
 }
@@ -212,8 +272,10 @@ int il_region_end(struct il_region *region)
 
 	int err = end_build(region);
 
+	if (!err)
+		err = end_plan_index(region);
 	il_world_lock(region->world);
-	if (!err && !(err = end_take_destinations(region))) {
+	if (!err && !(err = end_take_destinations(region)) && !(err = end_build_index(region))) {
 		end_swap(region);
 		end_notify(region);
 	}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The words that explain a thread's last failure. */
 #include "internal.h"
 
 #include <stdarg.h>

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
+/* Keys and seals, and the checking of a chunk's untrusted bytes. */
 #include "format.h"
-
-#include <inlay/hash.h>
 
 #define FORMAT_SIGN 0x80000000U
 
-static const unsigned char format_magic[8] = { 'i', 'n', 'l', 'a', 'y', 'w', 'l', 'd' };
-
-size_t il_entry_check(const unsigned char *at, size_t bytes, float chunk_size, uint64_t id_ceiling)
+/* The length of the entry that starts these @bytes, or 0 if they hold no valid one. */
+static size_t format_check_entry(const struct il_world *world, const unsigned char *at,
+				 size_t bytes)
 {
+	const float chunk_size = world->options.chunk_size;
 	struct il_entry entry;
 
 	if (bytes < IL_ENTRY_HEAD)
@@ -25,7 +25,7 @@ size_t il_entry_check(const unsigned char *at, size_t bytes, float chunk_size, u
 	}
 	if (head != il_entry_head_bytes(entry.tail))
 		return 0;
-	if (!entry.id || entry.id >= id_ceiling || entry.payload > IL_WORLD_MAX_RECORD ||
+	if (!entry.id || entry.id >= world->id_ceiling || entry.payload > IL_WORLD_MAX_RECORD ||
 	    entry.payload > bytes - head)
 		return 0;
 	return head + entry.payload;
@@ -52,83 +52,69 @@ struct il_place il_place_of(const struct il_world_key *key)
 	return place;
 }
 
-/* SipHash-2-4 under the key's own bytes, padded with zeros. It finds accidents, not forgeries. */
-static uint64_t format_checksum(const struct il_world_key *key, const void *data, size_t bytes)
+uint64_t il_checksum(const struct il_place *place, const void *data, size_t bytes)
 {
+	const struct il_world_key key = il_key_of(place);
 	struct il_siphash_key secret = { { 0 } };
 
-	memcpy(secret.bytes, key->bytes, sizeof(key->bytes));
+	memcpy(secret.bytes, key.bytes, sizeof(key.bytes));
 	return il_siphash(data, bytes, &secret);
 }
 
-void il_census_count(struct il_census *census, const struct il_world_key *key, bool added)
+/*
+ * Version 2 inverts the seal of the records that it writes. Version 1 has no ledger, so that is how
+ * a file with its header is known to hold a chunk of a later save.
+ */
+void il_seal(const struct il_place *place, unsigned char *value, size_t bytes)
 {
-	census->chunks = added ? census->chunks + 1 : census->chunks - 1;
-	census->digest ^= format_checksum(key, "", 0);
+	const uint64_t sum = il_checksum(place, value, bytes - IL_SEAL_BYTES);
+
+	il_put64(value + bytes - IL_SEAL_BYTES, il_place_has_records(place) ? ~sum : sum);
 }
 
-void il_seal(const struct il_world_key *key, unsigned char *value, size_t bytes)
-{
-	bytes -= IL_SEAL_BYTES;
-	il_put64(value + bytes, format_checksum(key, value, bytes));
-}
-
-int il_seal_check(const struct il_world_key *key, const unsigned char *value, size_t bytes)
+int il_seal_check(const struct il_place *place, const unsigned char *value, size_t bytes)
 {
 	if (bytes <= IL_SEAL_BYTES)
 		return il_world_fail(-EBADMSG, "damaged: truncated to %zu bytes", bytes);
-	bytes -= IL_SEAL_BYTES;
-	if (il_get64(value + bytes) != format_checksum(key, value, bytes))
+
+	const uint64_t sum = il_checksum(place, value, bytes - IL_SEAL_BYTES);
+	const uint64_t seal = il_get64(value + bytes - IL_SEAL_BYTES);
+
+	if (seal != sum && !(seal == ~sum && il_place_has_records(place)))
 		return il_world_fail(-EBADMSG, "damaged: the checksum does not match");
 	return 0;
 }
 
-void il_meta_write(const struct il_meta *meta, unsigned char value[IL_META_BYTES])
+static int format_check_records(const struct il_world *world, const unsigned char *value,
+				size_t bytes)
 {
-	memcpy(value, format_magic, sizeof(format_magic));
-	il_put32(value + 8, IL_FORMAT_VERSION);
-	il_put_float(value + 12, meta->chunk_size);
-	il_put64(value + 16, meta->census.chunks);
-	il_put64(value + 24, meta->census.digest);
+	for (size_t at = 0, length; at < bytes; at += length) {
+		length = format_check_entry(world, value + at, bytes - at);
+		if (!length)
+			return il_world_fail(-EBADMSG, "damaged: no valid record at byte %zu", at);
+	}
+	return 0;
 }
 
-/* Whether the seal fits once the magic and the version are put right. */
-static bool format_was_meta(const struct il_world_key *key, const unsigned char *value,
-			    size_t bytes)
+static int format_check_index(const unsigned char *value, size_t bytes)
 {
-	unsigned char mended[IL_META_BYTES];
-
-	if (bytes != sizeof(mended))
-		return false;
-	memcpy(mended, value, bytes);
-	memcpy(mended, format_magic, sizeof(format_magic));
-	il_put32(mended + 8, IL_FORMAT_VERSION);
-	il_seal(key, mended, bytes);
-	return !memcmp(mended + 12, value + 12, bytes - 12);
+	for (size_t at = 0; at < bytes; at += IL_INDEX_ROW) {
+		if (bytes - at < IL_INDEX_ROW || value[at] >= IL_INDEX_SLOTS ||
+		    (at && value[at] <= value[at - IL_INDEX_ROW]) ||
+		    value[at + 1] > IL_PLACE_UNPLACED)
+			return il_world_fail(-EBADMSG, "damaged: no valid row at byte %zu", at);
+	}
+	return 0;
 }
 
-int il_meta_read(struct il_meta *meta, const unsigned char *value, size_t bytes)
+int il_value_check(const struct il_world *world, const struct il_place *place,
+		   const unsigned char *value, size_t bytes)
 {
-	const struct il_world_key key = il_key_of(&(struct il_place){ .kind = IL_PLACE_META });
-	const bool ours = format_was_meta(&key, value, bytes);
-	const size_t compared = bytes < sizeof(format_magic) ? bytes : sizeof(format_magic);
-
-	if (!ours && memcmp(value, format_magic, compared) != 0)
-		return il_world_fail(-EMEDIUMTYPE, "not an inlay world");
-
-	/* Before the seal, which a later version may compute in another way. */
-	if (!ours && bytes >= 12 && il_get32(value + 8) > IL_FORMAT_VERSION)
-		return il_world_fail(-ENOTSUP, "format version %u is newer than this library's %u",
-				     il_get32(value + 8), IL_FORMAT_VERSION);
-
-	const int err = il_seal_check(&key, value, bytes);
+	const int err = il_seal_check(place, value, bytes);
 
 	if (err)
 		return err;
-	if (bytes != IL_META_BYTES || !il_get32(value + 8) ||
-	    !il_chunk_size_is_valid(il_get_float(value + 12)))
-		return il_world_fail(-EBADMSG, "damaged: impossible contents");
-	*meta = (struct il_meta){ il_get_float(value + 12),
-				  { il_get64(value + 16), il_get64(value + 24) } };
-	return 0;
+	if (place->kind == IL_PLACE_INDEX)
+		return format_check_index(value, bytes - IL_SEAL_BYTES);
+	return format_check_records(world, value, bytes - IL_SEAL_BYTES);
 }

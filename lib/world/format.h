@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The bytes of version 1 of the stored format, as docs/world/format.md gives them. */
+/* The bytes of the stored format, as docs/world/format.md gives them. */
 #ifndef IL_LIB_WORLD_FORMAT_H_
 #define IL_LIB_WORLD_FORMAT_H_
 
@@ -8,12 +8,21 @@
 #include <endian.h>
 #include <string.h>
 
-#define IL_FORMAT_VERSION 1U
+#define IL_FORMAT_VERSION 2U
 
 /* Every value ends in a checksum of its key and its other bytes. */
 #define IL_SEAL_BYTES 8U
-#define IL_META_BYTES (32U + IL_SEAL_BYTES)
-#define IL_IDS_BYTES (8U + IL_SEAL_BYTES)
+
+/* Where the header of every version has its version. */
+#define IL_HEADER_VERSION_AT 8U
+
+/* A chunk's mark is its seal, but for these two. */
+#define IL_MARK_NONE 0U	   /* there is no such chunk */
+#define IL_MARK_UNKNOWN 1U /* the chunk could not be read when the ledger was made */
+
+/* A page of the index covers so many ids, and has a row for each: its slot, and a chunk's key. */
+#define IL_INDEX_SLOTS 64U
+#define IL_INDEX_ROW (1U + sizeof(struct il_world_key))
 
 #define IL_ENTRY_HEAD 26U
 #define IL_ENTRY_HAS_TAIL 0x8000U
@@ -29,11 +38,6 @@ struct il_entry {
 	uint16_t version;
 	uint16_t payload;
 	uint16_t tail;
-};
-
-struct il_meta {
-	float chunk_size;
-	struct il_census census;
 };
 
 #define IL_DEFINE_LE(bits)                                                       \
@@ -102,21 +106,53 @@ static inline unsigned char *il_entry_write(const struct il_entry *entry, unsign
 	return at + il_entry_head_bytes(entry->tail);
 }
 
-/* The length of the entry that starts these untrusted @bytes, or 0 if they hold no valid one. */
-size_t il_entry_check(const unsigned char *at, size_t bytes, float chunk_size, uint64_t id_ceiling);
+/* For an entry that has been checked: reads its head, and returns where the next one starts. */
+static inline const unsigned char *il_entry_step(struct il_entry *entry, const unsigned char *at)
+{
+	at = il_entry_read(entry, at);
+	return at + entry->payload;
+}
 
 struct il_world_key il_key_of(const struct il_place *place);
 struct il_place il_place_of(const struct il_world_key *key);
 
-void il_census_count(struct il_census *census, const struct il_world_key *key, bool added);
+/* SipHash-2-4 under the bytes of the place's key. It finds accidents, not forgeries. */
+uint64_t il_checksum(const struct il_place *place, const void *data, size_t bytes);
 
-/* @bytes includes the seal. Checking returns 0 or -EBADMSG. */
-void il_seal(const struct il_world_key *key, unsigned char *value, size_t bytes);
-int il_seal_check(const struct il_world_key *key, const unsigned char *value, size_t bytes);
+/* In these, @bytes includes the seal. Each check returns 0 or -EBADMSG. */
+void il_seal(const struct il_place *place, unsigned char *value, size_t bytes);
+int il_seal_check(const struct il_place *place, const unsigned char *value, size_t bytes);
 
-/* Writing leaves the seal to the caller. Reading checks it. */
-void il_meta_write(const struct il_meta *meta, unsigned char value[IL_META_BYTES]);
-int il_meta_read(struct il_meta *meta, const unsigned char *value, size_t bytes);
+/* Checks the seal and the contents of a chunk of any kind. Under the store's lock. */
+int il_value_check(const struct il_world *world, const struct il_place *place,
+		   const unsigned char *value, size_t bytes);
+
+static inline uint64_t il_value_mark(const unsigned char *value, size_t bytes)
+{
+	const uint64_t seal = il_get64(value + bytes - IL_SEAL_BYTES);
+
+	return seal > IL_MARK_UNKNOWN ? seal : IL_MARK_UNKNOWN + 1;
+}
+
+/* Accounts for a chunk whose mark changes. */
+static inline void il_census_replace(struct il_census *census, uint64_t from, uint64_t to)
+{
+	census->chunks += (to != IL_MARK_NONE);
+	census->chunks -= (from != IL_MARK_NONE);
+	census->digest ^= from ^ to;
+}
+
+/* For a census of keys alone. */
+static inline void il_census_add_key(struct il_census *census, const struct il_place *place)
+{
+	census->chunks++;
+	census->digest ^= il_checksum(place, "", 0);
+}
+
+static inline bool il_census_equal(const struct il_census *a, const struct il_census *b)
+{
+	return a->chunks == b->chunks && a->digest == b->digest;
+}
 
 static inline bool il_chunk_size_is_valid(float size)
 {

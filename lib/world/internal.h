@@ -12,9 +12,16 @@
  * A chunk is in memory while it is pinned, dirty, or clean and not yet evicted (chunk.c). Without
  * a store nothing is dirty or evicted. An empty chunk vanishes as soon as it is none of these.
  *
+ * A page of the index from ids to chunks is a chunk too, of another kind (index.c). So it is
+ * loaded, evicted and saved by the same code, and in the same transaction as the move that it
+ * notes.
+ *
+ * The ledger holds a mark for each stored chunk, which tells the chunk of the last save from that
+ * of any other (ledger.h). The header holds a digest of all marks, and attach.c checks it.
+ *
  * Locks, in order:
  *
- *   store_lock  Each call on the store, and a whole commit.
+ *   store_lock  Each call on the store, a whole commit or backup, the ledger and the header.
  *   lock        The chunks, their chains, the leases and the ids. Never held across a store call.
  *
  * Stores, hooks and allocators run under them and may do I/O, so each lock disables cancellation.
@@ -25,6 +32,8 @@
 
 #include "../cancel.h"
 
+#include <inlay/arena.h>
+#include <inlay/hash.h>
 #include <inlay/htable.h>
 #include <inlay/list.h>
 #include <inlay/slab.h>
@@ -42,31 +51,58 @@ enum il_place_kind {
 	IL_PLACE_UNPLACED,
 	IL_PLACE_META,
 	IL_PLACE_IDS,
+	IL_PLACE_INDEX,
+	IL_PLACE_LEDGER = 0x80, /* added to the kind whose marks the page holds */
 };
 
-/* What a key names. It has no padding, and @xyz is zero for all but a chunk. */
+/* What a key names. It has no padding. */
 struct il_place {
 	uint32_t kind;
 	int32_t xyz[3];
 };
 
-/* A summary of which chunks a store has, by which a lost one is noticed. */
+/* A summary of a set of chunks: how many there are, and the XOR of one word for each. */
 struct il_census {
 	uint64_t chunks;
 	uint64_t digest;
+};
+
+/* Pages of the ledger in memory. */
+struct il_ledger {
+	struct il_arena arena;
+	struct il_htable by_place;
+	struct il_list pages;
+	const struct il_allocator *allocator;
+
+	/* These are all of its pages, and the store does not have them yet. Else it is a cache. */
+	bool whole;
+};
+
+/* What the store's header says of one of the program's types. */
+struct il_type_state {
+	bool indexed; /* its records are in the index */
+	bool changed; /* it is not what it was when records of its version were saved */
+	bool noted;   /* the header has a row for its version; under the store's lock */
 };
 
 struct il_world {
 	const struct il_world_type *types;
 	size_t nr_types;
 	struct il_world_options options;
+	struct il_type_state *type_states;
 	bool has_refs;
+	bool has_index;
 	struct il_cache *chunk_cache;
 	struct il_cache *block_caches[IL_BLOCK_CLASSES];
 
 	pthread_mutex_t store_lock;
 	int store_cancel_state;
-	struct il_census census;
+	struct il_census census; /* of the marks of the last save */
+	struct il_ledger ledger;
+	bool repaired;	       /* the next commit must save the ledger, even if no chunk is dirty */
+	unsigned char *header; /* with room for two more rows for each type */
+	size_t header_bytes;   /* less the seal */
+	size_t header_room;
 
 	pthread_mutex_t lock;
 	int cancel_state;
@@ -76,6 +112,8 @@ struct il_world {
 	size_t bytes;
 	struct il_list regions;
 	struct il_list spare_regions;
+	struct il_list waiters; /* the calls of il_region_begin() that wait, oldest first */
+	pthread_cond_t leases_changed;
 	uint64_t next_id;
 
 	/* The store knows that ids below this may be in use. Written under both locks. */
@@ -116,8 +154,40 @@ static inline struct il_world_chunk il_place_chunk(const struct il_place *place)
 	return (struct il_world_chunk){ place->xyz[0], place->xyz[1], place->xyz[2] };
 }
 
+/* The place of a chunk, or of the unplaced records if @chunk is NULL. */
+static inline struct il_place il_place_at(const struct il_world_chunk *chunk)
+{
+	if (!chunk)
+		return (struct il_place){ .kind = IL_PLACE_UNPLACED };
+	return (struct il_place){ IL_PLACE_CHUNK, { chunk->x, chunk->y, chunk->z } };
+}
+
+static inline bool il_place_has_records(const struct il_place *place)
+{
+	return place->kind == IL_PLACE_CHUNK || place->kind == IL_PLACE_UNPLACED;
+}
+
+static inline uint64_t il_place_hash(const struct il_place *place)
+{
+	const uint64_t xy = (uint64_t)(uint32_t)place->xyz[0] << 32 | (uint32_t)place->xyz[1];
+	const uint64_t rest = (uint64_t)place->kind << 32 | (uint32_t)place->xyz[2];
+
+	return il_hash_u64(xy, il_hash_u64(rest, 0));
+}
+
+static inline void il_world_init_arena(const struct il_world *world, struct il_arena *arena)
+{
+	il_arena_init(arena, &(struct il_arena_options){ .allocator = world->options.allocator });
+}
+
+/* attach.c. Checks the store and takes up the world in it, or starts one in an empty store. */
+int il_world_attach(struct il_world *world);
+
 /* budget.c. Keeps to the budget, by a commit if need be. Takes the locks. */
 int il_world_make_room(struct il_world *world);
+
+/* ids.c. Takes the locks. */
+int il_world_new_id(struct il_world *world, uint64_t *id);
 
 /* error.c. Each that returns an int returns the error. */
 
@@ -131,6 +201,18 @@ void il_world_clear_error(void);
 /* Puts words before the explanation of what a store or a hook returned, which may be any value. */
 IL_COLD_ __attribute__((__format__(__printf__, 2, 3))) int il_world_blame(int err,
 									  const char *format, ...);
+
+/* Gives the program a record's position, or -ENODATA if it has none. */
+static inline int il_position_report(il_world_id id, const struct il_place *place,
+				     const float offset[3], struct il_world_position *position)
+{
+	if (place->kind != IL_PLACE_CHUNK)
+		return il_world_fail(-ENODATA, "record %llu has no position",
+				     (unsigned long long)id.value);
+	*position = (struct il_world_position){ il_place_chunk(place),
+						{ offset[0], offset[1], offset[2] } };
+	return 0;
+}
 
 /* For the calls that return a pointer. */
 static inline void *il_world_null(int err)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The records of an open region: finding, walking, creating and deleting them. */
 #include "region.h"
-#include "store.h"
 
 #define ITEM_MIN_BUCKETS 64U
 
@@ -109,11 +108,6 @@ struct il_world_record *il_region_next(const struct il_region *region,
 						    struct il_item, link));
 }
 
-static int item_check_writable(const struct il_region *region)
-{
-	return region->read_only ? il_world_fail(-EPERM, "the region only reads") : 0;
-}
-
 struct il_world_record *il_region_create_begin(struct il_region *region, unsigned type, size_t tail)
 {
 	struct il_world *const world = region->world;
@@ -121,7 +115,8 @@ struct il_world_record *il_region_create_begin(struct il_region *region, unsigne
 
 	if (type >= world->nr_types)
 		return il_world_null(il_world_fail(-EINVAL, "there is no type %u", type));
-	if ((err = item_check_writable(region)) ||
+	if ((err = il_region_check_writable(region)) ||
+	    (err = il_type_check_unchanged(world, type)) ||
 	    (err = il_type_check_tail(&world->types[type], tail)) ||
 	    (err = il_items_reserve(region)))
 		return il_world_null(err);
@@ -182,7 +177,7 @@ int il_region_resize(struct il_region *region, struct il_world_record *record, s
 	const struct il_world_type *const type = il_item_type(region, item);
 	int err;
 
-	if ((err = item_check_writable(region)) || (err = il_type_check_tail(type, tail)))
+	if ((err = il_region_check_writable(region)) || (err = il_type_check_tail(type, tail)))
 		return err;
 
 	const size_t size = type->size + tail;
@@ -197,7 +192,7 @@ int il_region_resize(struct il_region *region, struct il_world_record *record, s
 
 int il_region_delete(struct il_region *region, struct il_world_record *record)
 {
-	const int err = item_check_writable(region);
+	const int err = il_region_check_writable(region);
 
 	if (err)
 		return err;

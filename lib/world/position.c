@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* From a float relative to a region's origin to a chunk and an offset in it. */
+/* Between a float relative to a region's origin, and a chunk and an offset in it. */
 #include "region.h"
 
 /* Beyond this many chunks from any origin is beyond the world. */
@@ -59,6 +59,7 @@ int il_item_locate(const struct il_region *region, struct il_item *item, struct 
 {
 	const struct il_world_record *const record = &item->record;
 	const struct il_parcel *const home = item->home;
+	const struct il_placement *const placement = item->placement;
 	const bool was_placed = home && home->place.kind == IL_PLACE_CHUNK;
 
 	*place = (struct il_place){ .kind = record->placed ? IL_PLACE_CHUNK : IL_PLACE_UNPLACED };
@@ -67,6 +68,9 @@ int il_item_locate(const struct il_region *region, struct il_item *item, struct 
 
 		if (!record->placed) {
 			item->new_offset[axis] = 0;
+		} else if (placement && at == placement->at[axis]) {
+			place->xyz[axis] = placement->place.xyz[axis];
+			item->new_offset[axis] = placement->offset[axis];
 		} else if (was_placed && at == il_position_at(home, axis, item->offset[axis])) {
 			/* The float has fewer bits than what it was made from. */
 			place->xyz[axis] = home->place.xyz[axis];
@@ -80,4 +84,58 @@ int il_item_locate(const struct il_region *region, struct il_item *item, struct 
 		}
 	}
 	return 0;
+}
+
+/* In the box, what a later region with the same origin would see. Outside, the nearest float. */
+static float position_join(const struct il_region *region, const struct il_parcel *frame,
+			   size_t axis, float offset)
+{
+	const int32_t chunk = frame->place.xyz[axis];
+
+	if (chunk >= region->area.min[axis] && chunk <= region->area.max[axis])
+		return il_position_at(frame, axis, offset);
+	return (float)(frame->exact_corner[axis] + (double)offset);
+}
+
+int il_region_place(struct il_region *region, struct il_world_record *record,
+		    const struct il_world_position *position)
+{
+	struct il_item *const item = il_container_of(record, struct il_item, record);
+	struct il_parcel frame = { .place = il_place_at(&position->chunk) };
+	const float size = region->world->options.chunk_size;
+	const int err = il_region_check_writable(region);
+
+	if (err)
+		return err;
+	for (size_t axis = 0; axis < 3; axis++) {
+		if (!(position->offset[axis] >= 0 && position->offset[axis] < size))
+			return il_world_fail(
+				-ERANGE, "the offset %c = %g is not from 0 to below %g",
+				"xyz"[axis], (double)position -> offset[axis], (double)size);
+	}
+	if (!item->placement)
+		item->placement = il_arena_new(&region->arena, struct il_placement);
+	if (!item->placement)
+		return il_world_no_memory();
+	il_position_frame(region, &frame);
+	item->placement->place = frame.place;
+	for (size_t axis = 0; axis < 3; axis++) {
+		const float offset = position->offset[axis] + 0.0f; /* no -0 is stored */
+
+		item->placement->offset[axis] = offset;
+		item->placement->at[axis] = position_join(region, &frame, axis, offset);
+		record->at[axis] = item->placement->at[axis];
+	}
+	record->placed = true;
+	return 0;
+}
+
+int il_region_locate(const struct il_region *region, const struct il_world_record *record,
+		     struct il_world_position *position)
+{
+	struct il_item item = *il_container_of(record, struct il_item, record);
+	struct il_place place;
+	const int err = il_item_locate(region, &item, &place);
+
+	return err ? err : il_position_report(record->id, &place, item.new_offset, position);
 }

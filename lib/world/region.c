@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Leases: opening and closing a region, and prefetching for one. */
+/* Opening and closing a region, and prefetching for one. */
 #include "region.h"
 
-#define REGION_KNOWN_FLAGS (IL_REGION_READ | IL_REGION_UNPLACED)
+#define REGION_KNOWN_FLAGS (IL_REGION_READ | IL_REGION_UNPLACED | IL_REGION_WAIT)
 
 /* A few closed regions keep their arenas, or each begin would fault its pages in anew. */
 #define REGION_MAX_SPARES 8U
@@ -44,7 +44,7 @@ static struct il_region *region_create(struct il_world *world)
 			return NULL;
 		region->world = world;
 		il_list_node_init(&region->link);
-		il_arena_init(&region->arena, &(struct il_arena_options){ .allocator = allocator });
+		il_world_init_arena(world, &region->arena);
 	}
 	memset(&region->area, 0, sizeof(*region) - offsetof(struct il_region, area));
 	il_htable_init(
@@ -64,6 +64,7 @@ void il_region_close(struct il_region *region)
 	}
 	il_chunks_evict(world);
 	il_list_del(&region->link);
+	pthread_cond_broadcast(&world->leases_changed);
 
 	const bool keep = il_list_count_nodes(&world->spare_regions) < REGION_MAX_SPARES &&
 			  il_arena_capacity(&region->arena) <= REGION_MAX_SPARE_BYTES;
@@ -86,20 +87,22 @@ void il_region_abort(struct il_region *region)
 }
 
 /* Under the world's lock. */
-static int region_lease(struct il_world *world, const struct il_area *area, bool read_only,
+static int region_lease(struct il_world *world, const struct il_area *area, unsigned flags,
 			struct il_region **out)
 {
-	struct il_region *region;
+	const bool read_only = flags & IL_REGION_READ;
+	const int err = il_lease_acquire(world, area, read_only, flags & IL_REGION_WAIT);
 
-	il_list_for_each_entry(region, &world->regions, link) {
-		if (!(read_only && region->read_only) && il_areas_overlap(area, &region->area))
-			return il_world_fail(-EBUSY, "an open region overlaps this one");
-	}
-	region = region_create(world);
+	if (err)
+		return err;
+
+	struct il_region *const region = region_create(world);
+
 	if (!region)
 		return il_world_no_memory();
 	region->area = *area;
 	region->read_only = read_only;
+	region->opener = pthread_self();
 	il_list_add(&region->link, &world->regions);
 	*out = region;
 	return 0;
@@ -143,7 +146,7 @@ struct il_region *il_region_begin(struct il_world *world, const struct il_world_
 		return il_world_null(err);
 
 	il_world_lock(world);
-	err = region_lease(world, &area, flags & IL_REGION_READ, &region);
+	err = region_lease(world, &area, flags, &region);
 	if (!err)
 		err = il_area_for_each(&area, region_take_chunk, region);
 	il_chunks_evict(world);

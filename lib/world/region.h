@@ -4,19 +4,27 @@
 #define IL_LIB_WORLD_REGION_H_
 
 #include "box.h"
-#include "chunk.h"
+#include "index.h"
 #include "type.h"
 
 #include <inlay/arena.h>
+
+/* What il_region_place() was told. It holds on each axis while the record's @at is this. */
+struct il_placement {
+	struct il_place place;
+	float offset[3];
+	float at[3];
+};
 
 /* A record, with what the library keeps beside what the user sees. */
 struct il_item {
 	struct il_world_record record;
 	struct il_list_node link; /* in region->unfinished, and then in region->items */
 	struct il_item *next_by_id;
-	struct il_parcel *home; /* NULL for a new record */
-	float offset[3];	/* as stored there */
-	uint16_t room;		/* the bytes allocated for its data */
+	struct il_parcel *home;		/* NULL for a new record */
+	struct il_placement *placement; /* or NULL */
+	float offset[3];		/* as stored at home */
+	uint16_t room;			/* the bytes allocated for its data */
 	bool finished;
 
 	/* Set by each attempt to end. */
@@ -46,6 +54,7 @@ struct il_parcel {
 	/* Set by each attempt to end. Those that stay are in order of id already. */
 	struct il_item_queue staying;
 	struct il_item_queue arriving;
+	const struct il_index_change *index_changes; /* if this is a page of the index */
 	size_t bytes;
 	struct il_chain fresh;
 	bool changed;
@@ -57,6 +66,7 @@ struct il_region {
 	struct il_arena arena; /* outlives the region's use, to serve the next */
 	struct il_area area;
 	bool read_only;
+	pthread_t opener;
 	struct il_list parcels;
 	struct il_htable parcels_by_place;
 	struct il_list items;
@@ -76,6 +86,16 @@ static inline const struct il_world_type *il_item_type(const struct il_region *r
 {
 	return &region->world->types[item->record.type];
 }
+
+static inline int il_region_check_writable(const struct il_region *region)
+{
+	return region->read_only ? il_world_fail(-EPERM, "the region only reads") : 0;
+}
+
+/* lease.c. Under the world's lock. */
+
+/* Returns 0 once no lease conflicts, or else -EBUSY. With @wait it drops the lock meanwhile. */
+int il_lease_acquire(struct il_world *world, const struct il_area *area, bool read_only, bool wait);
 
 /* region.c */
 
@@ -107,6 +127,7 @@ static inline struct il_item *il_item_create(struct il_region *region, unsigned 
 							 .placed = true };
 		il_list_node_init(&item->link);
 		item->home = NULL;
+		item->placement = NULL;
 		item->room = (uint16_t)item->record.size;
 		item->finished = false;
 	}
@@ -140,7 +161,7 @@ static inline bool il_item_locate_at_home(struct il_item *item, float chunk_size
 {
 	const struct il_parcel *const home = item->home;
 
-	if (!home || home->place.kind != IL_PLACE_CHUNK || !item->record.placed)
+	if (!home || home->place.kind != IL_PLACE_CHUNK || !item->record.placed || item->placement)
 		return false;
 	il_for_each_axis(axis) {
 		const float at = item->record.at[axis];

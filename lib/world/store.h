@@ -1,29 +1,38 @@
 /* SPDX-License-Identifier: MIT */
-/* A world's dealings with its store. What fails has been explained. */
+/* Calls on a store, made under the store's lock. What fails has been explained. */
 #ifndef IL_LIB_WORLD_STORE_H_
 #define IL_LIB_WORLD_STORE_H_
 
 #include "internal.h"
 
-/* These need the store's lock. */
-int il_store_get(struct il_world *world, const struct il_place *place,
-		 int (*take)(const void *value, size_t bytes, void *arg), void *arg);
-int il_store_list(struct il_world *world, int (*take)(const struct il_world_key *key, void *arg),
-		  void *arg);
+typedef int il_take_value(const void *value, size_t bytes, void *arg);
+typedef int il_take_place(const struct il_place *place, void *arg);
+
+/* 0, or -EINVAL if @store lacks a call. */
+int il_store_check(const struct il_world_store *store);
+
+/* Calls @take if the store has a value for @place. */
+int il_store_get(struct il_world_store *store, const struct il_place *place, il_take_value *take,
+		 void *arg);
+
+/* Calls @take on every key but those of the header and the id ceiling. */
+int il_store_list(struct il_world_store *store, il_take_place *take, void *arg);
 
 /* Calls @write between a begin and a commit, and rolls back if anything fails. */
-int il_store_transact(struct il_world *world, int (*write)(struct il_world *world, void *arg),
-		      void *arg);
+int il_store_transact(struct il_world_store *store, int (*write)(void *arg), void *arg);
 
-/* For such a @write. Putting seals @value, for which @bytes leaves room. */
-int il_store_put(struct il_world *world, const struct il_place *place, unsigned char *value,
-		 size_t bytes);
-int il_store_put_meta(struct il_world *world, const struct il_census *census);
+/* For such a @write. */
+int il_store_put(struct il_world_store *store, const struct il_place *place,
+		 const unsigned char *value, size_t bytes);
+int il_store_del(struct il_world_store *store, const struct il_place *place);
 
-/* Checks the store and takes up the world in it, or starts one in an empty store. */
-int il_store_attach(struct il_world *world);
+/* Says which value was being read when @err came, and returns @err. */
+int il_store_blame(int err, const struct il_place *place);
 
-/* Takes the locks. */
-int il_world_new_id(struct il_world *world, uint64_t *id);
+/* Is @err a fault of the value that was read, or of the disk beneath it, and not of the moment? */
+static inline bool il_is_damage(int err)
+{
+	return err == -EBADMSG || err == -EIO;
+}
 
 #endif

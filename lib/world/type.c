@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Checking the declaration of a type, and packing a record by it. */
 #include "type.h"
 
 #define TYPE_MAX_ALIGN 4096U
@@ -31,22 +32,25 @@ static const char *type_find_fault(const struct il_world_type *type)
 {
 	static const struct il_world_type zero;
 	const size_t ref_align = _Alignof(struct il_world_ref);
+	const bool tail_refs = type->flags & IL_WORLD_TAIL_REFS;
 
 	if (type->size > IL_WORLD_MAX_RECORD)
 		return "its size is above IL_WORLD_MAX_RECORD";
 	if (type->align > TYPE_MAX_ALIGN || type->align & (type->align - 1))
 		return "its alignment is not a power of two up to 4096";
-	if (type->flags & ~IL_WORLD_TAIL_REFS ||
+	if (type->flags & ~(IL_WORLD_TAIL_REFS | IL_WORLD_INDEXED) ||
 	    memcmp(type->reserved_, zero.reserved_, sizeof(zero.reserved_)) != 0)
 		return "it has an unknown flag or a reserved word set";
 	if (type->version > UINT16_MAX)
 		return "its version is above 65535";
 	if (type->pack && !type->unpack)
 		return "it has a hook to pack but none to unpack";
+	if (type->new_tail && !type->unpack)
+		return "it has a hook for the tail but none to unpack";
 	if ((type->nr_refs && !type->refs) || (type->nr_fields && !type->fields))
 		return "it has a count without its array";
-	if (((type->nr_refs || type->flags) && il_type_align(type) < ref_align) ||
-	    (type->flags && type->size % ref_align))
+	if (((type->nr_refs || tail_refs) && il_type_align(type) < ref_align) ||
+	    (tail_refs && type->size % ref_align))
 		return "its references would be misaligned";
 	for (size_t i = 0; i < type->nr_refs; i++) {
 		if (type->refs[i] % ref_align ||
@@ -83,6 +87,35 @@ int il_type_check_tail(const struct il_world_type *type, size_t tail)
 	if (type->flags & IL_WORLD_TAIL_REFS && tail % sizeof(struct il_world_ref))
 		return il_world_fail(-EINVAL, "a tail of %zu bytes is not whole references", tail);
 	return 0;
+}
+
+static uint64_t type_mix(uint64_t fingerprint, uint64_t number)
+{
+	unsigned char bytes[16];
+
+	il_put64(bytes, fingerprint);
+	il_put64(bytes + 8, number);
+	return il_checksum(&(struct il_place){ .kind = IL_PLACE_META }, bytes, sizeof(bytes));
+}
+
+/* The order of the fields counts, since it is all that shows two of one width to have swapped. */
+uint64_t il_type_fingerprint(const struct il_world_type *type)
+{
+	uint64_t sum = type_mix(0, type->flags & IL_WORLD_TAIL_REFS);
+
+	if (type->pack)
+		return sum;
+	sum = type_mix(type_mix(sum, type->size), type->nr_refs);
+	for (size_t i = 0; i < type->nr_refs; i++)
+		sum = type_mix(sum, type->refs[i]);
+	if (type->fields)
+		sum = type_mix(sum, type->nr_fields);
+	for (size_t i = 0; type->fields && i < type->nr_fields; i++) {
+		const struct il_world_field *const field = &type->fields[i];
+
+		sum = type_mix(type_mix(type_mix(sum, field->offset), field->width), field->count);
+	}
+	return sum;
 }
 
 static void type_copy_field(const struct il_world_field *field, unsigned char *to,

@@ -11,6 +11,21 @@ int il_type_check(const struct il_world_type *type, size_t number);
 /* 0, -E2BIG or -EINVAL. */
 int il_type_check_tail(const struct il_world_type *type, size_t tail);
 
+/* Stands for all of a declaration that decides what the stored bytes mean. It is stored itself. */
+uint64_t il_type_fingerprint(const struct il_world_type *type);
+
+/* 0, or -ENOTSUP if type @number has changed since it was saved, and its version has not. */
+static inline int il_type_check_unchanged(const struct il_world *world, unsigned number)
+{
+	if (!world->type_states[number].changed)
+		return 0;
+	return il_world_fail(
+		-ENOTSUP,
+		"type %u has another size, fields or references than when it was saved "
+		"at version %u: raise its version",
+		number, world->types[number].version);
+}
+
 static inline size_t il_type_align(const struct il_world_type *type)
 {
 	return type->align ? type->align : _Alignof(max_align_t);
@@ -42,7 +57,7 @@ void il_type_convert(const struct il_world_type *type, void *to, const void *fro
 static inline void il_type_copy(const struct il_world_type *type, void *to, const void *from,
 				size_t size)
 {
-	if (type->fields || type->nr_refs || type->flags)
+	if (type->fields || type->nr_refs || type->flags & IL_WORLD_TAIL_REFS)
 		il_type_convert(type, to, from, size);
 	else
 		memcpy(to, from, size);

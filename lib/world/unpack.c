@@ -32,19 +32,45 @@ static int unpack_data(const struct il_world *world, const struct il_entry *entr
 	return err ? il_world_blame(err, "unpacking record %llu", id) : 0;
 }
 
+/* The length of the record's tail at its type's present version. */
+static int unpack_tail(const struct il_world *world, const struct il_entry *entry,
+		       const unsigned char *payload, size_t *tail)
+{
+	const struct il_world_type *const type = &world->types[entry->type];
+	const unsigned long long id = entry->id;
+
+	*tail = entry->tail;
+	if (entry->version < type->version && type->new_tail) {
+		il_world_clear_error();
+
+		const ptrdiff_t bytes = type->new_tail(entry->tail, payload, entry->payload,
+						       entry->version, world->options.arg);
+
+		if (bytes < 0)
+			return il_world_blame((int)bytes, "sizing the tail of record %llu", id);
+		*tail = (size_t)bytes;
+	}
+	if (*tail && il_type_check_tail(type, *tail))
+		return il_world_blame(-ENOTSUP, "record %llu", id);
+	return 0;
+}
+
 static int unpack_item(struct il_region *region, struct il_parcel *parcel,
 		       const struct il_entry *entry, const unsigned char *payload,
 		       struct il_list *list)
 {
 	const struct il_world *const world = region->world;
+	size_t tail;
+	int err;
 
 	if (entry->type >= world->nr_types)
 		return il_world_fail(-ENOTSUP, "record %llu is of the unknown type %u",
 				     (unsigned long long)entry->id, entry->type);
-	if (entry->tail && il_type_check_tail(&world->types[entry->type], entry->tail))
-		return il_world_blame(-ENOTSUP, "record %llu", (unsigned long long)entry->id);
+	if ((err = il_type_check_unchanged(world, entry->type)) ||
+	    (err = unpack_tail(world, entry, payload, &tail)))
+		return err;
 
-	struct il_item *const item = il_item_create(region, entry->type, entry->tail);
+	struct il_item *const item = il_item_create(region, entry->type, tail);
 
 	if (!item)
 		return il_world_no_memory();

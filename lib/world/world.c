@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The life of a world. */
+#include "header.h"
+#include "ledger.h"
 #include "region.h"
-#include "store.h"
 
 #include <stdio.h>
-
-static bool world_store_is_whole(const struct il_world_store *store)
-{
-	static const struct il_world_store zero;
-
-	return store->get && store->list && store->begin && store->put && store->del &&
-	       store->commit && store->rollback &&
-	       !memcmp(store->reserved_, zero.reserved_, sizeof(zero.reserved_));
-}
 
 static int world_check(const struct il_world_type *types, size_t nr_types,
 		       const struct il_world_options *options)
@@ -25,12 +17,14 @@ static int world_check(const struct il_world_type *types, size_t nr_types,
 	if (options->chunk_size != 0 && !il_chunk_size_is_valid(options->chunk_size))
 		return il_world_fail(-EINVAL, "the chunk size %g is not from 1e-6 to 1e9",
 				     (double)options->chunk_size);
-	if (memcmp(options->reserved_, zero.reserved_, sizeof(zero.reserved_)) != 0)
-		return il_world_fail(-EINVAL, "the options have a reserved word set");
+	if (options->flags & ~(uintptr_t)IL_WORLD_REPAIR ||
+	    memcmp(options->reserved_, zero.reserved_, sizeof(zero.reserved_)) != 0)
+		return il_world_fail(-EINVAL,
+				     "the options have an unknown flag or a reserved word set");
 	if (options->budget && !options->store)
 		return il_world_fail(-EINVAL, "a memory budget needs a store");
-	if (options->store && !world_store_is_whole(options->store))
-		return il_world_fail(-EINVAL, "the store lacks a call, or has a reserved word set");
+	if (options->store)
+		err = il_store_check(options->store);
 	for (size_t i = 0; !err && i < nr_types; i++)
 		err = il_type_check(&types[i], i);
 	return err;
@@ -53,6 +47,12 @@ static int world_create_caches(struct il_world *world)
 	return 0;
 }
 
+/* The states of the types follow the world, in the same block. */
+static size_t world_size(size_t nr_types)
+{
+	return sizeof(struct il_world) + nr_types * sizeof(struct il_type_state);
+}
+
 struct il_world *il_world_create(const struct il_world_type *types, size_t nr_types,
 				 const struct il_world_options *options)
 {
@@ -66,8 +66,8 @@ struct il_world *il_world_create(const struct il_world_type *types, size_t nr_ty
 	if (err)
 		return il_world_null(err);
 
-	struct il_world *const world =
-		il_allocator_alloc(options->allocator, sizeof(*world), _Alignof(struct il_world));
+	struct il_world *const world = il_allocator_alloc(options->allocator, world_size(nr_types),
+							  _Alignof(struct il_world));
 
 	if (!world)
 		return il_world_null(il_world_no_memory());
@@ -77,14 +77,17 @@ struct il_world *il_world_create(const struct il_world_type *types, size_t nr_ty
 		.options = *options,
 		.store_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.leases_changed = PTHREAD_COND_INITIALIZER,
 	};
+	world->type_states = memset(world + 1, 0, nr_types * sizeof(struct il_type_state));
+	il_ledger_init(&world->ledger, options->allocator);
 	for (size_t i = 0; i < nr_types; i++)
 		world->has_refs |= types[i].nr_refs || types[i].flags & IL_WORLD_TAIL_REFS;
 	il_htable_init(&world->chunks,
 		       &(struct il_htable_options){ .allocator = options->allocator });
 	il_world_lock_store(world);
 	if (!(err = world_create_caches(world)))
-		err = il_store_attach(world);
+		err = il_world_attach(world);
 	il_world_unlock_store(world);
 	if (err) {
 		il_world_destroy(world);
@@ -99,7 +102,7 @@ int il_world_destroy(struct il_world *world)
 
 	if (!world)
 		return 0;
-	if (!il_list_empty(&world->regions))
+	if (!il_list_empty(&world->regions) || !il_list_empty(&world->waiters))
 		return il_world_fail(-EBUSY, "a region is still open");
 	while ((spare = il_list_pop_entry(&world->spare_regions, struct il_region, link)))
 		il_region_destroy(spare);
@@ -108,9 +111,12 @@ int il_world_destroy(struct il_world *world)
 	il_cache_destroy(world->chunk_cache);
 	for (unsigned i = 0; i < IL_BLOCK_CLASSES; i++)
 		il_cache_destroy(world->block_caches[i]);
+	il_ledger_clear(&world->ledger);
+	il_header_destroy(world);
+	pthread_cond_destroy(&world->leases_changed);
 	pthread_mutex_destroy(&world->lock);
 	pthread_mutex_destroy(&world->store_lock);
-	il_allocator_free(world->options.allocator, world, sizeof(*world));
+	il_allocator_free(world->options.allocator, world, world_size(world->nr_types));
 	return 0;
 }
 

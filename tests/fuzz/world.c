@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
-/* The input is a stored chunk. It is refused with a reason, or all of its records survive a save. */
+/*
+ * The input is a header, which must be refused, and a chunk in a store of version 1. That is
+ * refused with a reason, or all of its records survive the migration and are found by id.
+ */
 #include "../../lib/world/format.h"
 #include "input.h"
 
-/* The header, the ids and the chunk at the origin, by the first byte of their keys. */
+/* The values at the origin, by the first byte of their keys. The others are dropped. */
 static struct value {
 	unsigned char *bytes;
 	size_t size;
-} values[IL_PLACE_IDS + 1];
+} values[256];
 
 static int get(struct il_world_store *store, const struct il_world_key *key,
 	       int (*take)(const void *value, size_t bytes, void *arg), void *arg)
@@ -15,14 +18,16 @@ static int get(struct il_world_store *store, const struct il_world_key *key,
 	const struct value *value = &values[key->bytes[0]];
 
 	(void)store;
-	return value->bytes ? take(value->bytes, value->size, arg) : 0;
+	return value->bytes && !il_place_of(key).xyz[0] ? take(value->bytes, value->size, arg) : 0;
 }
 
 static int list(struct il_world_store *store, int (*take)(const struct il_world_key *, void *),
 		void *arg)
 {
-	(void)store, (void)take, (void)arg;
-	return 0; /* the chunk is planted only after the world has been made */
+	const struct il_world_key key = il_key_of(&(struct il_place){ .kind = IL_PLACE_CHUNK });
+
+	(void)store;
+	return take(&key, arg); /* it is listed only while the world is made */
 }
 
 static int del(struct il_world_store *store, const struct il_world_key *key)
@@ -36,6 +41,9 @@ static int del(struct il_world_store *store, const struct il_world_key *key)
 static int put(struct il_world_store *store, const struct il_world_key *key, const void *value,
 	       size_t bytes)
 {
+	if (il_place_of(key).xyz[0])
+		return 0;
+
 	unsigned char *copy = malloc(bytes);
 
 	require(copy && !del(store, key));
@@ -65,7 +73,7 @@ static int unpack(void *data, size_t size, const void *in, size_t bytes, unsigne
 static const size_t refs[] = { 0 };
 static const struct il_world_field fields[] = { { 16, 4, 2 } };
 static const struct il_world_type types[] = {
-	{ .size = 4 },
+	{ .size = 4, .flags = IL_WORLD_INDEXED },
 	{ .size = 24, .refs = refs, .nr_refs = 1, .fields = fields, .nr_fields = 1 },
 	{ .size = 8, .flags = IL_WORLD_TAIL_REFS },
 	{ .size = 16, .refs = refs, .nr_refs = 1, .version = 2, .unpack = unpack },
@@ -110,6 +118,7 @@ static void simulate(struct il_world *world)
 {
 	struct il_region *region = il_region_begin(world, &(struct il_world_box){ .min.x = 0 }, 0);
 	struct il_world_record *record;
+	struct il_world_position position;
 	uint64_t sum = 0, last = 0;
 
 	if (!region) {
@@ -125,6 +134,7 @@ static void simulate(struct il_world *world)
 			require(il_world_ref_get(ref) == il_region_find(region, ref->id));
 		}
 		record->at[1] = 1;
+		require(record->type || !il_world_locate(world, record->id, &position));
 	}
 	require(last && sum == sum_stored_ids());
 	require(!il_region_end(region) && !il_world_commit(world) && sum == sum_stored_ids());
@@ -134,8 +144,28 @@ static void plant(enum il_place_kind kind, unsigned char *value, size_t bytes)
 {
 	const struct il_world_key key = il_key_of(&(struct il_place){ .kind = kind });
 
-	il_seal(&key, value, bytes + IL_SEAL_BYTES);
+	il_put64(value + bytes, il_checksum(&(struct il_place){ .kind = kind }, value, bytes));
 	put(NULL, &key, value, bytes + IL_SEAL_BYTES);
+}
+
+static void plant_version_1(unsigned char *value)
+{
+	memcpy(value, "inlaywld\1\0\0", 12);
+	il_put_float(value + 12, 16);
+	il_put64(value + 16, 1);
+	il_put64(value + 24, il_checksum(&(struct il_place){ .kind = IL_PLACE_CHUNK }, "", 0));
+	plant(IL_PLACE_META, value, 32);
+}
+
+/* With a good start and a good seal, so that its length and its rows are reached. */
+static void try_header(const struct il_world_options *options, unsigned char *value,
+		       const uint8_t *data, size_t size)
+{
+	memcpy(value, "inlaywld\2\0\0", 12);
+	il_put_float(value + 12, 16);
+	memcpy(value + 16, data, size);
+	plant(IL_PLACE_META, value, 16 + size);
+	require(!il_world_create(types, 4, options) && errno == EBADMSG);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -143,25 +173,25 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct il_world_store store = { get, list, succeed, put, del, succeed, rollback, { 0 } };
 	unsigned char *value = malloc(size + 8192);
 	struct input in = { data, size };
-	struct il_meta meta = { .chunk_size = 16 };
+	const struct il_world_options options = { .store = &store };
 
 	require(value);
-	il_meta_write(&meta, value);
-	plant(IL_PLACE_META, value, IL_META_BYTES - IL_SEAL_BYTES);
 	il_put64(value, UINT64_MAX);
-	plant(IL_PLACE_IDS, value, IL_IDS_BYTES - IL_SEAL_BYTES);
-	require(il_meta_read(&meta, data, size) <= 0 && il_chunk_size_is_valid(meta.chunk_size));
-
-	struct il_world *world =
-		il_world_create(types, 4, &(struct il_world_options){ .store = &store });
-
-	require(world);
+	plant(IL_PLACE_IDS, value, 8);
+	try_header(&options, value, data, size);
+	plant_version_1(value);
 	if (take_byte(&in) % 2)
 		plant(IL_PLACE_CHUNK, value, mend(value, &in));
 	else
 		plant(IL_PLACE_CHUNK, memcpy(value, in.data, in.size), in.size);
+
+	struct il_world *world = il_world_create(types, 4, &options);
+
+	require(world);
 	simulate(world);
 	require(!il_world_destroy(world));
 	free(value);
+	for (size_t i = 0; i < 256; i++)
+		del(NULL, &(struct il_world_key){ { (unsigned char)i } });
 	return 0;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Writers, readers, a prefetcher and a committer share a world far larger than its budget.
+ * Writers, readers, a prefetcher, a committer and a keeper share a world far larger than its budget.
  *
  * Each record holds a ticket. A writer may delete a record, but then gives its ticket to a new
  * one, so the world and every save hold each ticket once, under an id that the callbacks told of.
@@ -23,7 +23,8 @@ struct holder {
 	struct il_world_chunk chunk;
 };
 
-static const struct il_world_type types[] = { { .size = sizeof(uint32_t) } };
+static const struct il_world_type types[] = { { .size = sizeof(uint32_t),
+						.flags = IL_WORLD_INDEXED } };
 static const struct il_world_box everywhere = { { -SIDE / 2, -SIDE / 2, 0 },
 						{ SIDE / 2 - 1, SIDE / 2 - 1, 0 } };
 static struct il_world *world;
@@ -72,6 +73,7 @@ static void audit(struct il_world *audited, bool latest)
 {
 	struct il_region *const region = il_region_begin(audited, &everywhere, IL_REGION_READ);
 	struct il_world_record *record;
+	struct il_world_position at;
 	bool seen[TICKETS] = { false };
 	size_t count = 0;
 
@@ -84,6 +86,8 @@ static void audit(struct il_world *audited, bool latest)
 		require(!latest || (holder->id == record->id.value &&
 				    holder->chunk.x == everywhere.min.x + (int32_t)record->at[0] &&
 				    holder->chunk.y == everywhere.min.y + (int32_t)record->at[1]));
+		require(!il_world_locate(audited, record->id, &at));
+		require(at.chunk.x == everywhere.min.x + (int32_t)record->at[0]);
 		seen[ticket] = true;
 		count++;
 	}
@@ -91,11 +95,11 @@ static void audit(struct il_world *audited, bool latest)
 	il_region_abort(region);
 }
 
-static void audit_save(bool latest)
+static void audit_save(const struct mock_store *saved, bool latest)
 {
 	struct mock_store copy;
 
-	mock_init(&copy, &mock);
+	mock_init(&copy, saved);
 
 	struct il_world *const reopened =
 		il_world_create(types, 1, &(struct il_world_options){ .store = &copy.store });
@@ -111,7 +115,7 @@ static uint64_t fault_state;
 /* Audits each save, and plans the store's next failure. */
 static void on_commit(struct mock_store *store)
 {
-	audit_save(false);
+	audit_save(store, false);
 	saves++;
 	store->fault.at = store->fault.calls + 1 + test_below(&fault_state, 150);
 	store->commits_anyway = test_below(&fault_state, 2);
@@ -148,7 +152,8 @@ static struct il_region *lease(struct il_world_box *box, unsigned flags, uint64_
 	for (;; sched_yield()) {
 		*box = random_box(state);
 
-		struct il_region *const region = il_region_begin(world, box, flags);
+		struct il_region *const region = il_region_begin(
+			world, box, flags | (test_below(state, 2) ? IL_REGION_WAIT : 0));
 
 		if (region)
 			return region;
@@ -202,12 +207,18 @@ static void *reader(void *arg)
 		struct il_world_box box;
 		struct il_region *const region = lease(&box, IL_REGION_READ, arg);
 		struct il_world_record *record;
+		struct il_world_position at;
 		bool seen[TICKETS] = { false };
 
 		il_region_for_each(record, region) {
 			require(!seen[ticket_of(record)]);
 			require(il_region_find(region, record->id) == record);
 			seen[ticket_of(record)] = true;
+
+			const int err = il_world_locate(world, record->id, &at);
+
+			require(err ? err == -ENOSPC :
+				      at.chunk.x == box.min.x + (int32_t)record->at[0]);
 		}
 		require(!il_region_end(region));
 	}
@@ -248,10 +259,30 @@ static void *committer(void *unused)
 	return unused;
 }
 
+static void *keeper(void *unused)
+{
+	while (running()) {
+		struct mock_store copy;
+
+		mock_init(&copy, NULL);
+		copy.is_backup = true;
+
+		int err = il_world_backup(world, &copy.store);
+
+		if (!err) {
+			audit_save(&copy, false);
+			err = il_world_verify(world, NULL, NULL);
+		}
+		require(!err || err == -ENOSPC);
+		mock_destroy(&copy);
+	}
+	return unused;
+}
+
 int main(void)
 {
-	void *(*const roles[])(void *) = { writer, writer,     writer,	 reader,
-					   reader, prefetcher, committer };
+	void *(*const roles[])(void *) = { writer, writer,     writer,	  reader,
+					   reader, prefetcher, committer, keeper };
 	enum {
 		THREADS = sizeof(roles) / sizeof(roles[0])
 	};
@@ -288,7 +319,7 @@ int main(void)
 	mock.fault.at = 0;
 	audit(world, true);
 	require(!il_world_commit(world) && saves);
-	audit_save(true);
+	audit_save(&mock, true);
 	il_world_stats(world, &info);
 	require(info.bytes <= BUDGET && !info.regions);
 	require(!il_world_destroy(world));

@@ -11,7 +11,7 @@
 
 #include "require.h"
 
-#define MOCK_MAX_KEYS 128
+#define MOCK_MAX_KEYS 256
 
 /* Fails call number @at, counted from 1, and with @lasting every later one too. */
 struct mock_fault {
@@ -42,8 +42,9 @@ struct mock_store {
 	struct mock_fault fault;
 	bool commits_anyway; /* a commit that fails has happened all the same */
 	bool careless;	     /* drops what @take returns */
+	bool is_backup;	     /* may be rolled back though none of its calls has failed */
 	bool open, failed;
-	size_t gets;
+	size_t gets; /* of chunks that it has */
 	void (*committed)(struct mock_store *mock);
 };
 
@@ -107,7 +108,7 @@ static inline int mock_get(struct il_world_store *store, const struct il_world_k
 	const struct mock_row *const row = mock_find(&mock->saved, key);
 	int err = mock_call(mock, false);
 
-	mock->gets += row != NULL;
+	mock->gets += row && !key->bytes[0];
 	if (!err && row)
 		err = take(row->value, row->bytes, arg);
 	return mock->careless ? 0 : err;
@@ -175,7 +176,7 @@ static inline void mock_rollback(struct il_world_store *store)
 {
 	struct mock_store *const mock = mock_of(store);
 
-	require(mock->open && mock->failed);
+	require(mock->open && (mock->failed || mock->is_backup));
 	mock_clear(&mock->pending);
 	mock->open = false;
 	il_world_fail(-EINVAL, "nothing to undo");

@@ -40,7 +40,7 @@ enum {
 
 static const struct il_world_type types[] = {
 	[NAMED] = { UNIT_TYPE, .version = 0x102 },
-	[ESCORTED] = { UNIT_TYPE, .flags = IL_WORLD_TAIL_REFS },
+	[ESCORTED] = { UNIT_TYPE, .flags = IL_WORLD_TAIL_REFS | IL_WORLD_INDEXED },
 };
 
 static const struct il_world_box box = { { -1, INT32_MIN, INT32_MAX - (SIDE - 1) },

@@ -29,11 +29,6 @@ static void load(const char *path)
 	size = slurp(path, image);
 }
 
-static bool says(const char *word)
-{
-	return strstr(il_world_error(), word);
-}
-
 /* Only SQLite's application id and user version can pass for another kind of file. */
 static bool names_cause(int err, size_t bytes, size_t at)
 {
@@ -100,4 +95,62 @@ void damage_truncate(const char *path)
 		}
 	}
 	require(refused == tried);
+}
+
+static int give_up(const struct il_world_chunk *chunk, void *world)
+{
+	return il_world_give_up(world, chunk);
+}
+
+static int count_chunk(const struct il_world_chunk *chunk, void *count)
+{
+	(void)chunk;
+	++*(size_t *)count;
+	return 0;
+}
+
+static size_t count_chunks(struct il_world *world)
+{
+	size_t count = 0;
+
+	require(!il_world_for_each_chunk(world, count_chunk, &count));
+	return count;
+}
+
+/* Each page in turn reads as zeros. SQLite cannot write there again, so the rescue is a backup. */
+void damage_sector(const char *path)
+{
+	static const unsigned char zeros[PAGE];
+	size_t chunks, rescued = 0;
+	struct saved saved;
+	uint64_t digest;
+
+	load(path);
+	require(!saved_open(&saved, path));
+	chunks = count_chunks(saved.world);
+	saved_close(&saved);
+	for (size_t at = PAGE; at < size; at += PAGE) {
+		const int fd = open(path, O_WRONLY);
+
+		require(write(fd, image, size) == (ssize_t)size);
+		require(pwrite(fd, zeros, PAGE, (off_t)at) == PAGE && !close(fd));
+
+		const int err = saved_open_with(&saved, path, IL_WORLD_READ_ONLY, IL_WORLD_REPAIR);
+
+		require(!err || err == -EBADMSG);
+		if (!err) {
+			const int verdict = il_world_verify(saved.world, give_up, saved.world);
+			const size_t left = count_chunks(saved.world);
+
+			unlink(beside(path, ".rescued"));
+			require(!world_copy(saved.world, beside(path, ".rescued")));
+			require(!file_digest(beside(path, ".rescued"), &digest));
+			require(verdict ?
+					verdict == -EBADMSG && left < chunks && left > chunks / 2 :
+					digest == whole);
+			rescued += verdict != 0;
+		}
+		saved_close(&saved);
+	}
+	require(rescued > size / PAGE / 3, "only %zu of %zu", rescued, size / PAGE);
 }

@@ -3,13 +3,36 @@
 
 #include <inlay/hash.h>
 
+int saved_open_with(struct saved *saved, const char *path, unsigned flags, unsigned world_flags)
+{
+	*saved = (struct saved){ .store = il_world_sqlite_open_with(path, flags) };
+	if (saved->store)
+		saved->world = il_world_create(
+			types, TYPES,
+			&(struct il_world_options){ .store = saved->store, .flags = world_flags });
+	return saved->world ? 0 : -errno;
+}
+
 int saved_open(struct saved *saved, const char *path)
 {
-	*saved = (struct saved){ .store = il_world_sqlite_open(path) };
-	if (saved->store)
-		saved->world = il_world_create(types, TYPES,
-					       &(struct il_world_options){ .store = saved->store });
-	return saved->world ? 0 : -errno;
+	return saved_open_with(saved, path, 0, 0);
+}
+
+const char *beside(const char *path, const char *suffix)
+{
+	static char name[8192];
+
+	snprintf(name, sizeof(name), "%s%s", path, suffix);
+	return name;
+}
+
+int world_copy(struct il_world *world, const char *path)
+{
+	struct il_world_store *const to = il_world_sqlite_open(path);
+	const int err = to ? il_world_backup(world, to) : -errno;
+
+	il_world_sqlite_close(to);
+	return err;
 }
 
 void saved_close(struct saved *saved)

@@ -72,10 +72,16 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(const char *path);
 	} commands[] = {
-		{ "write", version1_write },
-		{ "read", version1_read },
+		{ "write", versions_write },
+		{ "read", versions_read },
 		{ "flip", damage_flip },
 		{ "truncate", damage_truncate },
+		{ "sector", damage_sector },
+		{ "copies", torn_copies },
+		{ "kills", torn_kills },
+		{ "flags", opening_flags },
+		{ "moved", opening_moved },
+		{ "long", opening_long_path },
 		{ "enospc", full_disk },
 		{ "efbig", full_limit },
 		{ "grow", grow },

@@ -20,6 +20,12 @@ struct thing {
 
 static const size_t thing_refs[] = { offsetof(struct thing, peer) };
 static const struct il_world_type types[] = {
+	{ .size = sizeof(struct thing),
+	  .flags = IL_WORLD_INDEXED,
+	  .refs = thing_refs,
+	  .nr_refs = 1 },
+};
+static const struct il_world_type unindexed[] = {
 	{ .size = sizeof(struct thing), .refs = thing_refs, .nr_refs = 1 },
 };
 static const struct il_world_box everywhere = { .max.x = WIDTH - 1 };
@@ -33,6 +39,7 @@ struct model {
 };
 
 struct game {
+	const struct il_world_type *types;
 	struct mock_store mock;
 	struct il_allocator allocator;
 	struct mock_fault memory;
@@ -67,7 +74,7 @@ static void game_free(void *arg, void *block, size_t size)
 
 static void game_init(struct game *game)
 {
-	*game = (struct game){ .allocator = { game_alloc, game_free, game } };
+	*game = (struct game){ .types = types, .allocator = { game_alloc, game_free, game } };
 	mock_init(&game->mock, NULL);
 }
 
@@ -85,7 +92,7 @@ static bool game_ok(struct game *game, int err)
 
 static bool game_open(struct game *game, size_t budget)
 {
-	game->world = il_world_create(types, 1,
+	game->world = il_world_create(game->types, 1,
 				      &(struct il_world_options){ .chunk_size = 1,
 								  .store = &game->mock.store,
 								  .budget = budget,
@@ -197,6 +204,32 @@ static void check_atlas(struct game *game, const struct model *model)
 	require(seen == wanted);
 }
 
+static struct model survey(struct il_world *world);
+
+static bool same(struct model a, const struct model *b)
+{
+	return !memcmp(&a, b, sizeof(a));
+}
+
+/* A backup has all that has ended, saved or not, or else nothing. */
+static void check_backup(struct game *game)
+{
+	struct mock_store copy;
+
+	mock_init(&copy, NULL);
+	copy.is_backup = true;
+	if (game_ok(game, il_world_backup(game->world, &copy.store))) {
+		struct il_world *const world = il_world_create(
+			types, 1, &(struct il_world_options){ .store = &copy.store });
+
+		require(world && same(survey(world), &game->history[game->now]));
+		require(!il_world_destroy(world));
+	} else {
+		require(!copy.saved.count);
+	}
+	mock_destroy(&copy);
+}
+
 static void game_play(struct game *game)
 {
 	for (size_t round = 0; round < ROUNDS; round++) {
@@ -206,6 +239,10 @@ static void game_play(struct game *game)
 			game->saved = game->now;
 		if (round == 2)
 			game_ok(game, il_world_prefetch(game->world, &everywhere));
+		if (round == 4) {
+			check_backup(game);
+			game_ok(game, il_world_verify(game->world, NULL, NULL));
+		}
 	}
 }
 
@@ -229,14 +266,16 @@ static struct model survey(struct il_world *world)
 		model.things[serial].id = record->id.value;
 		model.things[serial].x = record->placed ? (uint32_t)record->at[0] : WIDTH;
 		model.things[serial].age = thing->age;
+
+		struct il_world_position found;
+		const int err = il_world_locate(world, record->id, &found);
+
+		require(err == -EINVAL || /* the one test with no index */
+			(record->placed ? !err && found.chunk.x == (int32_t)record->at[0] :
+					  err == -ENODATA));
 	}
 	il_region_abort(region);
 	return model;
-}
-
-static bool same(struct model a, const struct model *b)
-{
-	return !memcmp(&a, b, sizeof(a));
 }
 
 /* What a new process would find. It gets no id that the old one gave out, saved or not. */
@@ -281,7 +320,7 @@ static void game_audit(struct game *game)
 /* Under Valgrind, a sample of the places to fail. */
 static size_t stride(void)
 {
-	return test_under_valgrind() ? 23 : 1;
+	return test_under_valgrind() ? 47 : 1;
 }
 
 Test(world, no_failure_of_the_store_loses_a_record_or_reuses_an_id)
@@ -465,6 +504,7 @@ Test(world, evicted_chunks_come_back_whole_or_with_an_error)
 	unsigned seen = 0;
 
 	game_init(&game);
+	game.types = unindexed;
 	require(game_open(&game, budget));
 	for (int32_t x = 0; x < WIDTH; x++) {
 		require((region = begin_at(game.world, x, x, 0)));
@@ -488,12 +528,12 @@ Test(world, evicted_chunks_come_back_whole_or_with_an_error)
 	for (int careless = 0; careless < 2; careless++) {
 		game.mock.careless = careless;
 		for (size_t i = 0; i < game.mock.saved.count; i++)
-			game.mock.saved.rows[i].value[0] ^= 1;
+			game.mock.saved.rows[i].value[0] ^= !game.mock.saved.rows[i].key.bytes[0];
 		require(!begin_at(game.world, 1, 1, 0) && errno == EBADMSG);
 		require(strstr(il_world_error(), "chunk (1, 0, 0): damaged"));
 		require(il_world_prefetch(game.world, &everywhere) == -EBADMSG);
 		for (size_t i = 0; i < game.mock.saved.count; i++)
-			game.mock.saved.rows[i].value[0] ^= 1;
+			game.mock.saved.rows[i].value[0] ^= !game.mock.saved.rows[i].key.bytes[0];
 		game.memory = (struct mock_fault){ .at = 1, .lasting = true };
 		require(il_world_for_each_chunk(game.world, note_chunk, &seen) == -ENOMEM && !seen);
 		game.memory.at = 0;

@@ -106,7 +106,7 @@ Test(world, what_is_past_a_limit_is_refused_and_nothing_is_lost)
 	REFUSED(il_region_begin(world, &(struct il_world_box){ .max = { 63, 63, 64 } }, 0), E2BIG);
 	REFUSED(il_region_begin(world, ROW(1, 0), 0), EINVAL);
 	REFUSED(il_region_begin(world, NULL, 0), EINVAL);
-	REFUSED(il_region_begin(world, ROW(0, 0), 4), EINVAL);
+	REFUSED(il_region_begin(world, ROW(0, 0), 1U << 30), EINVAL);
 	require(il_world_prefetch(world, ROW(0, 1024)) == -E2BIG);
 
 	struct il_region *region = begin(world, ROW(0, 1023), 0);

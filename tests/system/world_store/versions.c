@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What version1.db holds. Every release must read that file: never write it again. */
+/* What version1.db and version2.db hold. Every release must read them: never write them again. */
 #include "common.h"
 
 struct plain {
@@ -49,7 +49,11 @@ const struct il_world_type types[TYPES] = {
 		    .flags = IL_WORLD_TAIL_REFS,
 		    .fields = group_fields,
 		    .nr_fields = 1 },
-	[PACKED] = { .size = 64, .version = 0x203, .pack = pack, .unpack = unpack },
+	[PACKED] = { .size = 64,
+		     .flags = IL_WORLD_INDEXED,
+		     .version = 0x203,
+		     .pack = pack,
+		     .unpack = unpack },
 	[RAW] = { .size = 4, .version = 1 },
 };
 
@@ -116,7 +120,7 @@ static struct il_region *begin(struct il_world *world, const struct row *row)
 	return region;
 }
 
-void version1_write(const char *path)
+void versions_write(const char *path)
 {
 	struct saved saved = { .store = il_world_sqlite_open(path) };
 	const struct il_world_options options = { .chunk_size = 10, .store = saved.store };
@@ -163,16 +167,17 @@ static int count_chunk(const struct il_world_chunk *chunk, void *arg)
 	return 0;
 }
 
-void version1_read(const char *path)
+void versions_read(const char *path)
 {
 	struct il_world_record *record;
+	struct il_world_position position;
 	struct il_world_info info;
 	struct il_region *region;
 	struct saved saved;
 
 	require(!saved_open(&saved, path));
 	il_world_stats(saved.world, &info);
-	require(info.chunk_size == 10);
+	require(info.chunk_size == 10 && !il_world_verify(saved.world, NULL, NULL));
 	for (const struct row *row = rows; row < rows + ROWS; row++) {
 		void *expected = calloc(1, IL_WORLD_MAX_RECORD);
 
@@ -186,6 +191,10 @@ void version1_read(const char *path)
 		fill(row, expected, region);
 		require(!memcmp(record->data, expected, record->size));
 		free(expected);
+		require(il_world_locate(saved.world, record->id, &position) ==
+			(row->type != PACKED ? -ENOENT :
+			 row->placed	     ? 0 :
+					       -ENODATA));
 		il_region_abort(region);
 	}
 

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* Lists of places. A store cannot be read while it lists its keys, so scans collect them first. */
+#ifndef IL_LIB_WORLD_ATLAS_H_
+#define IL_LIB_WORLD_ATLAS_H_
+
+#include "internal.h"
+
+struct il_atlas_entry {
+	struct il_list_node link;
+	struct il_place place;
+};
+
+struct il_atlas {
+	struct il_arena arena;
+	struct il_list entries;
+};
+
+static inline void il_atlas_init(const struct il_world *world, struct il_atlas *atlas)
+{
+	atlas->entries = (struct il_list)IL_LIST_INIT;
+	il_world_init_arena(world, &atlas->arena);
+}
+
+static inline void il_atlas_destroy(struct il_atlas *atlas)
+{
+	il_arena_destroy(&atlas->arena);
+}
+
+/* An il_take_place. 0 or -ENOMEM. */
+int il_atlas_add(const struct il_place *place, void *atlas);
+
+/* Adds the chunks of every kind in the last save, and sorts by key. Under the store's lock. */
+int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas);
+
+#endif

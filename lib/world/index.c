@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: MIT
+/* Changing, rebuilding and searching the index from ids to chunks. */
+#include "index.h"
+
+#include "atlas.h"
+#include "format.h"
+#include "ledger.h"
+
+struct il_place il_index_place(uint64_t id)
+{
+	const uint64_t page = id / IL_INDEX_SLOTS;
+
+	return (struct il_place){ IL_PLACE_INDEX,
+				  { (int32_t)(uint32_t)page, (int32_t)(page >> 32), 0 } };
+}
+
+static const struct il_block *index_block(const struct il_chunk *page)
+{
+	return il_list_first_entry(&page->chain.blocks, struct il_block, link);
+}
+
+int il_index_apply(struct il_world *world, const struct il_chunk *page,
+		   const struct il_index_change *changes, struct il_chain *fresh)
+{
+	const struct il_block *const old = index_block(page);
+	struct il_world_key keys[IL_INDEX_SLOTS];
+	uint64_t slots = 0;
+
+	for (size_t at = 0; old && at < old->used; at += IL_INDEX_ROW) {
+		memcpy(&keys[old->bytes[at]], old->bytes + at + 1, sizeof(keys[0]));
+		slots |= (uint64_t)1 << old->bytes[at];
+	}
+	for (const struct il_index_change *change = changes; change; change = change->next) {
+		const uint64_t slot = change->id % IL_INDEX_SLOTS;
+
+		slots &= ~((uint64_t)1 << slot);
+		if (change->to) {
+			keys[slot] = il_key_of(change->to);
+			slots |= (uint64_t)1 << slot;
+		}
+	}
+	if (!slots)
+		return 0;
+
+	const size_t bytes = (size_t)__builtin_popcountll(slots) * IL_INDEX_ROW;
+	unsigned char *row = il_chain_append(world, fresh, bytes, bytes);
+
+	if (!row)
+		return il_world_no_memory();
+	for (; slots; slots &= slots - 1, row += IL_INDEX_ROW) {
+		row[0] = (unsigned char)__builtin_ctzll(slots);
+		memcpy(row + 1, &keys[row[0]], sizeof(keys[0]));
+	}
+	return 0;
+}
+
+struct index_scan {
+	struct il_world *world;
+	const struct il_place *place;
+};
+
+/* Every stored page has been overruled by now, so one that is not in memory has no mark. */
+static int index_add(struct il_world *world, uint64_t id, const struct il_place *to)
+{
+	const struct il_place place = il_index_place(id);
+	struct il_chunk *const page = il_chunk_overrule(world, &place, IL_MARK_NONE);
+	struct il_chain fresh = { .count = 0 };
+
+	if (!page)
+		return il_world_no_memory();
+
+	const int err =
+		il_index_apply(world, page, &(struct il_index_change){ NULL, id, to }, &fresh);
+
+	if (!err)
+		il_chunk_replace(world, page, page->chain.count, &fresh);
+	return err;
+}
+
+static int index_take_chunk(const void *stored, size_t bytes, void *arg)
+{
+	const struct index_scan *const scan = arg;
+	struct il_world *const world = scan->world;
+	const unsigned char *const value = stored;
+	int err = 0;
+
+	il_world_lock(world);
+	for (const unsigned char *at = value; !err && at < value + bytes - IL_SEAL_BYTES;) {
+		struct il_entry entry;
+
+		at = il_entry_step(&entry, at);
+
+		/* A type that this program lacks may be one that another has had indexed. */
+		if (entry.type >= world->nr_types || world->type_states[entry.type].indexed)
+			err = index_add(world, entry.id, scan->place);
+	}
+	il_world_unlock(world);
+	return err;
+}
+
+static int index_scan_chunk(struct il_world *world, const struct il_place *place)
+{
+	struct index_scan scan = { world, place };
+	uint64_t mark;
+	const int err = il_ledger_read_chunk(world, place, &mark, index_take_chunk, &scan);
+
+	/*
+	 * No region can reach a damaged chunk's records. But -EIO may pass, unless this is a
+	 * repair.
+	 */
+	return err == -EBADMSG || (err == -EIO && world->repaired) ? 0 : err;
+}
+
+static int index_empty_page(struct il_world *world, const struct il_place *place)
+{
+	uint64_t mark;
+	int err = il_ledger_get(world, place, &mark);
+
+	il_world_lock(world);
+	if (!err && !il_chunk_overrule(world, place, mark))
+		err = il_world_no_memory();
+	il_world_unlock(world);
+	return err;
+}
+
+int il_index_rebuild(struct il_world *world)
+{
+	const struct il_atlas_entry *entry;
+	struct il_atlas atlas;
+
+	il_atlas_init(world, &atlas);
+
+	int err = il_atlas_add_saved(world, &atlas);
+
+	/* Backwards, since the pages sort after the chunks that have records. */
+	il_list_for_each_entry_reverse(entry, &atlas.entries, link) {
+		if (err)
+			break;
+		err = il_place_has_records(&entry->place) ? index_scan_chunk(world, &entry->place) :
+							    index_empty_page(world, &entry->place);
+	}
+	il_atlas_destroy(&atlas);
+	return err;
+}
+
+static bool index_lookup(const struct il_chunk *page, uint64_t id, struct il_place *place)
+{
+	const struct il_block *const block = index_block(page);
+	struct il_world_key key;
+
+	for (size_t at = 0; block && at < block->used; at += IL_INDEX_ROW) {
+		if (block->bytes[at] == id % IL_INDEX_SLOTS) {
+			*place = il_place_of(memcpy(&key, block->bytes + at + 1, sizeof(key)));
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool index_search_chunk(const struct il_chunk *chunk, uint64_t id, struct il_entry *entry)
+{
+	const struct il_block *block;
+
+	il_list_for_each_entry(block, &chunk->chain.blocks, link) {
+		for (const unsigned char *at = block->bytes; at < block->bytes + block->used;) {
+			at = il_entry_step(entry, at);
+			if (entry->id == id)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Under the world's lock, with @page pinned. Sets @entry only if it finds the record. */
+static int index_follow(struct il_world *world, const struct il_chunk *page, uint64_t id,
+			struct il_place *place, struct il_entry *entry)
+{
+	struct il_place tried = { .kind = IL_PLACE_INDEX };
+
+	/* Loading a chunk drops the lock, and the record may leave meanwhile. Then ask again. */
+	while (index_lookup(page, id, place) && !il_place_equal(place, &tried)) {
+		struct il_chunk *chunk;
+		struct il_entry seen;
+		const int err = il_chunk_get(world, place, false, &chunk);
+		const bool found = chunk && index_search_chunk(chunk, id, &seen);
+
+		if (chunk)
+			il_chunk_put(world, chunk);
+		if (found)
+			*entry = seen;
+		if (found || err)
+			return err;
+		tried = *place;
+	}
+	return 0;
+}
+
+int il_world_locate(struct il_world *world, il_world_id id, struct il_world_position *position)
+{
+	struct il_place place = il_index_place(id.value);
+	struct il_entry entry = { .id = 0 };
+	struct il_chunk *page;
+
+	if (!world->has_index)
+		return il_world_fail(-EINVAL, "no type of this world has IL_WORLD_INDEXED");
+	il_world_lock(world);
+
+	int err = il_chunk_get(world, &place, false, &page);
+
+	if (page) {
+		err = index_follow(world, page, id.value, &place, &entry);
+		il_chunk_put(world, page);
+	}
+	il_chunks_evict(world);
+	il_world_unlock(world);
+	if (err)
+		return err;
+	if (!entry.id)
+		return il_world_fail(-ENOENT, "no record of an indexed type has the id %llu",
+				     (unsigned long long)id.value);
+	return il_position_report(id, &place, entry.offset, position);
+}

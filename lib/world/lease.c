@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Whether a region may begin, and waiting until it may.
+ *
+ * Those that wait take turns where they conflict, or a stream of readers could keep a writer out
+ * for ever. A thread that has a region open does not queue, since those ahead may be waiting for
+ * it.
+ */
+#include "region.h"
+
+struct lease_waiter {
+	struct il_list_node link;
+	const struct il_area *area;
+	bool read_only;
+};
+
+static bool lease_conflicts(const struct lease_waiter *self, const struct il_area *area,
+			    bool read_only)
+{
+	return !(self->read_only && read_only) && il_areas_overlap(self->area, area);
+}
+
+static bool lease_is_taken(const struct il_world *world, const struct lease_waiter *self)
+{
+	const struct il_region *region;
+
+	il_list_for_each_entry(region, &world->regions, link) {
+		if (lease_conflicts(self, &region->area, region->read_only))
+			return true;
+	}
+	return false;
+}
+
+static bool lease_must_queue(const struct il_world *world, const struct lease_waiter *self)
+{
+	const struct lease_waiter *ahead;
+	const struct il_region *region;
+
+	il_list_for_each_entry(region, &world->regions, link) {
+		if (pthread_equal(region->opener, pthread_self()))
+			return false;
+	}
+	il_list_for_each_entry(ahead, &world->waiters, link) {
+		if (ahead == self)
+			break;
+		if (lease_conflicts(self, ahead->area, ahead->read_only))
+			return true;
+	}
+	return false;
+}
+
+int il_lease_acquire(struct il_world *world, const struct il_area *area, bool read_only, bool wait)
+{
+	struct lease_waiter self = { .area = area, .read_only = read_only };
+
+	if (!wait)
+		return lease_is_taken(world, &self) ?
+			       il_world_fail(-EBUSY, "an open region overlaps this one") :
+			       0;
+
+	/* Whoever takes the lock meanwhile puts its own state there. */
+	const int cancel_state = world->cancel_state;
+
+	il_list_add_tail(&self.link, &world->waiters);
+	while (lease_is_taken(world, &self) || lease_must_queue(world, &self))
+		pthread_cond_wait(&world->leases_changed, &world->lock);
+	il_list_del(&self.link);
+	world->cancel_state = cancel_state;
+
+	/* The caller may yet fail to make its region, and then no close would wake the next. */
+	pthread_cond_broadcast(&world->leases_changed);
+	return 0;
+}
