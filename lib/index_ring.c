@@ -19,8 +19,8 @@ enum {
 	INDEX_RING_TO
 };
 
-/* The state while the other two words are valid. Stray bytes are unlikely to spell it. */
-#define INDEX_RING_MOVING 0x65766f6dU
+/* The state while the other two words are valid. It is no text, small number or filler. */
+#define INDEX_RING_MOVING 0xf9c1e7fdU
 
 static void index_ring_move(struct il_index_ring *ring, uint32_t *entries, size_t from, size_t to)
 {
@@ -32,20 +32,30 @@ static void index_ring_move(struct il_index_ring *ring, uint32_t *entries, size_
 	il_index_ring_store_(&ring->in_pad_[INDEX_RING_STATE], 0);
 }
 
-static bool index_ring_moving(const struct il_index_ring *ring)
+/*
+ * The entry that a killed rebuild copied and did not erase, or IL_NO_INDEX. A note alone proves
+ * nothing: a rebuild of 1.0 finishes the work and leaves it there.
+ */
+static uint32_t index_ring_doubled(const struct il_index_ring *ring, const uint32_t *entries,
+				   size_t length)
 {
-	return il_index_ring_load_(&ring->in_pad_[INDEX_RING_STATE]) == INDEX_RING_MOVING;
+	const uint32_t from = il_index_ring_load_(&ring->in_pad_[INDEX_RING_FROM]);
+	const uint32_t to = il_index_ring_load_(&ring->in_pad_[INDEX_RING_TO]);
+
+	if (il_index_ring_load_(&ring->in_pad_[INDEX_RING_STATE]) != INDEX_RING_MOVING ||
+	    from >= length || to >= length || from == to ||
+	    il_index_ring_load_(&entries[from]) != il_index_ring_load_(&entries[to]))
+		return IL_NO_INDEX;
+	return from;
 }
 
 /* Drops the original of an entry that a killed rebuild had copied, and erases the note. */
 static void index_ring_settle(struct il_index_ring *ring, uint32_t *entries, size_t length)
 {
-	const uint32_t from = il_index_ring_load_(&ring->in_pad_[INDEX_RING_FROM]);
-	const uint32_t to = il_index_ring_load_(&ring->in_pad_[INDEX_RING_TO]);
+	const uint32_t doubled = index_ring_doubled(ring, entries, length);
 
-	if (index_ring_moving(ring) && from < length && to < length && from != to &&
-	    il_index_ring_load_(&entries[from]) == il_index_ring_load_(&entries[to]))
-		il_index_ring_store_(&entries[from], IL_NO_INDEX);
+	if (doubled != IL_NO_INDEX)
+		il_index_ring_store_(&entries[doubled], IL_NO_INDEX);
 	for (size_t word = INDEX_RING_STATE; word <= INDEX_RING_TO; word++)
 		il_index_ring_store_(&ring->in_pad_[word], 0);
 }
@@ -61,7 +71,7 @@ int il_index_ring_check(const struct il_index_ring *ring, const uint32_t *entrie
 	if (!il_index_ring_read_(ring, length, &span))
 		return il_index_report_(report, IL_INDEX_BAD_HEAD, IL_NO_INDEX,
 					"the positions do not fit a ring of this length");
-	if (index_ring_moving(ring))
+	if (index_ring_doubled(ring, entries, length) != IL_NO_INDEX)
 		return il_index_report_(report, IL_INDEX_BAD_HEAD, IL_NO_INDEX,
 					"a rebuild was cut short");
 	for (uint32_t at = span.out; at != span.in; at = il_index_ring_next_(at, length)) {

@@ -57,6 +57,27 @@ Test(index_ring, bytes_are_the_documented_format)
 	cr_assert_arr_eq(entries, queued, sizeof(queued));
 }
 
+Test(index_ring, stray_bytes_in_the_padding_cost_no_entry)
+{
+	/* Text, filler, and the note of a killed rebuild that the code of 1.0 has since finished. */
+	static const uint32_t pads[][3] = {
+		{ 0x65766f6d, 1, 0 },
+		{ UINT32_MAX, 1, 0 },
+		{ 0xf9c1e7fd, 2, 0 },
+		{ 0xf9c1e7fd, 4, 0 },
+	};
+
+	for (size_t i = 0; i < sizeof(pads) / sizeof(pads[0]); i++) {
+		struct il_index_ring ring = { .in = 3 };
+		uint32_t entries[4] = { 7, 7, 8 };
+
+		memcpy(ring.in_pad_, pads[i], sizeof(pads[i]));
+		require(!il_index_ring_check(&ring, entries, 4, 9, NULL), "padding %zu", i);
+		il_index_ring_rebuild(&ring, entries, 4, 9, NULL, NULL);
+		require(ring.in == 3 && entries[0] == 7 && entries[1] == 7 && entries[2] == 8);
+	}
+}
+
 Test(index_ring, impossible_positions_and_lengths_are_refused)
 {
 	static const uint32_t cases[][3] = {
