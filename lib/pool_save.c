@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Writing a pool out. The bytes depend on the calls that the pool has seen and on its objects, and
- * not on its allocator, its destructor, IL_DEBUG or a checker.
+ * Writing a pool out. The bytes depend on the calls that the pool has seen, on its objects and on
+ * whether its allocator lets it shrink, and not on its destructor, IL_DEBUG or a checker.
  */
 #include "bug.h"
 #include "pool_format.h"

@@ -265,8 +265,9 @@ IL_API_ IL_MUST_CHECK_ int il_pool_save(const struct il_pool *pool, il_pool_writ
  * @reader: Called until it has given the pool's last byte, and never asked for more.
  * @arg: Passed to @reader.
  *
- * Every handle, live or stale, means what it did in the saved pool, and under the same limit the
- * same calls give the same handles. Any input is safe. A failure calls no destructor.
+ * Every handle, live or stale, means what it did in the saved pool, and under the same limit and
+ * kind of allocator the same calls give the same handles. Any input is safe. A failure calls no
+ * destructor.
  *
  * Return: 0, the error of @reader, -EIO if @reader gave too much, -EBADMSG if the input is truncated
  * or damaged, -EOPNOTSUPP if it is of an unknown version, -EINVAL for a bad argument or objects of
