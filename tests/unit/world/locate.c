@@ -88,7 +88,10 @@ Test(world, a_record_is_placed_and_located_exactly_anywhere)
 				same_position(&at, &to));
 			require(!il_world_locate(world, id, &at) && same_position(&at, &to));
 		}
-		finish(world, region);
+
+		/* The page of the index goes with its last record. */
+		require(!il_region_delete(region, get(region, id)) && !il_region_end(region));
+		require(!stats(world).chunks && !il_world_destroy(world));
 	}
 	check_placing_rules();
 }

@@ -121,6 +121,7 @@ Test(world, a_begin_can_wait_and_readers_do_not_starve_a_writer)
 	require(!pthread_join(apart.thread, NULL));
 	il_region_abort(begin(world, ROW(1, 1), IL_REGION_WAIT));
 	REFUSED(il_region_begin(world, ROW(0, 0), 0), EBUSY);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &(int){ 0 }); /* unlike the writer */
 	require(waiting() == 2 && !il_region_end(held));
 	require(!pthread_join(writer.thread, NULL) && !pthread_join(reader.thread, NULL));
 	cr_assert_str_eq(order, "awr");
