@@ -300,9 +300,10 @@ struct il_world_store {
  * IL_WORLD_REPAIR opens a store that has lost chunks, or whose ledger or index is damaged. It reads
  * every chunk and rebuilds those two in memory, for the next commit or backup to save. A lost chunk
  * becomes a damaged one, which il_world_verify() names. A store that mixes two saves is still
- * refused.
+ * refused, unless a page of the ledger and one of its chunks are both damaged: then that is
+ * unknown.
  */
-#define IL_WORLD_REPAIR 0x1U
+#define IL_WORLD_REPAIR 0x10U
 
 /**
  * struct il_world_options - How a world behaves. All-zero means the defaults.
@@ -385,7 +386,8 @@ IL_API_ IL_MUST_CHECK_ int il_world_backup(struct il_world *world, struct il_wor
  *           on.
  * @arg: Passed to @damaged.
  *
- * It skips a chunk that the next commit will replace, such as one that has been given up.
+ * It skips a chunk that the next commit will replace, such as one that has been given up. If the
+ * ledger has suffered since the world was created, it rebuilds that as IL_WORLD_REPAIR would.
  *
  * Return: 0 if all is whole, -EBADMSG at the end if anything was not, the first other result of
  * @damaged, or another negative errno.
@@ -501,8 +503,9 @@ il_world_fail(int err, const char *format, ...);
  * IL_REGION_UNPLACED leases the records that have no position too, as if they were one more chunk.
  *
  * IL_REGION_WAIT waits for the regions that overlap to close, in place of failing with EBUSY. Those
- * that wait are served in turn. The wait is no cancellation point, and as with a mutex it lasts for
- * ever if the thread itself, or one that waits for it, has the overlapping region.
+ * that wait are served in turn, for up to a second. The wait is no cancellation point, and as with
+ * a mutex it lasts for ever if the thread itself, or one that waits for it, has the overlapping
+ * region.
  */
 #define IL_REGION_READ 0x1U
 #define IL_REGION_UNPLACED 0x2U

@@ -38,8 +38,8 @@ IL_API_ IL_MUST_CHECK_ struct il_world_store *il_world_sqlite_open(const char *p
  * IL_WORLD_READ_ONLY does too, and never writes. Any number of such stores may have the file open,
  * and keep out one that writes. Whatever would write fails with EROFS.
  */
-#define IL_WORLD_MUST_EXIST 0x1U
-#define IL_WORLD_READ_ONLY 0x2U
+#define IL_WORLD_MUST_EXIST 0x20U
+#define IL_WORLD_READ_ONLY 0x40U
 
 /**
  * il_world_sqlite_open_with() - Open a world's file, with flags.

@@ -13,9 +13,12 @@ struct backup {
 	struct il_ledger ledger;
 	uint64_t ceiling;
 
-	/* The chunk that is being copied, and what @to said to it. */
-	const struct il_place *place;
-	int put_error;
+	/* The marks of the last save, as the copy comes to each chunk. They must add up to it. */
+	struct il_census seen;
+
+	/* The chunk that is being copied. A store is not called from inside another's call. */
+	unsigned char *value;
+	size_t bytes;
 };
 
 static int backup_refuse_key(const struct il_world_key *key, void *arg)
@@ -40,16 +43,32 @@ static int backup_check_target(struct il_world_store *to)
 	return err ? il_world_blame(err, "listing the store for the backup") : 0;
 }
 
-/* A failure to write is kept aside, or it would be explained as a failure to read. */
 static int backup_take(const void *value, size_t bytes, void *arg)
 {
 	struct backup *const backup = arg;
 
-	backup->put_error = il_store_put(backup->to, backup->place, value, bytes);
-	if (!backup->put_error)
-		backup->put_error =
-			il_ledger_set(&backup->ledger, backup->place, il_value_mark(value, bytes));
+	backup->value = il_allocator_alloc(backup->world->options.allocator, bytes, 1);
+	if (!backup->value)
+		return il_world_no_memory();
+	memcpy(backup->value, value, bytes);
+	backup->bytes = bytes;
 	return 0;
+}
+
+static int backup_copy_chunk(struct backup *backup, const struct il_place *place)
+{
+	uint64_t mark;
+	int err = il_ledger_read_chunk(backup->world, place, &mark, backup_take, backup);
+
+	il_census_replace(&backup->seen, IL_MARK_NONE, mark);
+	if (!backup->value)
+		return err;
+	if (!err && !(err = il_store_put(backup->to, place, backup->value, backup->bytes)))
+		err = il_ledger_set(&backup->ledger, place,
+				    il_value_mark(backup->value, backup->bytes));
+	il_allocator_free(backup->world->options.allocator, backup->value, backup->bytes);
+	backup->value = NULL;
+	return err;
 }
 
 static int backup_count(const struct il_place *place, uint64_t mark, void *census)
@@ -65,16 +84,18 @@ static int backup_write(void *arg)
 	struct il_world *const world = backup->world;
 	const struct il_atlas_entry *entry;
 	struct il_census census = { 0, 0 };
-	uint64_t mark;
 	int err;
 
 	il_list_for_each_entry(entry, &backup->stored.entries, link) {
-		backup->place = &entry->place;
-		if ((err = il_ledger_read_chunk(world, &entry->place, &mark, backup_take,
-						backup)) ||
-		    (err = backup->put_error))
+		if ((err = backup_copy_chunk(backup, &entry->place)))
 			return err;
 	}
+	il_snapshot_for_each(held, &backup->snapshot)
+		il_census_replace(&backup->seen, IL_MARK_NONE, held->chunk->mark);
+	if (!il_census_equal(&backup->seen, &world->census))
+		return il_world_fail(-EBADMSG,
+				     "damaged: the world's store has lost or changed chunks "
+				     "while open, which il_world_verify() looks for");
 	if ((err = il_snapshot_write(world, &backup->snapshot, backup->to, &backup->ledger)) ||
 	    (err = il_ledger_write(&backup->ledger, backup->to)))
 		return err;

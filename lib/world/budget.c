@@ -18,17 +18,28 @@ static void world_shrink_caches(struct il_world *world)
 		il_cache_shrink(world->block_caches[i]);
 }
 
-int il_world_make_room(struct il_world *world)
+/* A rebuilt index is dirty, and may alone exceed the budget. That must not keep a reader out. */
+static int world_commit_for_room(struct il_world *world, bool to_read)
+{
+	const int err = il_world_commit(world);
+
+	il_world_lock(world);
+	world->read_only = err == -EROFS;
+	il_world_unlock(world);
+	return err == -EROFS && to_read ? 0 : err;
+}
+
+int il_world_make_room(struct il_world *world, bool to_read)
 {
 	if (!world->options.budget)
 		return 0;
 	il_world_lock(world);
 
-	const bool fits = il_chunks_evict(world);
+	const bool done = il_chunks_evict(world) || (to_read && world->read_only);
 
 	il_world_unlock(world);
 
-	const int err = fits ? 0 : il_world_commit(world);
+	const int err = done ? 0 : world_commit_for_room(world, to_read);
 
 	world_shrink_caches(world);
 	return err;

@@ -57,7 +57,14 @@ int il_index_apply(struct il_world *world, const struct il_chunk *page,
 struct index_scan {
 	struct il_world *world;
 	const struct il_place *place;
+	struct il_chain rows; /* if @place is a page of the index */
 };
+
+/* No region can reach a damaged chunk. But -EIO may pass, so only a repair goes on after that. */
+static bool index_can_skip(const struct il_world *world, int err)
+{
+	return err == -EBADMSG || (err == -EIO && world->repaired);
+}
 
 /* Every stored page has been overruled by now, so one that is not in memory has no mark. */
 static int index_add(struct il_world *world, uint64_t id, const struct il_place *to)
@@ -100,27 +107,38 @@ static int index_take_chunk(const void *stored, size_t bytes, void *arg)
 
 static int index_scan_chunk(struct il_world *world, const struct il_place *place)
 {
-	struct index_scan scan = { world, place };
+	struct index_scan scan = { .world = world, .place = place };
 	uint64_t mark;
 	const int err = il_ledger_read_chunk(world, place, &mark, index_take_chunk, &scan);
 
-	/*
-	 * No region can reach a damaged chunk's records. But -EIO may pass, unless this is a
-	 * repair.
-	 */
-	return err == -EBADMSG || (err == -EIO && world->repaired) ? 0 : err;
+	return index_can_skip(world, err) ? 0 : err;
 }
 
-static int index_empty_page(struct il_world *world, const struct il_place *place)
+static int index_take_page(const void *value, size_t bytes, void *arg)
 {
+	struct index_scan *const scan = arg;
+
+	return il_chain_decode(scan->world, &scan->rows, scan->place, value, bytes);
+}
+
+/* A sound page keeps its rows, in case a chunk cannot be read now and can later. */
+static int index_load_page(struct il_world *world, const struct il_place *place)
+{
+	struct index_scan scan = { .world = world, .place = place };
 	uint64_t mark;
-	int err = il_ledger_get(world, place, &mark);
+	const int err = il_ledger_read_chunk(world, place, &mark, index_take_page, &scan);
 
 	il_world_lock(world);
-	if (!err && !il_chunk_overrule(world, place, mark))
-		err = il_world_no_memory();
+
+	struct il_chunk *const page = il_chunk_overrule(world, place, mark);
+
+	if (page)
+		il_chunk_replace(world, page, 0, &scan.rows);
+	il_chain_drop(world, &scan.rows, scan.rows.count);
 	il_world_unlock(world);
-	return err;
+	if (!page)
+		return il_world_no_memory();
+	return index_can_skip(world, err) ? 0 : err;
 }
 
 int il_index_rebuild(struct il_world *world)
@@ -137,7 +155,7 @@ int il_index_rebuild(struct il_world *world)
 		if (err)
 			break;
 		err = il_place_has_records(&entry->place) ? index_scan_chunk(world, &entry->place) :
-							    index_empty_page(world, &entry->place);
+							    index_load_page(world, &entry->place);
 	}
 	il_atlas_destroy(&atlas);
 	return err;

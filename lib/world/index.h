@@ -24,7 +24,7 @@ struct il_place il_index_place(uint64_t id);
 int il_index_apply(struct il_world *world, const struct il_chunk *page,
 		   const struct il_index_change *changes, struct il_chain *fresh);
 
-/* Reads all chunks, and makes the whole index anew as dirty pages. Under the store's lock. */
+/* Reads all chunks, and puts their records in the index, as dirty pages. Under the store's lock. */
 int il_index_rebuild(struct il_world *world);
 
 #endif

@@ -110,6 +110,7 @@ struct il_world {
 	struct il_list dirty;
 	struct il_list evictable; /* least recently used first */
 	size_t bytes;
+	bool read_only; /* the store has answered the budget's last commit with -EROFS */
 	struct il_list regions;
 	struct il_list spare_regions;
 	struct il_list waiters; /* the calls of il_region_begin() that wait, oldest first */
@@ -184,7 +185,7 @@ static inline void il_world_init_arena(const struct il_world *world, struct il_a
 int il_world_attach(struct il_world *world);
 
 /* budget.c. Keeps to the budget, by a commit if need be. Takes the locks. */
-int il_world_make_room(struct il_world *world);
+int il_world_make_room(struct il_world *world, bool to_read);
 
 /* ids.c. Takes the locks. */
 int il_world_new_id(struct il_world *world, uint64_t *id);

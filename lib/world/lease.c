@@ -3,10 +3,15 @@
  * Whether a region may begin, and waiting until it may.
  *
  * Those that wait take turns where they conflict, or a stream of readers could keep a writer out
- * for ever. A thread that has a region open does not queue, since those ahead may be waiting for
- * it.
+ * for ever. But those ahead may be waiting for a region that the thread has. So a thread that began
+ * an open region does not queue; and since a region can change hands unseen, nobody queues for
+ * long.
  */
 #include "region.h"
+
+#include <time.h>
+
+#define LEASE_QUEUE_SECONDS 1
 
 struct lease_waiter {
 	struct il_list_node link;
@@ -49,6 +54,34 @@ static bool lease_must_queue(const struct il_world *world, const struct lease_wa
 	return false;
 }
 
+static void lease_wait(struct il_world *world, const struct lease_waiter *self)
+{
+	struct timespec deadline;
+	bool queues = true;
+
+	clock_gettime(CLOCK_MONOTONIC, &deadline);
+	deadline.tv_sec += LEASE_QUEUE_SECONDS;
+	for (;;) {
+		if (lease_is_taken(world, self))
+			pthread_cond_wait(&world->leases_changed, &world->lock);
+		else if (queues && lease_must_queue(world, self))
+			queues = !pthread_cond_timedwait(&world->leases_changed, &world->lock,
+							 &deadline);
+		else
+			return;
+	}
+}
+
+void il_leases_init(struct il_world *world)
+{
+	pthread_condattr_t monotonic;
+
+	pthread_condattr_init(&monotonic);
+	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+	pthread_cond_init(&world->leases_changed, &monotonic);
+	pthread_condattr_destroy(&monotonic);
+}
+
 int il_lease_acquire(struct il_world *world, const struct il_area *area, bool read_only, bool wait)
 {
 	struct lease_waiter self = { .area = area, .read_only = read_only };
@@ -62,8 +95,7 @@ int il_lease_acquire(struct il_world *world, const struct il_area *area, bool re
 	const int cancel_state = world->cancel_state;
 
 	il_list_add_tail(&self.link, &world->waiters);
-	while (lease_is_taken(world, &self) || lease_must_queue(world, &self))
-		pthread_cond_wait(&world->leases_changed, &world->lock);
+	lease_wait(world, &self);
 	il_list_del(&self.link);
 	world->cancel_state = cancel_state;
 

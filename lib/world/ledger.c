@@ -171,16 +171,25 @@ int il_ledger_get(struct il_world *world, const struct il_place *place, uint64_t
 	return err;
 }
 
+static struct ledger_page *ledger_add_empty(struct il_ledger *ledger, struct il_place place)
+{
+	uint64_t none;
+
+	return ledger_add(ledger,
+			  &(struct ledger_page){ .place = place, .marks = &none, .changed = true });
+}
+
+int il_ledger_replace_page(struct il_ledger *ledger, const struct il_place *page)
+{
+	return ledger_add_empty(ledger, *page) ? 0 : il_world_no_memory();
+}
+
 int il_ledger_set(struct il_ledger *ledger, const struct il_place *place, uint64_t mark)
 {
 	struct ledger_page *page = ledger_find(ledger, place);
 	const uint64_t bit = ledger_bit(place);
-	uint64_t none;
 
-	if (!page)
-		page = ledger_add(ledger, &(struct ledger_page){ .place = il_ledger_place(place),
-								 .marks = &none });
-	if (!page)
+	if (!page && !(page = ledger_add_empty(ledger, il_ledger_place(place))))
 		return il_world_no_memory();
 
 	const size_t count = ledger_count(page->slots), at = ledger_count(page->slots & (bit - 1));

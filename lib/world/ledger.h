@@ -39,6 +39,9 @@ int il_ledger_get(struct il_world *world, const struct il_place *place, uint64_t
 /* The page must have been loaded, or @ledger be whole. 0 or -ENOMEM. */
 int il_ledger_set(struct il_ledger *ledger, const struct il_place *place, uint64_t mark);
 
+/* Adds an empty page, which is written in place of the stored one. 0 or -ENOMEM. */
+int il_ledger_replace_page(struct il_ledger *ledger, const struct il_place *page);
+
 /* Calls @take on each mark in memory, until it returns other than 0. */
 int il_ledger_for_each(const struct il_ledger *ledger, il_take_mark *take, void *arg);
 

@@ -43,9 +43,7 @@ static int rebuild_read_page(struct rebuild *rebuild, const struct il_place *pag
 	if (!il_is_damage(err))
 		return err;
 	rebuild->lost_page = true;
-
-	/* This has the next commit replace the page, even if no chunk belongs to it. */
-	return il_ledger_set(&world->ledger, page, IL_MARK_NONE);
+	return il_ledger_replace_page(&world->ledger, page);
 }
 
 static int rebuild_take_chunk(const void *stored, size_t bytes, void *arg)
@@ -125,10 +123,19 @@ static bool rebuild_is_of_one_save(const struct rebuild *rebuild)
 	return rebuild->complete || il_census_equal(found, saved);
 }
 
+static int rebuild_refuse(const struct rebuild *rebuild)
+{
+	if (!rebuild->lost_page)
+		return il_audit_refuse_mixture();
+	return il_world_fail(-EBADMSG, "damaged: a page of the ledger cannot be read, and some of "
+				       "the chunks are lost or of another save");
+}
+
 int il_rebuild_ledger(struct il_world *world, const struct il_header *header)
 {
 	struct rebuild rebuild = { .world = world, .header = header };
 
+	il_ledger_clear(&world->ledger);
 	world->ledger.whole = true;
 	world->census = (struct il_census){ 0, 0 };
 	il_atlas_init(world, &rebuild.keys);
@@ -136,7 +143,7 @@ int il_rebuild_ledger(struct il_world *world, const struct il_header *header)
 	int err = il_store_list(world->options.store, il_atlas_add, &rebuild.keys);
 
 	if (!err && !(err = rebuild_read_all(&rebuild)) && !rebuild_is_of_one_save(&rebuild))
-		err = il_audit_refuse_mixture();
+		err = rebuild_refuse(&rebuild);
 	il_atlas_destroy(&rebuild.keys);
 	return err;
 }

@@ -142,7 +142,7 @@ struct il_region *il_region_begin(struct il_world *world, const struct il_world_
 	if (flags & ~REGION_KNOWN_FLAGS)
 		return il_world_null(il_world_fail(-EINVAL, "unknown region flags %#x", flags));
 	if ((err = il_area_init(&area, box, flags & IL_REGION_UNPLACED)) ||
-	    (err = il_world_make_room(world)))
+	    (err = il_world_make_room(world, flags & IL_REGION_READ)))
 		return il_world_null(err);
 
 	il_world_lock(world);

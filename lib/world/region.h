@@ -92,9 +92,11 @@ static inline int il_region_check_writable(const struct il_region *region)
 	return region->read_only ? il_world_fail(-EPERM, "the region only reads") : 0;
 }
 
-/* lease.c. Under the world's lock. */
+/* lease.c */
 
-/* Returns 0 once no lease conflicts, or else -EBUSY. With @wait it drops the lock meanwhile. */
+void il_leases_init(struct il_world *world);
+
+/* 0 once no lease conflicts, or else -EBUSY. Under the world's lock, which it drops to @wait. */
 int il_lease_acquire(struct il_world *world, const struct il_area *area, bool read_only, bool wait);
 
 /* region.c */

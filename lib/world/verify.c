@@ -71,6 +71,29 @@ static int verify_chunk(struct verify *verify, const struct il_place *place)
 	return err;
 }
 
+/*
+ * Does for an open world what IL_WORLD_REPAIR does, so that lost chunks can be named, and what is
+ * in memory be saved. A chunk that could not be read may now have another mark.
+ */
+static int verify_rebuild_ledger(struct il_world *world)
+{
+	const struct il_header header = { .version = IL_FORMAT_VERSION, .census = world->census };
+	const int err = il_rebuild_ledger(world, &header);
+	struct il_chunk *chunk;
+
+	if (err) {
+		il_ledger_clear(&world->ledger);
+		world->census = header.census;
+		return err;
+	}
+	world->repaired = true;
+	il_world_lock(world);
+	il_htable_for_each_entry(chunk, &world->chunks, node)
+		il_ledger_get(world, &chunk->place, &chunk->mark);
+	il_world_unlock(world);
+	return 0;
+}
+
 /* Makes the checks of il_world_create() again, since the store may have suffered while open. */
 static int verify_header(struct il_world *world)
 {
@@ -96,6 +119,8 @@ int il_world_verify(struct il_world *world,
 
 	int result = verify_count(&verify, verify_header(world));
 
+	if (verify.faults && !world->ledger.whole)
+		result = verify_count(&verify, verify_rebuild_ledger(world));
 	if (!result)
 		result = il_atlas_add_saved(world, &atlas);
 	il_world_unlock_store(world);

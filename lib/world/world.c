@@ -77,9 +77,9 @@ struct il_world *il_world_create(const struct il_world_type *types, size_t nr_ty
 		.options = *options,
 		.store_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.leases_changed = PTHREAD_COND_INITIALIZER,
 	};
 	world->type_states = memset(world + 1, 0, nr_types * sizeof(struct il_type_state));
+	il_leases_init(world);
 	il_ledger_init(&world->ledger, options->allocator);
 	for (size_t i = 0; i < nr_types; i++)
 		world->has_refs |= types[i].nr_refs || types[i].flags & IL_WORLD_TAIL_REFS;

@@ -27,7 +27,10 @@ static off_t size_of(const char *path)
 
 static void refuse_new_worlds(const char *path)
 {
-	for (unsigned flags = 1; flags <= (IL_WORLD_MUST_EXIST | IL_WORLD_READ_ONLY); flags++) {
+	for (int i = 1; i < 4; i++) {
+		const unsigned flags =
+			(i & 1 ? IL_WORLD_MUST_EXIST : 0) | (i & 2 ? IL_WORLD_READ_ONLY : 0);
+
 		require(try_open(path, flags) == -ENOENT && says(path) && size_of(path) < 0);
 		require(!close(creat(path, 0644)));
 		require(try_open(path, flags) == -ENODATA && says("empty") && !size_of(path));
@@ -36,7 +39,7 @@ static void refuse_new_worlds(const char *path)
 		il_world_sqlite_close(il_world_sqlite_open(path));
 		require(try_open(path, flags) == -ENODATA && !unlink(path));
 	}
-	require(try_open(path, 4) == -EINVAL && size_of(path) < 0);
+	require(try_open(path, IL_WORLD_REPAIR) == -EINVAL && size_of(path) < 0);
 }
 
 static void move_one(struct il_world *world)

@@ -167,14 +167,85 @@ static void check_damage_while_open(void)
 	require(damaged(world, true) == 1U << 3 && !il_world_commit(world));
 	require(!il_world_destroy(world));
 
-	/* A damaged ledger is no reason to name a sound chunk, or to give it up. */
+	/* A damaged ledger is no reason to name a sound chunk, or to lose what is unsaved. */
 	require((world = open_mock(&mock, flock_indexed, 0)));
+
+	struct il_region *const region = begin(world, ROW(5, 5), 0);
+
+	require(!il_region_delete(region, il_region_first(region)) && !il_region_end(region));
+	mock.fault.at = mock.fault.calls + 1;
+	require(il_world_commit(world) == -ENOSPC); /* which empties the ledger's cache */
 	row_at(&mock, KEY_LEDGER, 4)->value[9] ^= 1;
-	require(il_world_verify(world, stop, NULL) == -EBADMSG && says("IL_WORLD_REPAIR"));
-	require(il_world_give_up(world, &(struct il_world_chunk){ .x = 5 }) == -EBADMSG);
-	row_at(&mock, KEY_LEDGER, 4)->value[9] ^= 1;
+	require(il_world_give_up(world, &(struct il_world_chunk){ .x = 6 }) == -EBADMSG);
+	require(il_world_commit(world) == -EBADMSG);
+	row_at(&mock, KEY_CHUNK, 5)->value[30] ^= 1;
+	require(il_world_verify(world, stop, NULL) == -EBADMSG && says("ledger"));
 	require(!il_world_commit(world) && !il_world_destroy(world));
-	check_healed(&mock, FLOCK_ALL);
+
+	/* A backup does not pass over a chunk that is no longer listed. */
+	struct mock_store copy;
+
+	mock_init(&copy, NULL);
+	copy.is_backup = true;
+	require((world = open_mock(&mock, flock_indexed, 0)));
+	lose_row(&mock, KEY_CHUNK, 2);
+	require(il_world_backup(world, &copy.store) == -EBADMSG && !copy.saved.count);
+	require(damaged(world, true) == 1U << 2 && !il_world_commit(world));
+	require(!il_world_destroy(world));
+	check_healed(&mock, FLOCK_ALL & ~(1U << 5 | 1U << 2));
+}
+
+static bool disk_fails, is_reading;
+
+static int flaky_get(struct il_world_store *store, const struct il_world_key *key,
+		     int (*take)(const void *value, size_t bytes, void *arg), void *arg)
+{
+	if (disk_fails && key->bytes[0] == KEY_CHUNK)
+		return -EIO;
+	is_reading = true;
+
+	const int err = mock_get(store, key, take, arg);
+
+	is_reading = false;
+	return err;
+}
+
+static int exclusive_put(struct il_world_store *store, const struct il_world_key *key,
+			 const void *value, size_t bytes)
+{
+	require(!is_reading);
+	return mock_put(store, key, value, bytes);
+}
+
+static int refuse_to_write(struct il_world_store *store)
+{
+	(void)store;
+	return -EROFS;
+}
+
+/* A repair on a read-only store, over its budget, and with a disk that fails for a while. */
+static void check_awkward_repair(void)
+{
+	struct mock_store mock, copy;
+
+	flock_save(&mock, flock_indexed);
+	mock.store.get = flaky_get;
+	mock.store.begin = refuse_to_write;
+	disk_fails = true;
+
+	struct il_world *const world =
+		make_world(flock_indexed, 1,
+			   (struct il_world_options){
+				   .store = &mock.store, .budget = 1, .flags = IL_WORLD_REPAIR });
+
+	disk_fails = false;
+	require(flock_ids(world) == FLOCK_ALL && flock_ids(world) == FLOCK_ALL);
+	REFUSED(il_region_begin(world, ROW(0, 0), 0), EROFS);
+	mock_init(&copy, NULL);
+	copy.store.put = exclusive_put;
+	require(!il_world_backup(world, &copy.store) && !il_world_destroy(world));
+	check_healed(&copy, FLOCK_ALL);
+	mock_destroy(&mock);
 }
 
 Test(world, each_damaged_chunk_is_named_and_the_rest_lives_on)
@@ -241,7 +312,18 @@ Test(world, each_damaged_chunk_is_named_and_the_rest_lives_on)
 	require(!il_world_destroy(world));
 	check_rescue(&mock, IL_WORLD_REPAIR, 0, FLOCK_ALL);
 
+	flock_save(&mock, flock_indexed);
+	row_at(&mock, KEY_LEDGER, 4)->key.bytes[12] ^= 1;
+	check_refused_until_repaired(&mock, 0, FLOCK_ALL);
+
+	flock_save(&mock, flock_indexed);
+	row_at(&mock, KEY_LEDGER, 4)->value[9] ^= 1;
+	lose_row(&mock, KEY_CHUNK, 5);
+	require(!open_mock(&mock, flock_indexed, IL_WORLD_REPAIR) && says("are lost or"));
+	mock_destroy(&mock);
+
 	check_damage_while_open();
+	check_awkward_repair();
 }
 
 static void check_backups(void)

@@ -3,6 +3,8 @@
 #include "regions.h"
 #include "support/mock_store.h"
 
+#include <inlay/world_sqlite.h>
+
 #define REF sizeof(struct il_world_ref)
 
 static struct il_world_ref *refs(const struct il_world_record *record)
@@ -261,7 +263,8 @@ Test(world, bad_types_options_and_stores_are_refused_with_the_reason)
 	creation_fails(&type, 0, none, "types");
 	creation_fails(&type, IL_WORLD_MAX_TYPES + 1, none, "types");
 	creation_fails(&type, 1, (struct il_world_options){ .reserved_ = { 1 } }, "reserved");
-	creation_fails(&type, 1, (struct il_world_options){ .flags = 2 }, "unknown flag");
+	creation_fails(&type, 1, (struct il_world_options){ .flags = IL_WORLD_MUST_EXIST },
+		       "unknown flag");
 	creation_fails(&type, 1, (struct il_world_options){ .budget = 1 }, "needs a store");
 	for (size_t i = 0; i < COUNT(sizes); i++)
 		creation_fails(&type, 1, (struct il_world_options){ .chunk_size = sizes[i] },

@@ -125,5 +125,17 @@ Test(world, a_begin_can_wait_and_readers_do_not_starve_a_writer)
 	require(waiting() == 2 && !il_region_end(held));
 	require(!pthread_join(writer.thread, NULL) && !pthread_join(reader.thread, NULL));
 	cr_assert_str_eq(order, "awr");
-	require(writer.found == 0 && reader.found == 1 && !il_world_destroy(world));
+	require(writer.found == 0 && reader.found == 1);
+
+	/*
+	 * The queue waits for a region that another thread is to end, once it has had its own box.
+	 */
+	struct waiter heir = { .name = 'h', .box = *ROW(1, 1) };
+	struct il_region *const handed_over = begin(world, ROW(0, 0), 0);
+
+	served = 0;
+	queue(&writer);
+	require(!pthread_create(&heir.thread, NULL, wait_and_add, &heir));
+	require(!pthread_join(heir.thread, NULL) && !il_region_end(handed_over));
+	require(!pthread_join(writer.thread, NULL) && !il_world_destroy(world));
 }
