@@ -37,10 +37,15 @@ VERSION := $(MAJOR).$(call version-part,MINOR).$(call version-part,PATCH)
 inlay-objs := $(inlay-freestanding-objs) $(inlay-hosted-objs)
 inlay-headers := $(sort $(wildcard include/inlay/*.h))
 
-# The world's SQLite store is built if the compiler finds the header. SQLITE=0 or 1 decides.
+# The world's SQLite store is built if the compiler finds a header that is new enough. SQLITE=0
+# leaves it out, and SQLITE=1 insists on it.
+preprocess = $(CC) $(CPPFLAGS) $(CFLAGS) -E $1 >/dev/null
+sqlite-probe := tools/packaging/sqlite_probe.c
 ifndef SQLITE
-SQLITE := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -include sqlite3.h -x c /dev/null \
-	>/dev/null 2>&1 && echo 1)
+SQLITE := $(shell $(call preprocess,$(sqlite-probe)) 2>&1 && echo 1)
+ifndef SQLITE
+sqlite-too-old := $(shell $(call preprocess,-include sqlite3.h -x c /dev/null) 2>&1 && echo 1)
+endif
 endif
 sqlite-libs := $(if $(filter 1,$(SQLITE)),-lsqlite3)
 world-objs := $(inlay-world-objs) $(inlay-world-$(if $(sqlite-libs),,no-)sqlite-objs)
@@ -57,6 +62,15 @@ $(eval $(call shared-library,$(O),inlay,$(inlay-objs),))
 $(eval $(call static-library,$(O),inlay-world,$(world-objs),))
 $(eval $(call shared-library,$(O),inlay-world,$(world-objs),$$(world-needs)))
 $(O)/libinlay-world.so.$(VERSION): $(O)/libinlay.so
+
+.PHONY: sqlite-version
+$(addprefix $(O)/,$(inlay-world-sqlite-objs) $(inlay-world-no-sqlite-objs)): | sqlite-version
+sqlite-version:
+ifdef sqlite-libs
+	$(Q)$(call preprocess,$(sqlite-probe))
+else ifdef sqlite-too-old
+	@echo 'SQLite 3.31 or later is needed; building libinlay-world without its SQLite store' >&2
+endif
 
 # One TLS descriptor has the loader put the library's variables in the static TLS if there is room,
 # which a plugin built for release 1.0 needs if it is loaded later. Only x86 has to ask for them.

@@ -6,6 +6,7 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 PKGCONFIGDIR ?= $(LIBDIR)/pkgconfig
+DOCDIR ?= $(DATADIR)/doc/inlay
 INSTALL ?= install
 LDCONFIG ?= ldconfig
 
@@ -41,14 +42,17 @@ install: all ## Install under PREFIX (/usr/local), staged in DESTDIR if given
 			-e 's|@INCLUDEDIR@|$(call pc-path,$(INCLUDEDIR))|' tools/packaging/$$pc.pc.in | \
 			$(INSTALL) -D -m 644 /dev/stdin '$(DESTDIR)$(PKGCONFIGDIR)'/$$pc.pc; \
 	done
+	$(Q)$(INSTALL) -D -m 644 LICENSE '$(DESTDIR)$(DOCDIR)/LICENSE'
 	$(refresh-loader)
 
 uninstall: ## Remove what install put there
-	$(call say,REMOVE,$(DESTDIR)$(PREFIX))rm -f \
+	$(call say,REMOVE,$(DESTDIR)$(PREFIX))rm -f '$(DESTDIR)$(DOCDIR)/LICENSE' \
 		$(foreach h,$(installed-headers),'$(DESTDIR)$(INCLUDEDIR)/$h') \
 		$(foreach p,$(installed-pcs),'$(DESTDIR)$(PKGCONFIGDIR)/$p.pc') \
 		$(foreach l,$(installed-libraries),\
 			$(foreach s,a so so.$(MAJOR) so.$(VERSION),'$(DESTDIR)$(LIBDIR)/lib$l.$s'))
 	$(Q)if [ -d '$(DESTDIR)$(INCLUDEDIR)/inlay' ]; then \
 		find '$(DESTDIR)$(INCLUDEDIR)/inlay' -type d -empty -delete; fi
+	$(Q)if [ -d '$(DESTDIR)$(DOCDIR)' ]; then \
+		rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DOCDIR)'; fi
 	$(refresh-loader)

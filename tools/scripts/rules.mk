@@ -55,9 +55,10 @@ endef
 # $(call shared-library,FOLDER,NAME,OBJECTS,LIBS) links the same objects into FOLDER/libNAME.so.
 # It is never unloaded, since threads that used it run its key destructor when they exit.
 define shared-library
-$1/lib$2.so.$(VERSION): $(addprefix $1/,$3)
+$1/lib$2.so.$(VERSION): $(addprefix $1/,$3) tools/packaging/lib$2.map
 	$$(call say,LD,$$@)$$(CC) $$(CFLAGS) -shared -pthread -Wl,-soname,lib$2.so.$(MAJOR) \
-		-Wl,-z,nodelete $$(LDFLAGS) -o $$@ $$(filter %.o,$$^) $4 $$(LDLIBS)
+		-Wl,-z,nodelete -Wl,--version-script=tools/packaging/lib$2.map \
+		$$(LDFLAGS) -o $$@ $$(filter %.o,$$^) $4 $$(LDLIBS)
 $1/lib$2.so.$(MAJOR): $1/lib$2.so.$(VERSION)
 	$$(Q)ln -sf $$(<F) $$@
 $1/lib$2.so: $1/lib$2.so.$(MAJOR)

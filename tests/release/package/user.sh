@@ -3,6 +3,7 @@
 # Sourced by the scripts here, whose arguments begin RESULT VERSION. It leaves them in a folder
 # outside the checkout, which holds a user's project in app/ and has none of make's variables.
 . tests/support/result.sh
+. tests/release/exports/versions.sh
 version=$1
 input=$(realpath "$2")
 result=$(realpath -m "$result")
@@ -10,7 +11,7 @@ checkout=$PWD
 read -ra cc <<<"${CC:-cc}"
 unset MAKEFLAGS MAKELEVEL MFLAGS O CFLAGS CPPFLAGS LDFLAGS SQLITE SOURCE_DATE_EPOCH DESTDIR \
 	PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR PKGCONFIGDIR CMAKEDIR PKG_CONFIG_PATH \
-	LD_LIBRARY_PATH
+	DOCDIR LD_LIBRARY_PATH
 
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
