@@ -2,10 +2,12 @@
 /*
  * The session layer of the cached sample. However the same bytes are split, and however slowly the
  * answers are taken, the answers are the same, the session never sticks, and no item leaks.
+ * As the value of a refused request, the bytes have no effect at all.
  */
 #include "../../tools/samples/cached/session.h"
 #include "input.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define LIMIT 20480U /* two values longer than half a buffer; a third evicts */
@@ -84,6 +86,37 @@ static bool repeatable(struct text stream)
 	       !memmem(stream.start, stream.length, "cas", 3);
 }
 
+static void require_inert(struct text value, uint8_t choice)
+{
+	/* What stands before and after the length, and the whole answer if "mn" is sent next. */
+	static const struct {
+		const char *before, *after, *answer;
+	} refusals[] = {
+		{ "set k x 0 ", "", "CLIENT_ERROR bad command line format\r\nERROR\r\n" },
+		{ "add k 0 x ", " noreply", "ERROR\r\n" },
+		{ "cas k 0 0 ", " x", "CLIENT_ERROR bad command line format\r\nERROR\r\n" },
+		{ "SET k 0 0 ", "", "ERROR\r\nERROR\r\n" },
+		{ "ms k ", " T0", "ERROR\r\nERROR\r\n" },
+		{ "set a b 0 0 ", "", "CLIENT_ERROR bad command line format\r\n" },
+		{ "set k 0 0 -", "", "CLIENT_ERROR bad command line format\r\n" },
+		{ "set k 0 0 ", " 0 0", "ERROR\r\n" },
+		{ "set k 0 ", "", "ERROR\r\n" },
+		{ "put k ", "", "ERROR\r\n" },
+		{ "\x80", "", "CLIENT_ERROR the binary protocol is not supported\r\n" },
+	};
+	static char bytes[MAX_STREAM + 64], answers[MAX_ANSWERS];
+	const size_t i = choice % (sizeof(refusals) / sizeof(*refusals));
+	char *end = bytes + snprintf(bytes, sizeof(bytes), "%s%zu%s\r\n", refusals[i].before,
+				     value.length, refusals[i].after);
+
+	end = mempcpy(mempcpy(end, value.start, value.length), "\r\nmn\r\n", 6);
+
+	const size_t answered =
+		converse((struct text){ bytes, (size_t)(end - bytes) }, answers, choice, false);
+
+	require(is((struct text){ answers, answered }, refusals[i].answer));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static char bytes[MAX_STREAM], split[MAX_ANSWERS], whole[MAX_ANSWERS];
@@ -109,5 +142,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		require(converse(stream, whole, 0, false) == answered &&
 			!memcmp(whole, split, answered));
 	converse((struct text){ bytes, length * choice / 255 }, split, choice, true);
+	require_inert(stream, choice);
 	return 0;
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """A server of our own on a free loopback port, and clients for it."""
 import contextlib
+import os
 import re
 import socket
 import struct
@@ -10,6 +11,12 @@ import time
 from typing import Callable, Iterator
 
 PATIENCE = 60  # seconds; only a failing test waits so long
+MIB = 1 << 20
+SEED = int(os.environ.get("TEST_SEED") or "1", 0)
+BAD = b"CLIENT_ERROR bad command line format\r\n"
+NO_MEMORY = b"SERVER_ERROR out of memory storing object\r\n"
+TOO_LARGE = b"SERVER_ERROR object too large for cache\r\n"
+END = b"END\r\n"
 
 
 def eventually(condition: Callable[[], bool], state: Callable[[], object] = str) -> None:
@@ -28,9 +35,8 @@ def hit(key: bytes, value: bytes) -> bytes:
 
 
 class Client:
-    def __init__(self, port: int) -> None:
-        self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    def __init__(self, connection: socket.socket) -> None:
+        self.socket = connection
         self.input = self.socket.makefile("rb")
         self.send = self.socket.sendall
 
@@ -52,10 +58,17 @@ class Client:
         self.expect(b"", b"\r\nEND\r\n")
         return value
 
+    def report(self, subject: bytes = b"") -> dict[str, str]:
+        self.send(b"stats %s\r\n" % subject)
+        figures = {}
+        for line in iter(self.input.readline, END):
+            assert line.startswith(b"STAT "), line
+            _, name, value = line.decode().split(maxsplit=2)
+            figures[name] = value.strip()
+        return figures
+
     def stats(self) -> dict[str, int]:
-        self.send(b"stats\r\n")
-        lines = (line.decode().split() for line in iter(self.input.readline, b"END\r\n"))
-        return {name: int(value) for _, name, value in lines if name != "version"}
+        return {name: int(value) for name, value in self.report().items() if name != "version"}
 
     def rest(self) -> bytes:
         """What arrives before the server closes the connection."""
@@ -77,7 +90,9 @@ class Server:
         self.clients: list[Client] = []  # kept open until the server has exited
 
     def connect(self) -> Client:
-        self.clients.append(Client(self.port))
+        connection = socket.create_connection(("127.0.0.1", self.port), PATIENCE)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.clients.append(Client(connection))
         return self.clients[-1]
 
     def resident_mib(self) -> float:

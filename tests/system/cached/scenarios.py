@@ -10,43 +10,40 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import Client, Server, eventually, hit, serving, storing
+from harness import (BAD, END, MIB, NO_MEMORY, SEED, TOO_LARGE, Client, Server, eventually, hit,
+                     serving, storing)
+from memcached_peer import agreement
+from refused_values import refusals
 
-MIB = 1 << 20
-SEED = int(os.environ.get("TEST_SEED") or "1", 0)
 # Checked objects take more room and are reused late, so fewer items fit and fewer pages empty.
 CHECKED = "INLAY_CHECKER" in os.environ
-BAD = b"CLIENT_ERROR bad command line format\r\n"
-NO_MEMORY = b"SERVER_ERROR out of memory storing object\r\n"
-TOO_LARGE = b"SERVER_ERROR object too large for cache\r\n"
-END = b"END\r\n"
 KEY, LONG = b"k" * 250, b"k" * 251
 BIG = bytes(range(32, 96)) * (MIB // 64)
 
 # In order; the whole list may be repeated.
 DIALOGUE = [
     (b"flush_all\r\n", b"OK\r\n"),
-    (storing(b"a", b"1\r\n2"), b"STORED\r\n"),
-    (b"get  a none a \n", hit(b"a", b"1\r\n2") * 2 + END),
+    (storing(b"a", b"x\r\n2"), b"STORED\r\n"),
+    (b"get  a none a \n", hit(b"a", b"x\r\n2") * 2 + END),
     (storing(b"a", b"x", verb=b"add"), b"NOT_STORED\r\n"),
     (storing(b"b", b"x", verb=b"append"), b"NOT_STORED\r\n"),
     (b"cas a 0 0 1 0\r\nx\r\ncas b 0 0 1 0\r\nx\r\n", b"EXISTS\r\nNOT_FOUND\r\n"),
     (b"incr a 1\r\n", b"CLIENT_ERROR cannot increment or decrement non-numeric value\r\n"),
-    (b"set n 0 0 20 noreply\r\n18446744073709551615\r\nincr n 3\r\ndecr n 9\r\n", b"2\r\n0\r\n"),
+    (b"set n 0 0 1 noreply\r\n \r\nincr n 1\r\n",
+     b"CLIENT_ERROR cannot increment or decrement non-numeric value\r\n"),
+    (b"set n 0 0 21 noreply\r\n18446744073709551615 \r\nincr n 3\r\ndecr n 9\r\n", b"2\r\n0\r\n"),
     (b"incr n -1\r\n", b"CLIENT_ERROR invalid numeric delta argument\r\n"),
     (storing(b"n", b"<", verb=b"prepend") + b"gat 0 n\r\n",
-     b"STORED\r\n" + hit(b"n", b"<0") + END),
+     b"STORED\r\n" + hit(b"n", b"<0".ljust(22)) + END),
     (b"touch n -1\r\nget n\r\ndelete n\r\n", b"TOUCHED\r\n" + END + b"NOT_FOUND\r\n"),
     (storing(KEY, b"") + b"get %s\r\n" % KEY, b"STORED\r\n" + hit(KEY, b"") + END),
     (storing(LONG, b"quit"), BAD),
     *((line % LONG, BAD) for line in
       (b"get %s a\r\n", b"delete %s\r\n", b"touch %s 1\r\n", b"incr %s 1\r\n")),
     *((b"set a %s 4\r\nquit\r\n" % words, BAD) for words in (b"x 0", b"4294967296 0", b"0 -")),
-    *((b"set a 0 0 %s\r\n" % size, BAD) for size in (b"-1", b"1x", b"4294967296", b"9" * 30)),
-    (b"set a 0 0 1\r\nxyz", b"CLIENT_ERROR bad data chunk\r\n"),
     *((line + b"\r\n", b"ERROR\r\n") for line in
-      (b"", b"get", b"GET a", b"\0\xff", b"set a", b"gat x a", b"stats x", b"delete" + b" a" * 9)),
-    (b"get a\r\n", hit(b"a", b"1\r\n2") + END),
+      (b"", b"get", b"GET a", b"\0\xff", b"gat x a", b"stats x", b"delete" + b" a" * 9)),
+    (b"get a\r\n", hit(b"a", b"x\r\n2") + END),
 ]
 
 
@@ -71,7 +68,7 @@ def splits_and_pipelining_change_nothing(server: Server) -> None:
 def sizes_have_their_limits(server: Server) -> None:
     client = server.connect()
     client.set(b"big", BIG)
-    client.expect(storing(b"big", b"x", verb=b"append"), NO_MEMORY)
+    client.expect(storing(b"big", b"x", verb=b"append"), b"NOT_STORED\r\n")
     assert client.get(b"big") == BIG
     client.expect(storing(b"big", BIG + b"x"), TOO_LARGE)
     assert client.get(b"big") is None
@@ -216,6 +213,9 @@ def eviction(command: list[str]) -> None:
                 assert server.resident_mib() < 32 * 1.2, (size, server.resident_mib())
             stats = clients[0].stats()
             assert stats["evictions"] and 30 * MIB < stats["bytes"] <= 32 * MIB
+            items = clients[0].report(b"items")
+            assert int(items["items:1:evicted"]) == stats["evictions"]
+            assert 0.8 * stats["bytes"] < int(items["items:1:mem_requested"]) <= stats["bytes"]
             assert clients[0].get(b"%d.0.0" % size) is None
             print(size, server.resident_mib())
         clients[0].expect(b"flush_all\r\n", b"OK\r\n")
@@ -302,6 +302,7 @@ def too_big(command: list[str]) -> None:
         client.set(b"a", b"1")
         client.expect(storing(b"big", BIG), NO_MEMORY)
         assert client.get(b"a") == b"1"
+        assert client.report(b"items")["items:1:outofmemory"] == "1"
 
 
 def descriptors(command: list[str]) -> None:
@@ -336,4 +337,4 @@ def options(command: list[str]) -> None:
 
 if __name__ == "__main__":
     print("TEST_SEED", SEED)
-    globals()[sys.argv[1]](sys.argv[2:])
+    {"agreement": agreement, "refusals": refusals, **globals()}[sys.argv[1]](sys.argv[2:])

@@ -2,14 +2,11 @@
 /* What each command means. */
 #include "session.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
-
-/* Clients choose their dialect by this number. */
-#define VERSION "1.6.0-inlay"
 
 #define BAD_FORMAT "CLIENT_ERROR bad command line format"
 #define NO_MEMORY "SERVER_ERROR out of memory storing object"
@@ -17,15 +14,24 @@
 /* A longer time is a date. */
 #define MAX_RELATIVE_SECONDS ((uint64_t)30 * 24 * 60 * 60)
 
-static bool is(struct text word, const char *string)
+/* As is(), in either case. */
+static bool resembles(struct text word, const char *string)
 {
-	return word.length == strlen(string) && !memcmp(word.start, string, word.length);
+	return word.length == strlen(string) && !strncasecmp(word.start, string, word.length);
 }
 
+static bool is_blank(char byte)
+{
+	return !byte || isspace((unsigned char)byte);
+}
+
+/* Digits, perhaps after a "+". A tab or a stray "\r" may follow them. */
 static bool parse_number(struct text word, uint64_t most, uint64_t *number)
 {
+	while (word.length && is_blank(word.start[word.length - 1]))
+		word.length--;
 	*number = 0;
-	for (size_t i = 0; i < word.length; i++) {
+	for (size_t i = word.length > 1 && word.start[0] == '+'; i < word.length; i++) {
 		const unsigned digit = (unsigned)(word.start[i] - '0');
 
 		if (digit > 9 || *number > (most - digit) / 10)
@@ -33,6 +39,18 @@ static bool parse_number(struct text word, uint64_t most, uint64_t *number)
 		*number = *number * 10 + digit;
 	}
 	return word.length > 0;
+}
+
+/* The first word of a value, which white space may pad on either side. */
+static bool parse_counter(struct text value, uint64_t *number)
+{
+	size_t start = 0, end;
+
+	while (start < value.length && isspace((unsigned char)value.start[start]))
+		start++;
+	for (end = start; end < value.length && !is_blank(value.start[end]);)
+		end++;
+	return parse_number((struct text){ value.start + start, end - start }, UINT64_MAX, number);
 }
 
 static bool parse_expiry(struct text word, uint64_t *expiry)
@@ -69,34 +87,58 @@ size_t command_start_retrieval(struct session *session, const struct words *word
 	return used;
 }
 
-/* set, add, replace, append, prepend, cas: KEY FLAGS EXPIRY BYTES [CAS] */
+/* Takes the value that follows out of the commands' way: it is skipped unless it gets an item. */
+static bool expect_value(struct session *session, struct text length_word, uint64_t *length)
+{
+	if (!parse_number(length_word, INT32_MAX - 2, length))
+		return false;
+	session->upload = (struct upload){ .left = (size_t)*length };
+	session->step = step_value;
+	return true;
+}
+
+/*
+ * set, add, replace, append, prepend, cas: KEY FLAGS EXPIRY BYTES [CAS] [noreply]
+ *
+ * Old clients send one spare word in place of "noreply". A key with a space in it also adds a word,
+ * and moves BYTES, so a line with a spare word is believed only if all the rest is right.
+ */
 static void run_storage(struct session *session, const struct words *words)
 {
 	const struct text name = words->at[0], key = words->at[1];
+	const size_t needed = resembles(name, "cas") ? 6 : 5;
+	const bool noreply =
+		words->count <= MAX_WORDS && is(words->at[words->count - 1], "noreply");
+	const bool spare = !noreply && words->count == needed + 1;
+	const bool known = is(name, "set") || is(name, "add") || is(name, "replace") ||
+			   is(name, "append") || is(name, "prepend") || is(name, "cas");
+	const char *const refusal = known ? BAD_FORMAT : "ERROR";
 	struct upload *const upload = &session->upload;
 	uint64_t flags, length;
 
-	if (!parse_number(words->at[4], INT32_MAX - 2, &length)) {
-		reply(session, BAD_FORMAT);
+	if (words->count - noreply - spare != needed) {
+		hang_up(session, "ERROR");
 		return;
 	}
-
-	/* From here on a refused value is skipped, and so never taken for commands. */
-	session->step = step_value;
-	*upload = (struct upload){
-		.left = (size_t)length + 2,
-		.mode = is(name, "set") ? STORE_SET :
-			is(name, "add") ? STORE_ADD :
-			is(name, "cas") ? STORE_CAS :
-					  STORE_REPLACE,
-		.joining = is(name, "append")  ? APPENDING :
-			   is(name, "prepend") ? PREPENDING :
-						 REPLACING,
-	};
-	if (key.length > MAX_KEY || !parse_number(words->at[2], UINT32_MAX, &flags) ||
+	if (!expect_value(session, words->at[4], &length)) {
+		hang_up(session, refusal);
+		return;
+	}
+	session->quiet = known && noreply;
+	upload->mode = is(name, "set") ? STORE_SET :
+		       is(name, "add") ? STORE_ADD :
+		       is(name, "cas") ? STORE_CAS :
+					 STORE_REPLACE;
+	upload->joining = is(name, "append")  ? APPENDING :
+			  is(name, "prepend") ? PREPENDING :
+						REPLACING;
+	if (!known || key.length > MAX_KEY || !parse_number(words->at[2], UINT32_MAX, &flags) ||
 	    !parse_expiry(words->at[3], &upload->expiry) ||
 	    (upload->mode == STORE_CAS && !parse_number(words->at[5], UINT64_MAX, &upload->cas))) {
-		reply(session, BAD_FORMAT);
+		if (spare)
+			hang_up(session, refusal);
+		else
+			reply(session, "%s", refusal);
 		return;
 	}
 	if (length <= MAX_VALUE && (upload->item = store_create_item(key, (uint32_t)length))) {
@@ -109,19 +151,36 @@ static void run_storage(struct session *session, const struct words *words)
 	reply(session, length > MAX_VALUE ? "SERVER_ERROR object too large for cache" : NO_MEMORY);
 }
 
-/* Replaces @old, unless another thread has, by an item with the value @head + @tail. */
+/* ms: KEY BYTES FLAG..., which is refused. A flag starts with a letter, unlike a moved BYTES. */
+static void run_meta_set(struct session *session, const struct words *words)
+{
+	bool believed = words->count >= 3 && words->count <= MAX_WORDS;
+	uint64_t length;
+
+	for (size_t i = 3; believed && i < words->count; i++)
+		believed = isalpha((unsigned char)words->at[i].start[0]);
+	if (believed && expect_value(session, words->at[2], &length))
+		reply(session, "ERROR");
+	else
+		hang_up(session, "ERROR");
+}
+
+/*
+ * Replaces @old, unless another thread has, by an item with the value @head + @tail, which spaces
+ * pad to the length of the old one. False if there is no memory.
+ */
 static bool rewrite(const struct item *old, struct text head, struct text tail,
 		    enum store_result *result)
 {
-	const size_t length = head.length + tail.length;
-	struct item *const item =
-		length > MAX_VALUE ? NULL : store_create_item(item_key(old), (uint32_t)length);
+	const size_t used = head.length + tail.length;
+	const uint32_t length = used > old->length ? (uint32_t)used : old->length;
+	struct item *const item = store_create_item(item_key(old), length);
 
 	if (!item)
 		return false;
 	item->flags = old->flags;
-	memcpy(mempcpy(mempcpy(item_value(item), head.start, head.length), tail.start, tail.length),
-	       "\r\n", 2);
+	memset(mempcpy(mempcpy(item_value(item), head.start, head.length), tail.start, tail.length),
+	       ' ', length - used);
 	*result = store_put(item, STORE_CAS, old->cas, KEEP_EXPIRY);
 	item_put(item);
 	return true;
@@ -144,12 +203,15 @@ void command_finish_upload(struct session *session, struct item *item)
 		      names[store_put(item, upload->mode, upload->cas, upload->expiry)]);
 		return;
 	}
-	for (struct item *old;
-	     fits && result != STORED && (old = store_touch(item_key(item), KEEP_EXPIRY));
+	for (struct item *old; fits && result != STORED && result != NOT_STORED &&
+			       (old = store_touch(item_key(item), KEEP_EXPIRY));
 	     item_put(old)) {
-		fits = upload->joining == APPENDING ?
-			       rewrite(old, value_of(old), value_of(item), &result) :
-			       rewrite(old, value_of(item), value_of(old), &result);
+		if (old->length + item->length > MAX_VALUE)
+			result = NOT_STORED;
+		else if (upload->joining == APPENDING)
+			fits = rewrite(old, value_of(old), value_of(item), &result);
+		else
+			fits = rewrite(old, value_of(item), value_of(old), &result);
 	}
 	reply(session, !fits ? NO_MEMORY : result == STORED ? "STORED" : "NOT_STORED");
 }
@@ -178,7 +240,7 @@ static void run_arithmetic(struct session *session, const struct words *words)
 
 		if (!old) {
 			answer = "NOT_FOUND";
-		} else if (!parse_number(value_of(old), UINT64_MAX, &number)) {
+		} else if (!parse_counter(value_of(old), &number)) {
 			answer = "CLIENT_ERROR cannot increment or decrement non-numeric value";
 		} else {
 			number = is(words->at[0], "incr") ? number + delta :
@@ -236,46 +298,6 @@ static void run_flush(struct session *session, const struct words *words)
 	reply(session, "OK");
 }
 
-static bool step_stats(struct session *session)
-{
-	struct il_cache_info info;
-
-	if (!items_class_stats(session->shown++, &info)) {
-		reply(session, "END");
-		session->step = step_command;
-	} else if (info.peak) {
-		reply(session, "STAT cache:%s:live %zu", info.name, info.live);
-		reply(session, "STAT cache:%s:cached %zu", info.name, info.cached);
-		reply(session, "STAT cache:%s:peak %zu", info.name, info.peak);
-		reply(session, "STAT cache:%s:bytes %zu", info.name, info.bytes);
-	}
-	return true;
-}
-
-/* [slabs] */
-static void run_stats(struct session *session, const struct words *words)
-{
-	const struct store_counts counts = store_count();
-
-	if (words->count == 2 && !is(words->at[1], "slabs")) {
-		reply(session, "ERROR");
-		return;
-	}
-	if (words->count == 1) {
-		reply(session, "STAT pid %d\r\nSTAT version " VERSION, (int)getpid());
-		reply(session, "STAT curr_items %" PRIu64, counts.items);
-		reply(session, "STAT total_items %" PRIu64, counts.total_items);
-		reply(session, "STAT get_hits %" PRIu64, counts.hits);
-		reply(session, "STAT get_misses %" PRIu64, counts.misses);
-		reply(session, "STAT evictions %" PRIu64, counts.evictions);
-		reply(session, "STAT moves %" PRIu64, counts.moves);
-		reply(session, "STAT bytes %zu\r\nSTAT limit_maxbytes %zu",
-		      items_stats().live_bytes, items_limit());
-	}
-	session->shown = 0;
-	session->step = step_stats;
-}
-
 static void run_version(struct session *session, const struct words *words)
 {
 	(void)words;
@@ -297,39 +319,87 @@ static void run_quit(struct session *session, const struct words *words)
 	session->closing = true;
 }
 
+/* The commands that carry no value. */
 static const struct command {
 	const char *name;
 	size_t least, most; /* words, with the name and without "noreply" */
 	bool may_be_quiet;
 	void (*run)(struct session *session, const struct words *words);
 } commands[] = {
-	{ "set", 5, 5, true, run_storage },	   { "add", 5, 5, true, run_storage },
-	{ "replace", 5, 5, true, run_storage },	   { "append", 5, 5, true, run_storage },
-	{ "prepend", 5, 5, true, run_storage },	   { "cas", 6, 6, true, run_storage },
-	{ "incr", 3, 3, true, run_arithmetic },	   { "decr", 3, 3, true, run_arithmetic },
-	{ "delete", 2, 3, true, run_delete },	   { "touch", 3, 3, true, run_touch },
-	{ "flush_all", 1, 2, true, run_flush },	   { "verbosity", 1, 2, true, run_verbosity },
-	{ "stats", 1, 2, false, run_stats },	   { "version", 1, MAX_WORDS, false, run_version },
+	{ "incr", 3, 3, true, run_arithmetic },
+	{ "decr", 3, 3, true, run_arithmetic },
+	{ "delete", 2, 3, true, run_delete },
+	{ "touch", 3, 3, true, run_touch },
+	{ "flush_all", 1, 2, true, run_flush },
+	{ "verbosity", 1, 2, true, run_verbosity },
+	{ "stats", 1, MAX_WORDS, false, stats_run },
+	{ "version", 1, MAX_WORDS, false, run_version },
 	{ "quit", 1, MAX_WORDS, false, run_quit },
 };
 
-void command_run(struct session *session, struct words *words)
+static const char *const storage_names[] = { "set",	"add", "replace", "append",
+					     "prepend", "cas", NULL };
+
+/* No value follows these either: retrievals that did not start, and what only memcached has. */
+static const char *const other_names[] = {
+	"get",	    "gets", "gat",   "gats", "mg",	    "md",    "ma",
+	"me",	    "mn",   "slabs", "lru",  "lru_crawler", "watch", "cache_memlimit",
+	"shutdown", NULL
+};
+
+static bool resembles_any(struct text word, const char *const *names)
 {
-	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++) {
-		const struct command *const command = &commands[i];
+	while (*names && !resembles(word, *names))
+		names++;
+	return *names != NULL;
+}
 
-		if (!is(words->at[0], command->name) || words->count > MAX_WORDS)
-			continue;
+static void run_simple(struct session *session, const struct command *command, struct words *words)
+{
+	const bool quiet = command->may_be_quiet && words->count > command->least &&
+			   words->count <= MAX_WORDS && is(words->at[words->count - 1], "noreply");
 
-		const bool quiet = command->may_be_quiet && words->count > command->least &&
-				   is(words->at[words->count - 1], "noreply");
-
-		words->count -= quiet;
-		if (words->count < command->least || words->count > command->most)
-			break;
-		session->quiet = quiet;
-		command->run(session, words);
+	words->count -= quiet;
+	if (!is(words->at[0], command->name) || words->count < command->least ||
+	    words->count > command->most) {
+		reply(session, "ERROR");
 		return;
 	}
-	reply(session, "ERROR");
+	session->quiet = quiet;
+	command->run(session, words);
+}
+
+static const struct command *find_simple(struct text name)
+{
+	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++) {
+		if (resembles(name, commands[i].name))
+			return &commands[i];
+	}
+	return NULL;
+}
+
+static bool has_digit(struct text line)
+{
+	for (size_t i = 0; i < line.length; i++) {
+		if (isdigit((unsigned char)line.start[i]))
+			return true;
+	}
+	return false;
+}
+
+void command_run(struct session *session, struct words *words)
+{
+	const struct text name = words->at[0];
+	const struct command *const simple = find_simple(name);
+
+	if (simple)
+		run_simple(session, simple, words);
+	else if (resembles_any(name, storage_names))
+		run_storage(session, words);
+	else if (resembles(name, "ms"))
+		run_meta_set(session, words);
+	else if (resembles_any(name, other_names) || !has_digit(words->line))
+		reply(session, "ERROR");
+	else /* The number may be the length of a value. */
+		hang_up(session, "ERROR");
 }

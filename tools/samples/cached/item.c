@@ -39,6 +39,7 @@ struct item *item_create(struct text key, uint32_t length)
 			       .length = length,
 			       .key_length = (uint8_t)key.length };
 	memcpy(item->key, key.start, key.length);
+	memcpy(item_value(item) + length, "\r\n", 2);
 	return item;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A cache server that speaks memcached's text protocol. This thread accepts, and keeps house. */
-#include "store.h"
+#include "session.h"
 #include "worker.h"
 
 #include <arpa/inet.h>
@@ -195,9 +195,14 @@ int main(int argc, char **argv)
 	const int signals = catch_signals();
 	const int listener = listen_on(&settings.address);
 	static struct worker *workers[MAX_THREADS];
-	char address[INET_ADDRSTRLEN];
 	bool clean = true;
 
+	stats_settings = (struct stats_settings){
+		.port = ntohs(settings.address.sin_port),
+		.threads = settings.threads,
+		.connections = MAX_CONNECTIONS / settings.threads * settings.threads,
+	};
+	inet_ntop(AF_INET, &settings.address.sin_addr, stats_settings.address, INET_ADDRSTRLEN);
 	if (!store_init(settings.memory))
 		die("make the store");
 	for (unsigned i = 0; i < settings.threads; i++) {
@@ -205,9 +210,7 @@ int main(int argc, char **argv)
 		if (!workers[i])
 			die("start a thread");
 	}
-	printf("cached: listening on %s:%u\n",
-	       inet_ntop(AF_INET, &settings.address.sin_addr, address, sizeof(address)),
-	       ntohs(settings.address.sin_port));
+	printf("cached: listening on %s:%u\n", stats_settings.address, stats_settings.port);
 	fflush(stdout);
 
 	serve(signals, listener, workers, settings.threads);

@@ -8,6 +8,7 @@
 
 #define MAX_LINE 2048U
 #define REPLY_ROOM 512U
+#define BINARY_MAGIC '\x80' /* starts each request of the binary protocol */
 
 static size_t min(size_t a, size_t b)
 {
@@ -51,12 +52,11 @@ static void put_number(struct buffer *out, uint64_t number)
 	put(out, digits + at, sizeof(digits) - at);
 }
 
-/* After this there is no telling where the next command starts. */
-static bool hang_up(struct session *session, const char *why)
+void hang_up(struct session *session, const char *answer)
 {
-	reply(session, "CLIENT_ERROR %s", why);
+	session->quiet = false;
+	reply(session, "%s", answer);
 	session->closing = true;
-	return true;
 }
 
 /* Takes the next word off @line. It is empty at the end. */
@@ -96,8 +96,12 @@ bool step_command(struct session *session)
 {
 	const char *newline;
 	struct text line = peek_line(session, MAX_LINE, &newline);
-	struct words words = { .count = 0 };
+	struct words words = { .line = line };
 
+	if (line.length && line.start[0] == BINARY_MAGIC) {
+		hang_up(session, "CLIENT_ERROR the binary protocol is not supported");
+		return true;
+	}
 	if (!newline && line.length < MAX_LINE)
 		return false;
 	for (struct text word; words.count <= MAX_WORDS && (word = next_word(&line)).length;
@@ -115,7 +119,7 @@ bool step_command(struct session *session)
 		consume_to(session, newline + 1);
 		command_run(session, &words);
 	} else {
-		return hang_up(session, "line too long");
+		hang_up(session, "CLIENT_ERROR line too long");
 	}
 	return true;
 }
@@ -172,6 +176,26 @@ bool step_key(struct session *session)
 	return true;
 }
 
+/* Also of a skipped value: without its "\r\n" the length was wrong, and more of it may follow. */
+static bool step_value_end(struct session *session)
+{
+	struct upload *const upload = &session->upload;
+	struct item *const item = upload->item;
+
+	if (!waiting(&session->in).length)
+		return false;
+	if (session->in.bytes[session->in.start++] != "\r\n"[upload->ended++])
+		hang_up(session, "CLIENT_ERROR bad data chunk");
+	else if (upload->ended < 2)
+		return true;
+	else if (item)
+		command_finish_upload(session, item);
+	session->step = step_command;
+	upload->item = NULL;
+	item_put(item);
+	return true;
+}
+
 bool step_value(struct session *session)
 {
 	struct upload *const upload = &session->upload;
@@ -180,18 +204,12 @@ bool step_value(struct session *session)
 	const size_t length = min(input.length, upload->left);
 
 	if (item)
-		memcpy(item_value(item) + item->length + 2 - upload->left, input.start, length);
+		memcpy(item_value(item) + item->length - upload->left, input.start, length);
 	session->in.start += length;
 	upload->left -= length;
 	if (upload->left)
 		return false;
-	session->step = step_command;
-	upload->item = NULL;
-	if (item && memcmp(item_value(item) + item->length, "\r\n", 2) != 0)
-		reply(session, "CLIENT_ERROR bad data chunk");
-	else if (item)
-		command_finish_upload(session, item);
-	item_put(item);
+	session->step = step_value_end;
 	return true;
 }
 

@@ -21,6 +21,7 @@ static struct il_htable by_key; /* untyped, so that a key can be hashed before t
 static struct lru lru;		/* least recently used first */
 static struct il_timer_wheel expiries;
 static uint64_t flush_time = NEVER;
+static uint64_t last_cas;
 static struct store_counts counts;
 
 /* Compaction goes in passes over by_key, which offer each item to il_move(). */
@@ -42,6 +43,7 @@ static void unlink_item(struct item *item)
 	il_htable_del(&item->by_key, &by_key);
 	lru_del(&lru, item);
 	il_timer_cancel(&item->expiry);
+	counts.item_bytes -= item_size(item);
 	item_put(item);
 }
 
@@ -183,6 +185,7 @@ static size_t evict_some(uint64_t *steps)
 	for (unsigned n = 0;
 	     n < STEP_EVICTIONS && bytes <= share / 32 && (oldest = lru_first(&lru)); n++) {
 		bytes += item_size(oldest);
+		counts.expiring_evictions += il_timer_pending(&oldest->expiry);
 		unlink_item(oldest);
 		counts.evictions++;
 	}
@@ -199,7 +202,7 @@ static size_t evict_some(uint64_t *steps)
 	return bytes;
 }
 
-struct item *store_create_item(struct text key, uint32_t length)
+static struct item *create_by_evicting(struct text key, uint32_t length)
 {
 	if (item_size_for(key.length, length) > items_limit())
 		return NULL;
@@ -217,6 +220,18 @@ struct item *store_create_item(struct text key, uint32_t length)
 
 		/* Even if nothing was left to evict: another thread may have made room. */
 		item = item_create(key, length);
+	}
+	return item;
+}
+
+struct item *store_create_item(struct text key, uint32_t length)
+{
+	struct item *const item = create_by_evicting(key, length);
+
+	if (!item) {
+		enter();
+		counts.refusals++;
+		leave();
 	}
 	return item;
 }
@@ -271,7 +286,9 @@ enum store_result store_put(struct item *item, enum store_mode mode, uint64_t ca
 			expiry = il_timer_expires(&old->expiry);
 		if (old)
 			unlink_item(old);
-		item->cas = ++counts.total_items;
+		item->cas = ++last_cas;
+		counts.total_items++;
+		counts.item_bytes += item_size(item);
 		il_ref_get(&item->ref);
 		il_htable_add(&item->by_key, &by_key, hash);
 		lru_add_tail(&lru, item);
@@ -319,6 +336,13 @@ struct store_counts store_count(void)
 	now.items = il_htable_count(&by_key);
 	leave();
 	return now;
+}
+
+void store_reset_counts(void)
+{
+	enter();
+	counts = (struct store_counts){ .item_bytes = counts.item_bytes };
+	leave();
 }
 
 bool store_destroy(void)

@@ -23,7 +23,12 @@ enum store_result {
 };
 
 struct store_counts {
-	uint64_t items, total_items, hits, misses, evictions, moves;
+	uint64_t items, item_bytes; /* stored now */
+
+	/* Since the start, or store_reset_counts(). */
+	uint64_t total_items, hits, misses, evictions, moves;
+	uint64_t expiring_evictions; /* of items that had an expiry */
+	uint64_t refusals;	     /* of items for which no room could be made */
 };
 
 /* In milliseconds. */
@@ -56,5 +61,6 @@ void store_tick(void);
 bool store_compact(void);
 
 struct store_counts store_count(void);
+void store_reset_counts(void);
 
 #endif

@@ -16,6 +16,7 @@
 struct conn {
 	int socket;
 	uint32_t events;
+	bool lingering;
 	il_handle handle; /* what epoll holds, so an event for a closed one finds nothing */
 	struct il_timer stall;
 	struct session *session;
@@ -79,6 +80,17 @@ static void conn_open(struct worker *worker, int socket)
 		il_pool_remove(worker->conns, handle);
 }
 
+/*
+ * Ends the output, and discards input until the client closes or its time is up. A close() with
+ * input unread would reset the connection, and lose the replies that are still on their way.
+ */
+static bool conn_linger(struct worker *worker, struct conn *conn, uint64_t now)
+{
+	conn->lingering = true;
+	il_timer_arm(&conn->stall, &worker->stalls, now + worker->patience);
+	return !shutdown(conn->socket, SHUT_WR) && conn_watch(worker, conn, EPOLLIN);
+}
+
 /* False when the connection is over. It reads only once all output is sent: that is the bound. */
 static bool conn_serve(struct worker *worker, struct conn *conn, uint64_t now)
 {
@@ -91,6 +103,8 @@ static bool conn_serve(struct worker *worker, struct conn *conn, uint64_t now)
 
 		if (got <= 0)
 			return got < 0 && errno == EAGAIN;
+		if (conn->lingering)
+			return true;
 		in->end += (size_t)got;
 	}
 	session_run(session);
@@ -104,12 +118,15 @@ static bool conn_serve(struct worker *worker, struct conn *conn, uint64_t now)
 		out->start = (size_t)sent;
 		session_run(session);
 	}
+	if (session->closing && !out->end) {
+		in->end = 0;
+		return conn_linger(worker, conn, now);
+	}
 	if (session_idle(session))
 		il_timer_cancel(&conn->stall);
 	else
 		il_timer_arm(&conn->stall, &worker->stalls, now + worker->patience);
-	return (out->end || !session->closing) &&
-	       conn_watch(worker, conn, out->end ? EPOLLOUT : EPOLLIN);
+	return conn_watch(worker, conn, out->end ? EPOLLOUT : EPOLLIN);
 }
 
 /* False when it is time to stop. */
