@@ -38,8 +38,8 @@ inlay-freestanding-objs += lib/trie_find.o
 # These need Linux and POSIX threads.
 inlay-hosted-objs := lib/checker.o
 inlay-hosted-objs += $(addprefix lib/slab/, \
-	alloc.o budget.o cache.o caller.o create.o exported.o free.o move.o object.o process.o \
-	reclaim.o zone.o)
+	alloc.o budget.o cache.o caller.o create.o exported.o free.o kmalloc.o move.o object.o \
+	process.o reclaim.o zone.o)
 inlay-hosted-objs += $(addprefix lib/slab/core/, \
 	cells.o charge.o count.o depot.o give.o lock.o magazine.o registry.o slabs.o spill.o sweep.o \
 	take.o thread.o)

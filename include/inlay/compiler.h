@@ -83,6 +83,13 @@
 #define IL_MAY_ALIAS_ __attribute__((__may_alias__))
 #define IL_ALIGNED_(bytes) __attribute__((__aligned__(bytes)))
 
+/* Parameter @n is used only as an address. Otherwise gcc takes a pointer to const to be read. */
+#if __GNUC__ >= 11 && !defined(__clang__)
+#define IL_ADDRESS_ONLY_(n) __attribute__((__access__(__none__, n)))
+#else
+#define IL_ADDRESS_ONLY_(n)
+#endif
+
 #define il_likely_(condition) __builtin_expect(!!(condition), 1)
 #define il_unlikely_(condition) __builtin_expect(!!(condition), 0)
 
@@ -95,7 +102,9 @@
 /* An expression of type void that does not compile unless the constant @condition holds. */
 #define IL_REQUIRE_(condition) ((void)sizeof(char[(condition) ? 1 : -1]))
 
-/* The back link of a retired node: see <inlay/rculist.h>. Programs carry the value in their code. */
+/*
+ * The back link of a retired node: see <inlay/rculist.h>. Programs carry the value in their code.
+ */
 #define IL_RETIRED_ ((uintptr_t)1)
 
 /*
@@ -128,7 +137,7 @@ static inline size_t il_size_max_(size_t a, size_t b)
 }
 
 /* Drops const for a caller that puts it back in the type of its own result. */
-static inline void *il_unconst_(const void *pointer)
+static inline IL_ADDRESS_ONLY_(1) void *il_unconst_(const void *pointer)
 {
 	union {
 		const void *in;

@@ -36,12 +36,12 @@
 	((IL_CONTAINER_TYPE_(ptr, type, member))il_container_or_null_(ptr, \
 								      IL_OFFSETOF_(type, member)))
 
-static inline void *il_container_(const void *member, size_t offset)
+static inline IL_ADDRESS_ONLY_(1) void *il_container_(const void *member, size_t offset)
 {
 	return (char *)il_unconst_(member) - offset;
 }
 
-static inline void *il_container_or_null_(const void *member, size_t offset)
+static inline IL_ADDRESS_ONLY_(1) void *il_container_or_null_(const void *member, size_t offset)
 {
 	return member ? il_container_(member, offset) : NULL;
 }

@@ -57,7 +57,7 @@ static inline uint64_t il_hash_u32(uint32_t value, uint64_t seed)
  *
  * Return: The same as il_hash_u64() of the address.
  */
-static IL_INLINE_ uint64_t il_hash_ptr(const void *pointer, uint64_t seed)
+static IL_INLINE_ IL_ADDRESS_ONLY_(1) uint64_t il_hash_ptr(const void *pointer, uint64_t seed)
 {
 	return il_hash_u64((uintptr_t)pointer, seed);
 }

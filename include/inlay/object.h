@@ -50,13 +50,17 @@ IL_API_ size_t il_usable_size(const void *object);
  * @from goes to the bug handler, and @from then stays allocated.
  *
  * An object stays if its slab is dense, if its cache has a constructor or a destructor, if it has a
- * guard page, or if there is no room for it. Under a checker, or debug checks that take the mutex, no slab counts as
- * dense, so that a forgotten pointer shows; the copy is then an allocation like any other. Leaves
- * errno alone.
+ * guard page, or if there is no room for it. Under a checker, or debug checks that take the mutex,
+ * no slab counts as dense, so that a forgotten pointer shows; the copy is then an allocation like
+ * any other. Leaves errno alone.
  *
  * Return: The object's address afterwards.
  */
 IL_API_ void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), void *arg);
+
+/* For <linux/slab.h>: realloc() and free() that also take an object. @size is not 0. */
+IL_API_ void *il_kmalloc_(void *old, size_t size, bool zero);
+IL_API_ void il_kfree_(void *object);
 
 IL_END_DECLS_
 

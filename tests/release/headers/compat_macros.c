@@ -6,6 +6,7 @@
 #include <linux/hashtable.h>
 #include <linux/list_sort.h>
 #include <linux/rculist.h>
+#include <linux/slab.h>
 
 struct item {
 	int key;
@@ -24,6 +25,36 @@ static int after(void *priv, const struct list_head *a, const struct list_head *
 	(void)priv;
 	return list_entry(a, struct item, link)->key >
 	       container_of_const(b, struct item, link)->key;
+}
+
+static int after_as_before(void *priv, struct list_head *a, struct list_head *b)
+{
+	return after(priv, a, b);
+}
+
+/* Only the addresses of this are used, so it need not be initialised. */
+static bool uses_addresses(void)
+{
+	struct item blank;
+
+	return list_entry(&blank.link, struct item, link) == &blank &&
+	       hlist_entry_safe(&blank.node, struct item, node) == &blank &&
+	       container_of_const(&blank.link, struct item, link) == &blank &&
+	       il_container_of_or_null(&blank.node, struct item, node) == &blank &&
+	       hash_ptr(&blank, 0) + (hash32_ptr(&blank) & 0) == 0;
+}
+
+static bool makes_caches(void)
+{
+	struct kmem_cache_args args = { 64, NULL };
+	struct kmem_cache *const caches[] = { kmem_cache_create("old", 8, 0, 0, NULL),
+					      kmem_cache_create("new", 8, &args, 0),
+					      kmem_cache_create("bare", 8, NULL, 0) };
+
+	kfree(kmalloc(8, GFP_KERNEL));
+	for (size_t i = 0; i < 3; i++)
+		kmem_cache_destroy(caches[i]);
+	return true;
 }
 
 static int sum_entries(const struct list_head *head)
@@ -63,7 +94,7 @@ static int sum_as_reader(const struct list_head *head)
 
 static int sum_table(void)
 {
-	struct hlist_node *tmp;
+	struct hlist_node *tmp, *node;
 	struct item *pos;
 	int bucket, sum = 0;
 
@@ -71,6 +102,8 @@ static int sum_table(void)
 		sum += pos->key;
 	hash_for_each_possible(table, pos, node, 3)
 		sum += pos->key == 3;
+	hash_for_each_safe(table, bucket, node, tmp, pos, node)
+		sum += pos->key > 3;
 	hash_for_each_possible_safe(table, pos, tmp, node, 3)
 		hash_del(&pos->node);
 	hash_for_each_safe(table, bucket, tmp, pos, node)
@@ -91,6 +124,9 @@ int main(void)
 		hash_add(table, &pool[i].node, pool[i].key);
 	}
 	list_sort(NULL, &items, after);
+	list_sort(NULL, &items, after_as_before);
+	if (!uses_addresses() || !makes_caches())
+		return 1;
 	if (sum_as_reader(&items) != 14 || sum_entries(&items) != 36 || sum_table() != 7 ||
 	    !hash_empty(table))
 		return 1;

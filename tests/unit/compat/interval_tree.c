@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <linux/interval_tree_generic.h>
+#include <linux/interval_tree.h>
 
 #include "support/support.h"
 
@@ -34,6 +34,21 @@ static void reach_is_exact(struct span *span)
 	require(span->reach == reach);
 }
 
+static void check_the_ready_made_tree(void)
+{
+	struct interval_tree_node low = { .start = 0, .last = 9 };
+	struct interval_tree_node high = { .start = 9, .last = ~0UL };
+	struct rb_root_cached root = RB_ROOT_CACHED;
+
+	interval_tree_insert(&high, &root);
+	interval_tree_insert(&low, &root);
+	require(interval_tree_iter_first(&root, 9, 9) == &low);
+	require(interval_tree_iter_next(&low, 9, 9) == &high &&
+		!interval_tree_iter_next(&low, 8, 8));
+	interval_tree_remove(&low, &root);
+	require(interval_tree_iter_first(&root, 0, ~0UL) == &high && high.__subtree_last == ~0UL);
+}
+
 /* Endpoints are signed, and some spans and queries end before they start, as the kernel allows. */
 Test(compat_interval_tree, yields_overlaps_by_start_and_then_by_age)
 {
@@ -42,6 +57,7 @@ Test(compat_interval_tree, yields_overlaps_by_start_and_then_by_age)
 	uint64_t rng = test_seed();
 	int n = 0;
 
+	check_the_ready_made_tree();
 	for (int step = 0; step < 4000; step++) {
 		struct span *span = &spans[test_below(&rng, SPANS)];
 		int at = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <inlay/zone.h>
 #include <limits.h>
 #include <linux/slab.h>
 #include <signal.h>
@@ -81,6 +82,99 @@ Test(compat_slab, behaves_as_the_kernels)
 	zeroes_and_aligns(SLAB_HWCACHE_ALIGN, 64);
 	zeroes_and_aligns(SLAB_POISON | SLAB_RED_ZONE, 8);
 	constructs_and_retries();
+}
+
+static bool all_are(const void *memory, int byte, size_t size)
+{
+	const unsigned char *const bytes = memory;
+
+	return !size || (bytes[0] == byte && !memcmp(bytes, bytes + 1, size - 1));
+}
+
+static void aligns_and_shares_with_malloc(void)
+{
+	for (size_t size = 1; size <= 1 << 20; size += size < 200 ? 1 : size & -size) {
+		void *const blocks[] = { kmalloc(size, GFP_NOWAIT | __GFP_NOWARN),
+					 kzalloc(size, 0),
+					 kmalloc_array(1, size, 0),
+					 kvmalloc(size, 0),
+					 kvzalloc(size, 0),
+					 krealloc(malloc(1), size, 0) };
+
+		require(all_are(blocks[1], 0, size) && all_are(blocks[4], 0, size));
+		for (size_t i = 0; i < 6; i++) {
+			require((uintptr_t)memset(blocks[i], 1, size) % (size & -size) == 0);
+			(i % 2 ? kvfree(blocks[i]) : free(blocks[i]));
+		}
+	}
+	free(kmalloc(0, GFP_KERNEL));
+	kfree(ZERO_SIZE_PTR);
+	require(ZERO_OR_NULL_PTR(NULL) && ZERO_OR_NULL_PTR(ZERO_SIZE_PTR) &&
+		!ZERO_OR_NULL_PTR(zeros));
+
+	char *const text = kstrdup("word", 0), *const bytes = kmemdup(text, 3, 0);
+
+	require(!strcmp(text, "word") && !memcmp(bytes, "wor", 3) && !kstrdup(NULL, 0));
+	require(!kmalloc_array(SIZE_MAX / 2 + 2, 2, __GFP_NOFAIL));
+	require(!krealloc_array(text, SIZE_MAX / 2 + 2, 2, 0) && !krealloc(text, SIZE_MAX, 0));
+	require(!strcmp(text, "word") && krealloc(text, 0, 0) == ZERO_SIZE_PTR);
+	kfree(bytes);
+}
+
+static void resizes(void)
+{
+	uint64_t state = test_seed();
+	size_t size = 0, moves = 0;
+	char *block = ZERO_SIZE_PTR;
+
+	for (int step = 0; step < 600; step++) {
+		const size_t next =
+			step < 400 ? size + 24 : 1 + test_below(&state, 3 * size / 2 + 99);
+		const uintptr_t was = (uintptr_t)block;
+
+		block = krealloc(block, next, __GFP_ZERO);
+		require((uintptr_t)block % (next & -next) == 0);
+		require(all_are(block, 1, size < next ? size : next));
+		require(next < size || all_are(block + size, 0, next - size));
+		memset(block, 1, size = next);
+		moves += step < 400 && (uintptr_t)block != was;
+	}
+	require(moves < 15 || test_under_checker(), "%zu moves", moves);
+	kfree(block);
+}
+
+static void takes_objects_of_caches(slab_flags_t flags)
+{
+	struct kmem_cache_args args = { .align = 256, .ctor = construct };
+	struct kmem_cache *const cache = kmem_cache_create("args", 12, &args, flags);
+	struct kmem_cache *const plain = kmem_cache_create("plain", 12, NULL, flags);
+	struct il_zone *const zone = il_zone_create("zone", NULL);
+	void *objects[] = { kmem_cache_alloc(cache, 0), kmem_cache_alloc(plain, 0),
+			    il_zone_alloc(zone, 1 << 20), kmalloc(1 << 20, 0) };
+
+	require((uintptr_t)objects[0] % 256 == 0 && kmem_cache_size(cache) == 12);
+	require(kmem_cache_shrink(cache) && kmem_cache_shrink(plain));
+	objects[0] = krealloc(objects[0], 100, 0);
+	require(!strcmp(objects[0], "made") && !kmem_cache_shrink(cache));
+	kfree(objects[1]);
+	objects[1] = kmem_cache_zalloc(plain, 0);
+	kmem_cache_free_bulk(NULL, 4, objects);
+	require(!kmem_cache_shrink(plain) && !il_zone_destroy(zone));
+	kmem_cache_destroy(cache);
+	kmem_cache_destroy(plain);
+}
+
+Test(compat_slab, kmalloc_is_aligned_and_kfree_takes_any_memory)
+{
+	aligns_and_shares_with_malloc();
+	resizes();
+	takes_objects_of_caches(SLAB_PANIC | SLAB_ACCOUNT | SLAB_RECLAIM_ACCOUNT);
+	takes_objects_of_caches(SLAB_POISON | SLAB_RED_ZONE);
+}
+
+Test(compat_slab, panic_aborts_rather_than_return_null, .signal = SIGABRT)
+{
+	kmem_cache_destroy(kmem_cache_create("empty", 0, 0, SLAB_PANIC, NULL));
 }
 
 Test(compat_slab, nofail_aborts_rather_than_return_null, .signal = SIGABRT)

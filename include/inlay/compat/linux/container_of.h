@@ -16,12 +16,14 @@
  * A list's pseudo-entry starts outside its head. Pointer arithmetic may not go there, and gcc warns
  * when it does, so this subtracts from the address as an integer.
  */
-static inline void *il_linux_container_(const volatile void *member, size_t offset)
+static inline IL_ADDRESS_ONLY_(1) void *il_linux_container_(const volatile void *member,
+							    size_t offset)
 {
 	return (void *)((uintptr_t)member - offset);
 }
 
-static inline void *il_linux_container_or_null_(const volatile void *member, size_t offset)
+static inline IL_ADDRESS_ONLY_(1) void *il_linux_container_or_null_(const volatile void *member,
+								    size_t offset)
 {
 	return member ? il_linux_container_(member, offset) : NULL;
 }
@@ -33,6 +35,16 @@ static inline void *il_linux_container_or_null_(const volatile void *member, siz
 #define IL_LINUX_ENTRY_OR_NULL_(ptr, type, member)                \
 	((type *)((void)(IL_CONTAINER_TYPE_(ptr, type, member))0, \
 		  il_linux_container_or_null_(ptr, IL_OFFSETOF_(type, member))))
+
+/*
+ * For a macro that older kernels gave one more argument. IL_LINUX_PICK_n_(arguments, older, newer,
+ * ) is @newer if there are n arguments, and @older if there are n + 1.
+ */
+#define IL_LINUX_PICK_2_(a, b, c, form, ...) form
+#define IL_LINUX_PICK_3_(a, ...) IL_LINUX_PICK_2_(__VA_ARGS__)
+#define IL_LINUX_PICK_4_(a, ...) IL_LINUX_PICK_3_(__VA_ARGS__)
+#define IL_LINUX_PICK_5_(a, ...) IL_LINUX_PICK_4_(__VA_ARGS__)
+#define IL_LINUX_PICK_6_(a, ...) IL_LINUX_PICK_5_(__VA_ARGS__)
 
 #ifndef typeof_member
 /**

@@ -69,9 +69,24 @@ static inline uint32_t hash_long(unsigned long val, unsigned int bits)
  *
  * Return: What hash_long() gives.
  */
-static inline uint32_t hash_ptr(const void *ptr, unsigned int bits)
+static inline IL_ADDRESS_ONLY_(1) uint32_t hash_ptr(const void *ptr, unsigned int bits)
 {
 	return hash_long((unsigned long)ptr, bits);
 }
+
+#ifndef hash32_ptr
+/**
+ * hash32_ptr() - Fold an address into 32 bits, without mixing them.
+ * @ptr: The address, which is not read.
+ *
+ * Return: The XOR of its two halves, or on a 32-bit target the address.
+ */
+static inline IL_ADDRESS_ONLY_(1) uint32_t hash32_ptr(const void *ptr)
+{
+	const uint64_t address = (uintptr_t)ptr;
+
+	return (uint32_t)(address ^ address >> 32);
+}
+#endif
 
 #endif

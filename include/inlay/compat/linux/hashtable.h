@@ -129,46 +129,56 @@ static inline void hash_del(struct hlist_node *node)
 
 /**
  * hash_for_each() - Visit each entry of a table.
- * @name: The table.
- * @bkt: An integer variable, for the bucket's index.
- * @obj: The cursor, a pointer to the struct.
- * @member: The name of the link in the struct.
+ * @...: The table, an integer for the bucket, the cursor, and the name of the link in its struct.
+ * Older kernels have a struct hlist_node pointer before the cursor.
  */
-#define hash_for_each(name, bkt, obj, member)     \
-	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj) \
-		hlist_for_each_entry(obj, &(name)[bkt], member)
+#define hash_for_each(...) \
+	IL_LINUX_PICK_4_(__VA_ARGS__, IL_LINUX_HASH_OLD_LOOP_, IL_LINUX_HASH_LOOP_, )(__VA_ARGS__)
+#define IL_LINUX_HASH_LOOP_(name, bkt, obj, member) \
+	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj)   \
+	IL_LINUX_HLIST_LOOP_(obj, &(name)[bkt], member)
+#define IL_LINUX_HASH_OLD_LOOP_(name, bkt, node, obj, member) \
+	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, node)            \
+	IL_LINUX_HLIST_OLD_LOOP_(obj, node, &(name)[bkt], member)
 
 /**
  * hash_for_each_safe() - Visit each entry of a table; the body may delete the cursor.
- * @name: The table.
- * @bkt: An integer variable, for the bucket's index.
- * @tmp: The look-ahead, a struct hlist_node pointer.
- * @obj: The cursor, a pointer to the struct.
- * @member: The name of the link in the struct.
+ * @...: The table, an integer for the bucket, a struct hlist_node pointer to look ahead with, the
+ * cursor, and the name of the link. Older kernels have two such pointers.
  */
-#define hash_for_each_safe(name, bkt, tmp, obj, member) \
-	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj)       \
-		hlist_for_each_entry_safe(obj, tmp, &(name)[bkt], member)
+#define hash_for_each_safe(...) \
+	IL_LINUX_PICK_5_(__VA_ARGS__, IL_LINUX_HASH_OLD_SAFE_, IL_LINUX_HASH_SAFE_, )(__VA_ARGS__)
+#define IL_LINUX_HASH_SAFE_(name, bkt, tmp, obj, member) \
+	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj)        \
+	IL_LINUX_HLIST_SAFE_(obj, tmp, &(name)[bkt], member)
+#define IL_LINUX_HASH_OLD_SAFE_(name, bkt, node, tmp, obj, member) \
+	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, node)                 \
+	IL_LINUX_HLIST_OLD_SAFE_(obj, node, tmp, &(name)[bkt], member)
 
 /**
  * hash_for_each_possible() - Visit each entry in a key's bucket, whatever its own key is.
- * @name: The table.
- * @obj: The cursor, a pointer to the struct.
- * @member: The name of the link in the struct.
- * @key: The key.
+ * @...: The table, the cursor, the name of the link in its struct, and the key. Older kernels have
+ * a struct hlist_node pointer after the cursor.
  */
-#define hash_for_each_possible(name, obj, member, key) \
-	hlist_for_each_entry(obj, IL_LINUX_BUCKET_(name, key), member)
+#define hash_for_each_possible(...)                                                       \
+	IL_LINUX_PICK_4_(__VA_ARGS__, IL_LINUX_BUCKET_OLD_LOOP_, IL_LINUX_BUCKET_LOOP_, ) \
+	(__VA_ARGS__)
+#define IL_LINUX_BUCKET_LOOP_(name, obj, member, key) \
+	IL_LINUX_HLIST_LOOP_(obj, IL_LINUX_BUCKET_(name, key), member)
+#define IL_LINUX_BUCKET_OLD_LOOP_(name, obj, node, member, key) \
+	IL_LINUX_HLIST_OLD_LOOP_(obj, node, IL_LINUX_BUCKET_(name, key), member)
 
 /**
  * hash_for_each_possible_safe() - As hash_for_each_possible(); the body may delete the cursor.
- * @name: The table.
- * @obj: The cursor, a pointer to the struct.
- * @tmp: The look-ahead, a struct hlist_node pointer.
- * @member: The name of the link in the struct.
- * @key: The key.
+ * @...: The table, the cursor, a struct hlist_node pointer to look ahead with, the name of the
+ * link, and the key. Older kernels have two such pointers.
  */
-#define hash_for_each_possible_safe(name, obj, tmp, member, key) \
-	hlist_for_each_entry_safe(obj, tmp, IL_LINUX_BUCKET_(name, key), member)
+#define hash_for_each_possible_safe(...)                                                  \
+	IL_LINUX_PICK_5_(__VA_ARGS__, IL_LINUX_BUCKET_OLD_SAFE_, IL_LINUX_BUCKET_SAFE_, ) \
+	(__VA_ARGS__)
+#define IL_LINUX_BUCKET_SAFE_(name, obj, tmp, member, key) \
+	IL_LINUX_HLIST_SAFE_(obj, tmp, IL_LINUX_BUCKET_(name, key), member)
+#define IL_LINUX_BUCKET_OLD_SAFE_(name, obj, node, tmp, member, key) \
+	IL_LINUX_HLIST_OLD_SAFE_(obj, node, tmp, IL_LINUX_BUCKET_(name, key), member)
 
 #endif

@@ -393,6 +393,20 @@ static inline void list_cut_before(struct list_head *list, struct list_head *hea
 	il_linux_list_cut_(list, head, entry->prev);
 }
 
+#ifndef __list_splice
+/**
+ * __list_splice() - Put all of one list between two neighbours.
+ * @list: A list with at least one entry. Its head is then stale.
+ * @prev: The link to go before the entries.
+ * @next: The link that now follows @prev.
+ */
+static inline void __list_splice(const struct list_head *list, struct list_head *prev,
+				 struct list_head *next)
+{
+	il_linux_list_insert_(prev, list->next, list->prev, next);
+}
+#endif
+
 /**
  * list_splice() - Move all of one list to the front of another.
  * @list: The list to take from. Its head is then stale.

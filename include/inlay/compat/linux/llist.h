@@ -98,12 +98,26 @@ static inline bool llist_empty(const struct llist_head *head)
 	return !__atomic_load_n(&head->first, __ATOMIC_RELAXED);
 }
 
-/* Callers written for the kernel count on a full barrier from every change of the head. */
+/*
+ * Callers written for the kernel count on a full barrier from every change of the head. A locked
+ * instruction of x86 is one. Elsewhere, as on ARMv8.0, a later plain access may pass the atomic
+ * operation's store. TSan does not model fences, and gcc warns of one.
+ */
+static inline void il_linux_llist_barrier_(void)
+{
+#if !defined(__x86_64__) && !defined(__i386__) && !defined(__SANITIZE_THREAD__)
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
 static inline bool il_linux_llist_swap_(struct llist_head *head, struct llist_node **seen,
 					struct llist_node *top)
 {
-	return __atomic_compare_exchange_n(&head->first, seen, top, false, __ATOMIC_SEQ_CST,
-					   __ATOMIC_ACQUIRE);
+	if (!__atomic_compare_exchange_n(&head->first, seen, top, false, __ATOMIC_SEQ_CST,
+					 __ATOMIC_ACQUIRE))
+		return false;
+	il_linux_llist_barrier_();
+	return true;
 }
 
 /**
@@ -137,6 +151,22 @@ static inline bool llist_add(struct llist_node *node, struct llist_head *head)
 	return llist_add_batch(node, node, head);
 }
 
+#ifndef __llist_add
+/**
+ * __llist_add() - As llist_add(), for a stack that no other thread is using. It is no barrier.
+ * @node: The node. Its link is overwritten.
+ * @head: The stack.
+ *
+ * Return: True if the stack was empty.
+ */
+static inline bool __llist_add(struct llist_node *node, struct llist_head *head)
+{
+	node->next = head->first;
+	head->first = node;
+	return !node->next;
+}
+#endif
+
 /**
  * llist_del_all() - Take every node, in one step.
  * @head: The stack.
@@ -145,7 +175,10 @@ static inline bool llist_add(struct llist_node *node, struct llist_head *head)
  */
 static inline struct llist_node *llist_del_all(struct llist_head *head)
 {
-	return __atomic_exchange_n(&head->first, NULL, __ATOMIC_SEQ_CST);
+	struct llist_node *const top = __atomic_exchange_n(&head->first, NULL, __ATOMIC_SEQ_CST);
+
+	il_linux_llist_barrier_();
+	return top;
 }
 
 /**

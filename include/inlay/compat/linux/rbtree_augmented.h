@@ -194,17 +194,30 @@ static inline void rb_erase_augmented_cached(struct rb_node *node, struct rb_roo
 /* clang-format off */
 /**
  * RB_DECLARE_CALLBACKS() - Define a struct rb_augment_callbacks from one function.
- * @RBSTATIC: The linkage of the callbacks: static, or nothing.
- * @RBNAME: Their name.
- * @RBSTRUCT: The entry's type.
- * @RBFIELD: The node's name in the entry.
- * @RBAUGMENTED: The summary's name in the entry.
- * @RBCOMPUTE: bool (RBSTRUCT *entry, bool may_stop): recomputes the entry's summary, and returns
- *             true if may_stop is set and the summary was right already.
+ * @...: Their linkage (static, or nothing), their name, the entry's type, the names of its node and
+ *       of its summary, and the function.
  *
- * Also defines RBNAME_propagate(), RBNAME_copy() and RBNAME_rotate().
+ * The function is bool (type *entry, bool may_stop). It recomputes the entry's summary, and returns
+ * true if may_stop is set and the summary was right already. Before Linux 5.4 the summary's type
+ * stood before its name, and the function took only the entry and returned the summary: that works
+ * too. Also defines name_propagate(), name_copy() and name_rotate().
  */
-#define RB_DECLARE_CALLBACKS(RBSTATIC, RBNAME, RBSTRUCT, RBFIELD, RBAUGMENTED, RBCOMPUTE) \
+#define RB_DECLARE_CALLBACKS(...) \
+	IL_LINUX_PICK_6_(__VA_ARGS__, IL_LINUX_RB_OLD_HOOKS_, IL_LINUX_RB_HOOKS_, )(__VA_ARGS__)
+
+#define IL_LINUX_RB_OLD_HOOKS_(linkage, name, type, rb, value, member, compute)  \
+static inline bool name##_update_(type *il_entry_, bool il_may_stop_)            \
+{                                                                                \
+	value il_value_ = compute(il_entry_);                                    \
+                                                                                 \
+	if (il_may_stop_ && il_entry_->member == il_value_)                      \
+		return true;                                                     \
+	il_entry_->member = il_value_;                                           \
+	return false;                                                            \
+}                                                                                \
+IL_LINUX_RB_HOOKS_(linkage, name, type, rb, member, name##_update_)
+
+#define IL_LINUX_RB_HOOKS_(RBSTATIC, RBNAME, RBSTRUCT, RBFIELD, RBAUGMENTED, RBCOMPUTE)   \
 static inline void RBNAME##_propagate(struct rb_node *il_at_, struct rb_node *il_stop_)   \
 {                                                                                         \
 	for (; il_at_ != il_stop_; il_at_ = rb_parent(il_at_)) {                          \

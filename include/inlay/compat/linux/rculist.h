@@ -180,14 +180,24 @@ static inline struct hlist_node *il_linux_hlist_follow_(struct hlist_node *const
 	     (pos);                                                                           \
 	     (pos) = IL_LINUX_HLIST_AT_(il_linux_hlist_follow_(&(pos)->member.next), pos, member))
 
+#ifndef IL_LINUX_RCU_NODE_CURSOR
 /**
  * hlist_for_each_entry_rcu() - Visit each entry, as a reader.
  * @pos: The cursor, a pointer to the struct.
  * @head: The list.
  * @...: The name of the link in the struct. A lockdep condition may follow, and is ignored.
+ *
+ * Before Linux 3.9 it too had four arguments, with a struct hlist_node pointer as the second.
+ * Define IL_LINUX_RCU_NODE_CURSOR for that form.
  */
 #define hlist_for_each_entry_rcu(pos, head, ...) \
 	IL_LINUX_HLIST_LOOP_RCU_(pos, head, IL_LINUX_FIRST_(__VA_ARGS__, ~))
+#else
+#define hlist_for_each_entry_rcu(pos, node, head, member)     \
+	for ((node) = il_linux_hlist_follow_(&(head)->first); \
+	     IL_LINUX_HLIST_ENTER_(pos, node, member);        \
+	     (node) = il_linux_hlist_follow_(&(node)->next))
+#endif
 
 /**
  * hash_add_rcu() - As hash_add(), while RCU readers may be in the table.
@@ -216,7 +226,7 @@ static inline void hash_del_rcu(struct hlist_node *node)
  */
 #define hash_for_each_rcu(name, bkt, obj, member) \
 	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, obj) \
-		hlist_for_each_entry_rcu(obj, &(name)[bkt], member)
+	IL_LINUX_HLIST_LOOP_RCU_(obj, &(name)[bkt], member)
 
 /**
  * hash_for_each_possible_rcu() - As hash_for_each_possible(), for an RCU reader.
@@ -226,7 +236,7 @@ static inline void hash_del_rcu(struct hlist_node *node)
  * @...: The key. A lockdep condition may follow, and is ignored.
  */
 #define hash_for_each_possible_rcu(name, obj, member, ...)                                     \
-	hlist_for_each_entry_rcu(obj, IL_LINUX_BUCKET_(name, IL_LINUX_FIRST_(__VA_ARGS__, ~)), \
+	IL_LINUX_HLIST_LOOP_RCU_(obj, IL_LINUX_BUCKET_(name, IL_LINUX_FIRST_(__VA_ARGS__, ~)), \
 				 member)
 
 #endif

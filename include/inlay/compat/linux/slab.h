@@ -3,42 +3,45 @@
  * The kernel's spelling of the object cache, on top of <inlay/slab.h>: see there for the costs and
  * for what may run at once. kmalloc() and its kin are malloc() and free().
  *
- * Unlike the kernel's, kfree() does not take an object of a cache, and GFP_ATOMIC may block: no
- * call here is async-signal-safe.
+ * Unlike in the kernel, GFP_ATOMIC may block: no call here is async-signal-safe.
  */
 #ifndef IL_LINUX_SLAB_H_
 #define IL_LINUX_SLAB_H_
 
 #include <inlay/compat/linux/container_of.h>
-#include <inlay/slab.h>
-
-#include <stdlib.h>
-
-/**
- * typedef gfp_t - Allocation flags.
- *
- * __GFP_ZERO fills the memory with zeros. __GFP_NOFAIL never returns NULL: it empties the caches,
- * tries again, and then aborts. GFP_KERNEL, GFP_ATOMIC and GFP_NOFS all behave alike.
- */
-typedef unsigned int gfp_t;
-
-#define GFP_KERNEL 0x1U
-#define GFP_ATOMIC 0x2U
-#define GFP_NOFS 0x4U
-#define __GFP_ZERO 0x100U
-#define __GFP_NOFAIL 0x200U
+#include <inlay/compat/parts/kmalloc.h>
 
 /**
  * typedef slab_flags_t - Cache flags.
  *
  * SLAB_HWCACHE_ALIGN, SLAB_POISON and SLAB_RED_ZONE are IL_CACHE_HWALIGN, IL_CACHE_POISON and
- * IL_CACHE_RED_ZONE. Any other IL_CACHE_* flag may be given too.
+ * IL_CACHE_RED_ZONE. Any other IL_CACHE_* flag may be given too. With SLAB_PANIC, a failure to make
+ * the cache aborts. SLAB_ACCOUNT and SLAB_RECLAIM_ACCOUNT change nothing.
  */
 typedef unsigned int slab_flags_t;
 
 #define SLAB_HWCACHE_ALIGN IL_CACHE_HWALIGN
 #define SLAB_POISON IL_CACHE_POISON
 #define SLAB_RED_ZONE IL_CACHE_RED_ZONE
+#ifndef SLAB_PANIC
+#define SLAB_PANIC 0x80000000U
+#endif
+#ifndef SLAB_ACCOUNT
+#define SLAB_ACCOUNT 0x40000000U
+#endif
+#ifndef SLAB_RECLAIM_ACCOUNT
+#define SLAB_RECLAIM_ACCOUNT 0x20000000U
+#endif
+
+/**
+ * struct kmem_cache_args - What the newer form of kmem_cache_create() takes. Zero is the default.
+ * @align: A power of two, or 0.
+ * @ctor: The constructor, or NULL.
+ */
+struct kmem_cache_args {
+	unsigned int align;
+	void (*ctor)(void *object);
+};
 
 /**
  * struct kmem_cache - A cache of objects of one size.
@@ -51,76 +54,6 @@ struct kmem_cache {
 	size_t size_;
 	void (*ctor_)(void *object);
 };
-
-/* After a failure: whether to try again. The second reap is the one that releases idle memory. */
-static inline IL_COLD_ bool il_linux_retry_(gfp_t gfp, unsigned int *failures)
-{
-	if (!(gfp & __GFP_NOFAIL))
-		return false;
-	if (++*failures > 2) {
-		(void)fputs("inlay: out of memory in a __GFP_NOFAIL allocation\n", stderr);
-		abort();
-	}
-	il_cache_flush_thread();
-	il_cache_reap_all();
-	return true;
-}
-
-/**
- * kmalloc() - Get memory from malloc().
- * @size: The bytes wanted. 0 is no failure.
- * @gfp: Allocation flags.
- *
- * Return: The memory, or NULL.
- */
-static inline IL_MUST_CHECK_ void *kmalloc(size_t size, gfp_t gfp)
-{
-	const size_t bytes = size ? size : 1;
-	unsigned int failures = 0;
-	void *memory = NULL;
-
-	do {
-		if (bytes <= PTRDIFF_MAX)
-			memory = gfp & __GFP_ZERO ? calloc(1, bytes) : malloc(bytes);
-	} while (!memory && il_linux_retry_(gfp, &failures));
-	return memory;
-}
-
-/**
- * kzalloc() - Get memory filled with zeros.
- * @size: The bytes wanted.
- * @gfp: Allocation flags.
- *
- * Return: The memory, or NULL.
- */
-static inline IL_MUST_CHECK_ void *kzalloc(size_t size, gfp_t gfp)
-{
-	return kmalloc(size, gfp | __GFP_ZERO);
-}
-
-/**
- * kcalloc() - Get an array filled with zeros.
- * @n: The number of elements.
- * @size: The size of each.
- * @gfp: Allocation flags.
- *
- * Return: The memory, or NULL. A product that overflows gives NULL even with __GFP_NOFAIL.
- */
-static inline IL_MUST_CHECK_ void *kcalloc(size_t n, size_t size, gfp_t gfp)
-{
-	size_t bytes;
-
-	return __builtin_mul_overflow(n, size, &bytes) ? NULL : kzalloc(bytes, gfp);
-}
-
-/**
- * kfree() - Give back memory from kmalloc(), kzalloc() or kcalloc().
- * @object: The memory, or NULL.
- */
-static inline void kfree(const void *object)
-{
-	free(il_unconst_(object));
-}
 
 static inline int il_linux_construct_(void *object, void *cache)
 {
@@ -136,6 +69,17 @@ static inline size_t il_linux_align_(size_t size, size_t align)
 	return align < 8 ? 8 : align;
 }
 
+static inline IL_COLD_ struct kmem_cache *il_linux_no_cache_(const char *name, slab_flags_t flags)
+{
+	if (flags & SLAB_PANIC) {
+		(void)fprintf(stderr,
+			      "inlay: kmem_cache_create: cannot make %s, which has SLAB_PANIC\n",
+			      name ? name : "a cache with no name");
+		abort();
+	}
+	return NULL;
+}
+
 /**
  * kmem_cache_create() - Make a cache.
  * @name: Any text, for reports. It is copied.
@@ -144,6 +88,9 @@ static inline size_t il_linux_align_(size_t size, size_t align)
  * @flags: Cache flags.
  * @ctor: NULL, or prepares an object before it is first handed out. It need not run again for an
  *        object that is reused, so free objects in their constructed state.
+ *
+ * It also has the newer form kmem_cache_create(name, size, args, flags), where args points to a
+ * struct kmem_cache_args or is NULL.
  *
  * Return: The cache, or NULL.
  */
@@ -155,8 +102,8 @@ static inline IL_MUST_CHECK_ struct kmem_cache *kmem_cache_create(const char *na
 	struct il_cache_options options = IL_ZERO_INIT_;
 
 	if (!cache)
-		return NULL;
-	options.flags = flags;
+		return il_linux_no_cache_(name, flags);
+	options.flags = flags & ~(slab_flags_t)(SLAB_PANIC | SLAB_ACCOUNT | SLAB_RECLAIM_ACCOUNT);
 	options.ctor = ctor ? il_linux_construct_ : NULL;
 	options.arg = cache;
 	cache->size_ = size;
@@ -165,8 +112,49 @@ static inline IL_MUST_CHECK_ struct kmem_cache *kmem_cache_create(const char *na
 	if (cache->cache_)
 		return cache;
 	free(cache);
-	return NULL;
+	return il_linux_no_cache_(name, flags);
 }
+
+static inline IL_MUST_CHECK_ struct kmem_cache *
+il_linux_cache_create_(const char *name, size_t size, const struct kmem_cache_args *args,
+		       slab_flags_t flags)
+{
+	return kmem_cache_create(name, size, args ? args->align : 0, flags,
+				 args ? args->ctor : NULL);
+}
+
+/* clang-format off */
+#ifdef __cplusplus
+extern "C++" {
+static inline IL_MUST_CHECK_ struct kmem_cache *
+il_linux_cache_create_(const char *name, size_t size, size_t align, slab_flags_t flags,
+		       void (*ctor)(void *object))
+{
+	return kmem_cache_create(name, size, align, flags, ctor);
+}
+}
+#define kmem_cache_create(...) il_linux_cache_create_(__VA_ARGS__)
+#else
+#define kmem_cache_create(name, size, third, ...)                              \
+	_Generic((third), struct kmem_cache_args *: il_linux_cache_create_,    \
+		 const struct kmem_cache_args *: il_linux_cache_create_,       \
+		 void *: il_linux_cache_create_,                               \
+		 default: kmem_cache_create)(name, size, third, __VA_ARGS__)
+#endif
+/* clang-format on */
+
+#ifndef kmem_cache_size
+/**
+ * kmem_cache_size() - Get the size of a cache's objects.
+ * @cache: The cache.
+ *
+ * Return: The size that it was made with.
+ */
+static inline unsigned int kmem_cache_size(const struct kmem_cache *cache)
+{
+	return (unsigned int)cache->size_;
+}
+#endif
 
 /**
  * KMEM_CACHE() - Make a cache for a struct, and name it after the struct.
@@ -203,7 +191,7 @@ static inline void kmem_cache_destroy(struct kmem_cache *cache)
  *
  * Return: The object, or NULL.
  */
-static inline IL_MUST_CHECK_ void *kmem_cache_alloc(struct kmem_cache *cache, gfp_t gfp)
+static inline IL_MUST_CHECK_ void *kmem_cache_alloc(struct kmem_cache *cache, unsigned int gfp)
 {
 	unsigned int failures = 0;
 	void *object;
@@ -221,9 +209,12 @@ static inline IL_MUST_CHECK_ void *kmem_cache_alloc(struct kmem_cache *cache, gf
  *
  * Return: The object, or NULL.
  */
-static inline IL_MUST_CHECK_ void *kmem_cache_zalloc(struct kmem_cache *cache, gfp_t gfp)
+static inline IL_MUST_CHECK_ void *kmem_cache_zalloc(struct kmem_cache *cache, unsigned int gfp)
 {
-	return kmem_cache_alloc(cache, gfp | __GFP_ZERO);
+	void *const object = kmem_cache_alloc(cache, gfp);
+
+	/* Not by __GFP_ZERO, which the project may have defined as 0. */
+	return object ? __builtin_memset(object, 0, cache->size_) : NULL;
 }
 
 /**
@@ -245,7 +236,7 @@ static inline void kmem_cache_free(struct kmem_cache *cache, void *object)
  *
  * Return: @n, or 0.
  */
-static inline int kmem_cache_alloc_bulk(struct kmem_cache *cache, gfp_t gfp, size_t n,
+static inline int kmem_cache_alloc_bulk(struct kmem_cache *cache, unsigned int gfp, size_t n,
 					void **objects)
 {
 	unsigned int failures = 0;
@@ -263,7 +254,7 @@ static inline int kmem_cache_alloc_bulk(struct kmem_cache *cache, gfp_t gfp, siz
 
 /**
  * kmem_cache_free_bulk() - Give many objects back.
- * @cache: The cache that they came from, or NULL if they came from kmalloc().
+ * @cache: The cache that they came from, or NULL for any that kfree() takes.
  * @n: How many.
  * @objects: The objects.
  */
@@ -273,7 +264,7 @@ static inline void kmem_cache_free_bulk(struct kmem_cache *cache, size_t n, void
 		il_cache_free_bulk(cache->cache_, n, objects);
 	else
 		while (n)
-			kfree(objects[--n]);
+			il_linux_free_(objects[--n]);
 }
 
 /**

@@ -221,6 +221,10 @@ static inline void hlist_splice_init(struct hlist_head *from, struct hlist_node 
 /* The entry of @node, or NULL, with the type of the cursor @pos. */
 #define IL_LINUX_HLIST_AT_(node, pos, member) hlist_entry_safe(node, __typeof__(*(pos)), member)
 
+/* Before Linux 3.9 an entry loop stepped a @node, and left @pos at the last entry. */
+#define IL_LINUX_HLIST_ENTER_(pos, node, member) \
+	((node) && ((pos) = hlist_entry(node, __typeof__(*(pos)), member), true))
+
 /**
  * hlist_for_each() - Visit each node.
  * @pos: The cursor, a struct hlist_node pointer.
@@ -239,38 +243,54 @@ static inline void hlist_splice_init(struct hlist_head *from, struct hlist_node 
 
 /**
  * hlist_for_each_entry() - Visit each entry.
- * @pos: The cursor, a pointer to the struct.
- * @head: The list.
- * @member: The name of the link in the struct.
+ * @...: The cursor, which points to your struct; the list; and the name of the link in the struct.
+ * Older kernels have a struct hlist_node pointer after the cursor.
  */
-#define hlist_for_each_entry(pos, head, member)                             \
+#define hlist_for_each_entry(...) \
+	IL_LINUX_PICK_3_(__VA_ARGS__, IL_LINUX_HLIST_OLD_LOOP_, IL_LINUX_HLIST_LOOP_, )(__VA_ARGS__)
+#define IL_LINUX_HLIST_LOOP_(pos, head, member)                             \
 	for ((pos) = IL_LINUX_HLIST_AT_((head)->first, pos, member); (pos); \
 	     (pos) = IL_LINUX_HLIST_AT_((pos)->member.next, pos, member))
+#define IL_LINUX_HLIST_OLD_LOOP_(pos, node, head, member)                      \
+	for ((node) = (head)->first; IL_LINUX_HLIST_ENTER_(pos, node, member); \
+	     (node) = (node)->next)
 
 /**
  * hlist_for_each_entry_continue() - Visit each entry after the cursor.
- * @pos: The cursor, an entry.
- * @member: The name of the link in the struct.
+ * @...: The cursor, an entry; and the name of the link in its struct. Older kernels have a struct
+ * hlist_node pointer between them, and go on after that.
  */
-#define hlist_for_each_entry_continue(pos, member) \
+#define hlist_for_each_entry_continue(...)                                                \
+	IL_LINUX_PICK_2_(__VA_ARGS__, IL_LINUX_HLIST_OLD_AFTER_, IL_LINUX_HLIST_AFTER_, ) \
+	(__VA_ARGS__)
+#define IL_LINUX_HLIST_AFTER_(pos, member) \
 	while (((pos) = IL_LINUX_HLIST_AT_((pos)->member.next, pos, member)))
+#define IL_LINUX_HLIST_OLD_AFTER_(pos, node, member) \
+	for ((node) = (node)->next; IL_LINUX_HLIST_ENTER_(pos, node, member); (node) = (node)->next)
 
 /**
  * hlist_for_each_entry_from() - Visit the cursor and each entry after it.
- * @pos: The cursor: an entry, or NULL to visit none.
- * @member: The name of the link in the struct.
+ * @...: The cursor, an entry or NULL; and the name of the link in its struct. Older kernels have a
+ * struct hlist_node pointer between them, and start at that.
  */
-#define hlist_for_each_entry_from(pos, member) \
+#define hlist_for_each_entry_from(...) \
+	IL_LINUX_PICK_2_(__VA_ARGS__, IL_LINUX_HLIST_OLD_FROM_, IL_LINUX_HLIST_FROM_, )(__VA_ARGS__)
+#define IL_LINUX_HLIST_FROM_(pos, member) \
 	for (; (pos); (pos) = IL_LINUX_HLIST_AT_((pos)->member.next, pos, member))
+#define IL_LINUX_HLIST_OLD_FROM_(pos, node, member) \
+	for (; IL_LINUX_HLIST_ENTER_(pos, node, member); (node) = (node)->next)
 
 /**
  * hlist_for_each_entry_safe() - Visit each entry; the body may delete the cursor.
- * @pos: The cursor, a pointer to the struct.
- * @n: The look-ahead, a struct hlist_node pointer.
- * @head: The list.
- * @member: The name of the link in the struct.
+ * @...: The cursor; a struct hlist_node pointer to look ahead with; the list; and the name of the
+ * link. Older kernels have two such pointers, of which the second looks ahead.
  */
-#define hlist_for_each_entry_safe(pos, n, head, member)              \
+#define hlist_for_each_entry_safe(...) \
+	IL_LINUX_PICK_4_(__VA_ARGS__, IL_LINUX_HLIST_OLD_SAFE_, IL_LINUX_HLIST_SAFE_, )(__VA_ARGS__)
+#define IL_LINUX_HLIST_OLD_SAFE_(pos, node, n, head, member) \
+	for ((node) = (head)->first;                         \
+	     IL_LINUX_HLIST_ENTER_(pos, node, member) && ((n) = (node)->next, true); (node) = (n))
+#define IL_LINUX_HLIST_SAFE_(pos, n, head, member)                   \
 	for ((pos) = IL_LINUX_HLIST_AT_((head)->first, pos, member); \
 	     (pos) && ((n) = (pos)->member.next, true);              \
 	     (pos) = IL_LINUX_HLIST_AT_(n, pos, member))

@@ -4,6 +4,14 @@
 #define IL_LINUX_LIST_TYPES_H_
 
 /**
+ * DOC: A project's own types
+ *
+ * Define IL_LINUX_OWN_LIST_HEAD if your project defines struct list_head before it includes this,
+ * and IL_LINUX_OWN_HLIST if it defines struct hlist_head and struct hlist_node.
+ */
+
+#ifndef IL_LINUX_OWN_LIST_HEAD
+/**
  * struct list_head - A circular list's head, and also the link in each of its entries.
  * @next: The next link. From the head, the first entry; from the last entry, the head.
  * @prev: The previous link.
@@ -12,7 +20,9 @@ struct list_head {
 	struct list_head *next;
 	struct list_head *prev;
 };
+#endif
 
+#ifndef IL_LINUX_OWN_HLIST
 /**
  * struct hlist_node - The link in an entry of an hlist.
  * @next: The next node, or NULL.
@@ -30,6 +40,7 @@ struct hlist_node {
 struct hlist_head {
 	struct hlist_node *first;
 };
+#endif
 
 /**
  * DOC: Poison

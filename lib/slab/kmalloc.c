@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What kmalloc(), krealloc() and kfree() of the kernel's spelling need beyond malloc() and free().
+ */
+#include "../checker.h"
+#include "alloc.h"
+#include "debug/shadow.h"
+#include "owner.h"
+
+#include <inlay/object.h>
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Is @object in memory of a cache or a zone? If not, it is malloc()'s. */
+static bool kmalloc_is_object(const void *object)
+{
+	const struct il_slab *const slab = il_map_find(object);
+
+	if (slab)
+		return (uintptr_t)object - (uintptr_t)slab->span.base < slab->span.bytes;
+	return il_shadow_find(object);
+}
+
+static size_t kmalloc_alignment(size_t size)
+{
+	return size & -size;
+}
+
+/* So that krealloc() finds zeros when it grows in place, all that malloc() gave is cleared. */
+static void kmalloc_clear_from(char *block, size_t offset)
+{
+	const size_t usable = malloc_usable_size(block);
+
+	/* _FORTIFY_SOURCE must not hold the block to the size that was asked for. */
+	__asm__("" : "+r"(block));
+	memset(block + offset, 0, usable - offset);
+}
+
+static void *kmalloc_block(size_t size, bool zero)
+{
+	if (size > PTRDIFF_MAX) {
+		errno = ENOMEM;
+		return NULL;
+	}
+
+	const size_t align = kmalloc_alignment(size);
+	void *const block = align > _Alignof(max_align_t) ? aligned_alloc(align, size) :
+			    zero			  ? calloc(1, size) :
+							    malloc(size);
+
+	if (block && zero)
+		kmalloc_clear_from(block, align > _Alignof(max_align_t) ? 0 : size);
+	return block;
+}
+
+/*
+ * A block that grows by little gets a power of two, which is aligned for every size that fits it.
+ * So growing step by step copies each byte twice at most. A checker needs to see the exact end.
+ */
+static size_t kmalloc_room(size_t had, size_t size)
+{
+	size_t room = 1;
+
+	if (il_checker() != IL_CHECKER_NONE || size < had || size / 2 > had ||
+	    size > PTRDIFF_MAX / 2)
+		return size;
+	while (room < size)
+		room *= 2;
+	return room;
+}
+
+static void kmalloc_free(void *object, const void *caller)
+{
+	if (!kmalloc_is_object(object)) {
+		free(object);
+		return;
+	}
+
+	struct il_cache *const cache = il_owner_of(object, "kfree", caller).cache;
+
+	if (cache)
+		il_free_for(cache, object, caller);
+}
+
+void il_kfree_(void *object)
+{
+	kmalloc_free(object, IL_CALLER);
+}
+
+void *il_kmalloc_(void *old, size_t size, bool zero)
+{
+	if (!old)
+		return kmalloc_block(size, zero);
+
+	const bool is_object = kmalloc_is_object(old);
+	const size_t had =
+		is_object ? il_owner_of(old, "krealloc", IL_CALLER).size : malloc_usable_size(old);
+
+	if (is_object && !had)
+		return NULL;
+	if (!is_object && il_checker() == IL_CHECKER_NONE && size <= had && size > had / 4 &&
+	    (uintptr_t)old % kmalloc_alignment(size) == 0) {
+		if (zero)
+			kmalloc_clear_from(old, size);
+		return old;
+	}
+
+	void *const block = kmalloc_block(kmalloc_room(had, size), zero);
+
+	if (block) {
+		memcpy(block, old, il_size_min_(had, size));
+		kmalloc_free(old, IL_CALLER);
+	}
+	return block;
+}
