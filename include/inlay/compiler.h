@@ -96,8 +96,9 @@
 #define IL_PASTE2_(a, b) a##b
 #define IL_PASTE_(a, b) IL_PASTE2_(a, b)
 
-/* A name for a macro's own variable that no other expansion shadows. */
-#define IL_UNIQUE_(stem) IL_PASTE_(stem, IL_PASTE_(__COUNTER__, _))
+/* A name for a macro's own variable that no other expansion shadows. See the end of this file. */
+#define IL_UNIQUE_(stem) IL_PASTE_(stem, IL_PASTE_(IL_SERIAL_, _))
+#define IL_SERIAL_ __LINE__
 
 /* An expression of type void that does not compile unless the constant @condition holds. */
 #define IL_REQUIRE_(condition) ((void)sizeof(char[(condition) ? 1 : -1]))
@@ -146,5 +147,17 @@ static inline IL_ADDRESS_ONLY_(1) void *il_unconst_(const void *pointer)
 
 	return same.out;
 }
+
+/*
+ * System tail: the pragma holds to the end of the file, so this is last, in the amalgamation too.
+ *
+ * A program may nest two loops on one line, as a macro of its own would, and only __COUNTER__ tells
+ * those apart. Before C2y, clang's -Wpedantic accepts it only if a system header spelled it.
+ */
+#if defined(__clang__) && __INCLUDE_LEVEL__
+#pragma GCC system_header
+#endif
+#undef IL_SERIAL_
+#define IL_SERIAL_ __COUNTER__
 
 #endif

@@ -94,24 +94,27 @@ typename il_container_type_<Type, Member, Pointee>::result il_container_result_(
  * no fixed one. This keeps the refusal and drops the warning, for this one expression alone.
  */
 /* clang-format off */
-#if !defined(__cplusplus)
-#define IL_OFFSETOF_(type, member) offsetof(type, member)
-#elif defined(__clang__)
+#if defined(__cplusplus) && defined(__clang__)
 /* Inside another macro's argument, clang applies the pragma only to the tokens right beside it. */
 #define IL_OFFSETOF_(type, member)                                                               \
 	(_Pragma("GCC diagnostic push")                                                          \
 	 _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"") __builtin_offsetof(type, member) \
 	 _Pragma("GCC diagnostic pop"))
 #else
-/*
- * g++ allows no pragma in an expression. It blames the first token of the type, and is silent if a
- * system header spelled that. The pragma holds to the end of the file, so this must stay last.
- */
-#if __INCLUDE_LEVEL__
-#pragma GCC system_header
-#endif
-#define IL_OFFSETOF_(type, member) offsetof(__typeof__(type), member)
+#define IL_OFFSETOF_(type, member) offsetof(type, member)
 #endif
 /* clang-format on */
+
+/*
+ * System tail: the pragma holds to the end of the file, so this is last, in the amalgamation too.
+ *
+ * g++ allows no pragma in an expression. It blames the first token of the type, and is silent if a
+ * system header spelled that.
+ */
+#if defined(__cplusplus) && !defined(__clang__) && __INCLUDE_LEVEL__
+#pragma GCC system_header
+#undef IL_OFFSETOF_
+#define IL_OFFSETOF_(type, member) offsetof(__typeof__(type), member)
+#endif
 
 #endif

@@ -11,11 +11,15 @@ from pathlib import Path
 INCLUDE = re.compile(r'\s*#\s*include\s*(?:<(?P<public>inlay/[^>]+)>|"(?P<private>[^"]+)")')
 DIRECTIVE = re.compile(r"\s*#\s*([a-z]+)")
 GUARD = re.compile(r"#ifndef IL_\w+_H_$")
+# The end of a header, from the comment that says so to the #endif of the include guard. It
+# redefines macros under `#pragma GCC system_header`, which would hide any later warning.
+SYSTEM_TAIL = re.compile(r"^/\*\n \* System tail:.*(?=^#endif\n\Z)", re.DOTALL | re.MULTILINE)
 SPDX = "SPDX-License-Identifier:"
 
 HEADER_NOTE = """\
-Compile inlay.c with the rest of your program, as C11 or later, and link with -pthread. It needs
-no other flag. With -ffreestanding it needs no C library, and leaves the slab cache out."""
+Compile inlay.c with the rest of your program, as C11 or later, and link with -pthread where there
+are POSIX threads. It needs no other flag. With -ffreestanding it needs no C library. That leaves
+the slab cache out, as does any system but Linux."""
 
 SOURCE_NOTE = "Keep inlay.h beside this file, and compile it on its own: do not #include it."
 
@@ -42,6 +46,7 @@ class Expander:
     def __init__(self) -> None:
         # The files that each open #if has brought in. Past its branch they may be absent.
         self.scopes: list[set[Path]] = [set()]
+        self.system_tails: list[str] = []
 
     def file(self, path: Path) -> Iterator[str]:
         path = path.resolve().relative_to(Path.cwd())
@@ -50,7 +55,9 @@ class Expander:
         self.scopes[-1].add(path)
         yield ""
         yield f"/* ---- {path} ---- */"
-        for line in path.read_text(encoding="utf-8").splitlines():
+        text = path.read_text(encoding="utf-8")
+        self.system_tails += SYSTEM_TAIL.findall(text)
+        for line in SYSTEM_TAIL.sub("", text).splitlines():
             if found := INCLUDE.match(line):
                 public, private = found.group("public", "private")
                 yield from self.file(Path("include", public) if public else path.parent / private)
@@ -70,6 +77,11 @@ class Expander:
             case "endif":
                 self.scopes.pop()
         return line
+
+    def header(self, path: Path) -> Iterator[str]:
+        """The file, with every system tail moved to just inside the end of its include guard."""
+        *body, guard_end, mark = self.file(path)
+        yield from (*body, *self.system_tails, guard_end, mark)
 
     def sources(self, freestanding: Sequence[Path], hosted: Sequence[Path]) -> Iterator[str]:
         yield SOURCE_PREAMBLE
@@ -101,7 +113,7 @@ def main() -> None:
     expander = Expander()
     try:
         args.output.mkdir(parents=True, exist_ok=True)
-        header = expander.file(Path("include/inlay/inlay.h"))
+        header = expander.header(Path("include/inlay/inlay.h"))
         write(args.output / "inlay.h", args.version, HEADER_NOTE, header)
         source = expander.sources(args.freestanding, args.hosted)
         write(args.output / "inlay.c", args.version, SOURCE_NOTE, source)
