@@ -1,7 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "allocator.h"
 
-#if IL_HOSTED
+#if IL_HOSTED && defined(_WIN32)
+#include <malloc.h>
+
+/* free() cannot take an aligned block here, and a free is not told the alignment: so all are. */
+static void *allocator_default_alloc(size_t size, size_t align)
+{
+	return _aligned_malloc(size, align);
+}
+
+static void allocator_default_free(void *block)
+{
+	_aligned_free(block);
+}
+#elif IL_HOSTED
 #include <stdlib.h>
 
 static void *allocator_default_alloc(size_t size, size_t align)

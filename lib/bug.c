@@ -8,8 +8,10 @@
 #if IL_HOSTED
 #include <stdio.h>
 #include <stdlib.h>
-#if __has_include(<execinfo.h>)
+/* The BSDs have the header too, but keep backtrace() outside the C library. */
+#if (defined(__linux__) || defined(__APPLE__)) && __has_include(<execinfo.h>)
 #include <execinfo.h>
+#define BUG_HAS_BACKTRACE
 #endif
 #elif IL_KERNEL
 #include <linux/bug.h>
@@ -22,7 +24,7 @@ static void bug_default_handler(const struct il_bug *bug)
 {
 #if IL_HOSTED
 	fprintf(stderr, BUG_FORMAT, bug->what, bug->where, bug->object, bug->caller, bug->detail);
-#if __has_include(<execinfo.h>)
+#ifdef BUG_HAS_BACKTRACE
 	void *frames[32];
 
 	fputs("noticed at:\n", stderr);

@@ -14,7 +14,11 @@ IL_COLD_ void il_bug_report_from(const void *caller, const char *what, const cha
  * link-time optimisation, and stops the compiler from moving the report to a function of its own.
  */
 #define IL_ENTRY __attribute__((__noinline__))
+#ifdef __wasm__
+#define IL_CALLER NULL /* WebAssembly hides its call stack from the program. */
+#else
 #define IL_CALLER __builtin_return_address(0)
+#endif
 
 static inline bool il_bug_if_from(bool broken, const void *caller, const char *what,
 				  const char *where, const void *object)

@@ -8,7 +8,7 @@
 
 #include <inlay/compiler.h>
 
-#if IL_HOSTED && defined(__unix__)
+#if IL_HOSTED && (defined(__unix__) || defined(__APPLE__))
 #include <pthread.h>
 
 /* Returns the state to give il_cancel_restore(). Pairs may nest. */

@@ -4,6 +4,7 @@
  *
  * The checker is found at run time, so an uninstrumented library serves an instrumented program.
  * Without a checker every call here does nothing; hot paths test il_checker() once and remember.
+ * Off Linux there is never one.
  */
 #ifndef IL_LIB_CHECKER_H_
 #define IL_LIB_CHECKER_H_
@@ -42,7 +43,7 @@ enum il_mark {
 	IL_MARK_NOT_ROOT,  /* ends an IL_MARK_ROOT of exactly this range */
 };
 
-#if IL_HOSTED
+#if IL_HOSTED && defined(__linux__)
 enum il_checker il_checker(void);
 
 /* Is each object of a new cache to be a malloc() block? */

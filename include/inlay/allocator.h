@@ -3,7 +3,8 @@
  * Where a container that grows gets its memory.
  *
  * Such a container takes a pointer to a struct il_allocator, which must outlive it. NULL means
- * malloc() where there is a C library, and elsewhere an allocator that has no memory.
+ * malloc() where there is a C library, _aligned_malloc() on Windows, and elsewhere an allocator
+ * that has no memory.
  *
  * A call costs what the allocator's function does, and may run concurrently if that may.
  */

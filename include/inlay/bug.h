@@ -24,6 +24,7 @@ IL_BEGIN_DECLS_
  * @where: The name of the function that noticed.
  * @object: The node, head or object concerned.
  * @caller: A return address in the program, at or just inside its call, for a debugger or addr2line.
+ *          NULL on WebAssembly.
  * @detail: Further lines of text, each ending in a newline. Empty if there are none.
  */
 struct il_bug {

@@ -29,6 +29,11 @@
 #ifndef IL_SLAB_H_
 #define IL_SLAB_H_
 
+/* The declarations below stay, so that no use of them adds an error to this one. */
+#ifndef __linux__
+#error "inlay's slab cache needs Linux; <inlay/pool.h> and <inlay/arena.h> work on any system"
+#endif
+
 #include <inlay/compiler.h>
 
 #include <stdio.h>

@@ -156,7 +156,8 @@ IL_API_ void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
 static IL_INLINE_ size_t il_zone_class_(size_t size)
 {
 	const size_t last = size - 1;
-	const size_t shift = 8 * sizeof(long) - 4 - (size_t)__builtin_clzl(last | 128);
+	const size_t shift =
+		8 * sizeof(long) - 4 - (size_t)__builtin_clzl((unsigned long)last | 128);
 
 	return (last >> shift) + 8 * (shift - 4);
 }
