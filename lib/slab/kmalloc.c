@@ -13,6 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The kernel's largest kmalloc(). Alignment costs as much address space, and Valgrind limits it. */
+#define KMALLOC_MAX_ALIGN ((size_t)4 << 20)
+#define KMALLOC_CLEAR_STEP ((size_t)4096)
+
 /* Is @object in memory of a cache or a zone? If not, it is malloc()'s. */
 static bool kmalloc_is_object(const void *object)
 {
@@ -25,7 +29,24 @@ static bool kmalloc_is_object(const void *object)
 
 static size_t kmalloc_alignment(size_t size)
 {
-	return size & -size;
+	return il_size_min_(size & -size, KMALLOC_MAX_ALIGN);
+}
+
+/*
+ * There is no aligned calloc(). A page that is only read takes no memory, so a large block is
+ * written only where it is not zero yet. A checker would report the reads.
+ */
+static void kmalloc_clear(char *bytes, size_t size)
+{
+	if (size <= KMALLOC_CLEAR_STEP || il_checker() != IL_CHECKER_NONE) {
+		memset(bytes, 0, size);
+		return;
+	}
+	for (size_t step; size; bytes += step, size -= step) {
+		step = il_size_min_(size, KMALLOC_CLEAR_STEP);
+		if (bytes[0] || memcmp(bytes, bytes + 1, step - 1) != 0)
+			memset(bytes, 0, step);
+	}
 }
 
 /* So that krealloc() finds zeros when it grows in place, all that malloc() gave is cleared. */
@@ -35,7 +56,7 @@ static void kmalloc_clear_from(char *block, size_t offset)
 
 	/* _FORTIFY_SOURCE must not hold the block to the size that was asked for. */
 	__asm__("" : "+r"(block));
-	memset(block + offset, 0, usable - offset);
+	kmalloc_clear(block + offset, usable - offset);
 }
 
 static void *kmalloc_block(size_t size, bool zero)

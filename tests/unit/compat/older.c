@@ -81,6 +81,13 @@ static void check_hlist_loops(struct item *items)
 		hlist_add_head(&items[i].node, &list);
 	require(DIGITS(hlist_for_each_entry_rcu(pos, node, &list, node)) == 321);
 
+	/* Any bucket of this table leads to the list. */
+	struct hlist_head table[] = { list, list };
+	int bucket;
+
+	require(DIGITS(hash_for_each_possible_rcu(table, pos, node, node, 7)) == 321);
+	require(DIGITS(hash_for_each_rcu(table, bucket, node, pos, node)) == 321321);
+
 	/* Callers test the node to learn whether the loop ran to its end. */
 	require(DIGITS(hlist_for_each_entry(pos, node, &list, node)) == 321);
 	require(!node && pos == &items[1]);

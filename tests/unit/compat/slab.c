@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "support/support.h"
 
@@ -121,6 +122,32 @@ static void aligns_and_shares_with_malloc(void)
 	kfree(bytes);
 }
 
+static long peak_kib(void)
+{
+	struct rusage usage;
+
+	require(!getrusage(RUSAGE_SELF, &usage));
+	return usage.ru_maxrss;
+}
+
+/* Valgrind aborts on an alignment above 16 MiB. */
+static void large_blocks_cost_what_calloc_does(void)
+{
+	const size_t size = 32 << 20;
+	const long before = peak_kib();
+	char *block = kzalloc(size, GFP_KERNEL);
+
+	require(block && (uintptr_t)block % (4 << 20) == 0 && !block[0] && !block[size - 1]);
+	require(peak_kib() - before < 16 << 10 || test_under_checker());
+	kfree(block);
+	for (size_t dirty = 0; dirty < 16384; dirty += 1489) {
+		block = kzalloc(16384, GFP_KERNEL);
+		require(all_are(block, 0, 16384));
+		block[dirty] = 1;
+		kfree(block);
+	}
+}
+
 static void resizes(void)
 {
 	uint64_t state = test_seed();
@@ -167,6 +194,7 @@ static void takes_objects_of_caches(slab_flags_t flags)
 Test(compat_slab, kmalloc_is_aligned_and_kfree_takes_any_memory)
 {
 	aligns_and_shares_with_malloc();
+	large_blocks_cost_what_calloc_does();
 	resizes();
 	takes_objects_of_caches(SLAB_PANIC | SLAB_ACCOUNT | SLAB_RECLAIM_ACCOUNT);
 	takes_objects_of_caches(SLAB_POISON | SLAB_RED_ZONE);

@@ -217,6 +217,7 @@ static inline void hash_del_rcu(struct hlist_node *node)
 	hlist_del_init_rcu(node);
 }
 
+#ifndef IL_LINUX_RCU_NODE_CURSOR
 /**
  * hash_for_each_rcu() - As hash_for_each(), for an RCU reader.
  * @name: The table.
@@ -234,9 +235,24 @@ static inline void hash_del_rcu(struct hlist_node *node)
  * @obj: The cursor, a pointer to the struct.
  * @member: The name of the link in the struct.
  * @...: The key. A lockdep condition may follow, and is ignored.
+ *
+ * With IL_LINUX_RCU_NODE_CURSOR, this and hash_for_each_rcu() take a struct hlist_node pointer
+ * where the older forms without _rcu do.
  */
-#define hash_for_each_possible_rcu(name, obj, member, ...)                                     \
-	IL_LINUX_HLIST_LOOP_RCU_(obj, IL_LINUX_BUCKET_(name, IL_LINUX_FIRST_(__VA_ARGS__, ~)), \
+#define hash_for_each_possible_rcu(name, obj, member, ...)                                    \
+	IL_LINUX_HLIST_LOOP_RCU_(obj, IL_LINUX_BUCKET_(name, IL_LINUX_RCU_KEY_(__VA_ARGS__)), \
 				 member)
+
+/* The older form has as many arguments as one with a condition, and its cursor is no integer. */
+#define IL_LINUX_RCU_KEY_(...) \
+	IL_LINUX_PICK_2_(~, __VA_ARGS__, IL_LINUX_INTEGER_KEY_, IL_LINUX_FIRST_, )(__VA_ARGS__, ~)
+#define IL_LINUX_INTEGER_KEY_(key, ...) ((void)sizeof((key) % 2), (key))
+#else
+#define hash_for_each_rcu(name, bkt, node, obj, member) \
+	IL_LINUX_FOR_EACH_BUCKET_(name, bkt, node)      \
+		hlist_for_each_entry_rcu(obj, node, &(name)[bkt], member)
+#define hash_for_each_possible_rcu(name, obj, node, member, key) \
+	hlist_for_each_entry_rcu(obj, node, IL_LINUX_BUCKET_(name, key), member)
+#endif
 
 #endif

@@ -135,11 +135,11 @@ il_linux_cache_create_(const char *name, size_t size, size_t align, slab_flags_t
 }
 #define kmem_cache_create(...) il_linux_cache_create_(__VA_ARGS__)
 #else
-#define kmem_cache_create(name, size, third, ...)                              \
-	_Generic((third), struct kmem_cache_args *: il_linux_cache_create_,    \
-		 const struct kmem_cache_args *: il_linux_cache_create_,       \
-		 void *: il_linux_cache_create_,                               \
-		 default: kmem_cache_create)(name, size, third, __VA_ARGS__)
+#define IL_LINUX_CACHE_CREATOR_(name, size, third, ...)                                    \
+	(__extension__ _Generic((third), struct kmem_cache_args *: il_linux_cache_create_, \
+				const struct kmem_cache_args *: il_linux_cache_create_,    \
+				void *: il_linux_cache_create_, default: kmem_cache_create))
+#define kmem_cache_create(...) IL_LINUX_CACHE_CREATOR_(__VA_ARGS__)(__VA_ARGS__)
 #endif
 /* clang-format on */
 

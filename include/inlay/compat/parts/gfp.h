@@ -40,9 +40,10 @@ typedef unsigned int gfp_t;
 #define __GFP_NOFAIL 0x200U
 #endif
 
-IL_STATIC_ASSERT_(!((GFP_KERNEL | GFP_ATOMIC | GFP_NOFS | GFP_NOWAIT | __GFP_NOWARN) &
-		    (__GFP_ZERO | __GFP_NOFAIL)),
-		  "a GFP flag has the bit of __GFP_ZERO or __GFP_NOFAIL: define all or none");
+__extension__ IL_STATIC_ASSERT_(
+	!((GFP_KERNEL | GFP_ATOMIC | GFP_NOFS | GFP_NOWAIT | __GFP_NOWARN) &
+	  (__GFP_ZERO | __GFP_NOFAIL)),
+	"a GFP flag has the bit of __GFP_ZERO or __GFP_NOFAIL: define all or none");
 
 /* After a failure: whether to try again. The second reap is the one that releases idle memory. */
 static inline IL_COLD_ bool il_linux_retry_(unsigned int gfp, unsigned int *failures)

@@ -59,7 +59,7 @@ static inline void *il_linux_allocate_(void *old, size_t size, unsigned int gfp,
  * @gfp: Allocation flags.
  *
  * Return: The memory, or NULL. It is aligned as malloc()'s is, and also to the largest power of two
- * that divides @size.
+ * that divides @size, up to 4 MiB.
  */
 static inline IL_MUST_CHECK_ void *kmalloc(size_t size, unsigned int gfp)
 {
