@@ -3,8 +3,8 @@
 
 .PHONY: test-package
 
-test-package: $(addprefix $(O)/results/package/,debs sources no-interpreter abi)
-test-package: ## Build a program from the tarball, the debs, the amalgamation and a clone
+test-package: $(addprefix $(O)/results/package/,debs sources no-interpreter abi cmake meson)
+test-package: ## Build a program from the tarball, the debs, the amalgamation and git
 	$(tally)
 
 $(O)/results/package/debs: deb FORCE
@@ -15,3 +15,5 @@ $(O)/results/package/no-interpreter: $(O)/inlay-$(VERSION).tar.gz FORCE
 	$(Q)CC='$(CC)' tests/release/package/check-no-interpreter $@ $(VERSION) $<
 $(O)/results/package/abi: $(O)/inlay-$(VERSION).tar.gz FORCE
 	$(Q)CC='$(CC)' tests/release/package/check-abi $@ $(VERSION) $<
+$(addprefix $(O)/results/package/,cmake meson): $(O)/inlay-$(VERSION).tar.gz FORCE
+	$(Q)tests/release/package/check-subprojects $@ $(VERSION) $< $(@F)

@@ -51,6 +51,20 @@ runs() {
 	done
 }
 
+# has_no_store PROGRAM: the world runs, and nothing is saved.
+has_no_store() {
+	prints 1 "$1" unsaved && prints 1 "$1" unsaved && [ ! -e unsaved ]
+}
+
+# fake_sqlite FOLDER MINOR: gives the folder a sqlite3.h that claims to be of release 3.MINOR.0.
+fake_sqlite() {
+	mkdir -p "$1" && cat >"$1/sqlite3.h" <<-END
+		#include_next <sqlite3.h>
+		#undef SQLITE_VERSION_NUMBER
+		#define SQLITE_VERSION_NUMBER 30${2}000
+	END
+}
+
 # with_pkg_config PREFIX LIBDIR PART...
 with_pkg_config() {
 	local to part package flags
