@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The calls that allocate, for all that the inline path does not handle. */
+/*
+ * The out-of-line half of allocation: what happens when the inline pop in <inlay/slab.h> misses,
+ * and the allocating calls that are never inline.
+ */
 #include "alloc.h"
 
 #include "../bug.h"
@@ -19,6 +22,7 @@ static bool alloc_fail(struct il_cache *cache, enum il_failure cause, int error)
 	return false;
 }
 
+/* The arguments and the latest result of cache->ops->get(), so that it can be called again. */
 struct alloc_attempt {
 	struct il_cache *cache;
 	size_t n;
@@ -27,7 +31,7 @@ struct alloc_attempt {
 	int err;
 };
 
-/* True unless the budget has refused. */
+/* Repeats the attempt. Returns false if the budget refused, so il_reclaim_budget() goes on. */
 static bool alloc_try(void *arg)
 {
 	struct alloc_attempt *const attempt = arg;
@@ -37,7 +41,10 @@ static bool alloc_try(void *arg)
 	return attempt->err != IL_OVER_BUDGET;
 }
 
-/* Reclaims what may help an attempt that has failed, and tries again. */
+/*
+ * After a failed attempt, reclaims memory if that can help, and tries again. If the allocation
+ * still fails, counts the failure, sets errno and returns false.
+ */
 IL_COLD_ static bool alloc_recover(struct alloc_attempt *attempt)
 {
 	struct il_cache *const cache = attempt->cache;
@@ -51,7 +58,7 @@ IL_COLD_ static bool alloc_recover(struct alloc_attempt *attempt)
 	if (!attempt->err)
 		return true;
 
-	/* A failed attempt may have paid for pages, and left them free. */
+	/* The attempt may have charged the budget for pages that it then left unused. */
 	il_budget_note_use(cache);
 	if (attempt->err > 0)
 		return alloc_fail(cache, IL_FAILURE_CTOR, attempt->err);
@@ -75,7 +82,7 @@ static bool alloc_get(struct il_cache *cache, size_t n, void **objects, struct i
 	return true;
 }
 
-/* Gets all @n objects, or returns false with errno and gets none. */
+/* Gets all @n objects, or gets none, sets errno and returns false. */
 static bool alloc_objects(struct il_cache *cache, size_t n, void **objects,
 			  struct il_request request)
 {
@@ -93,7 +100,7 @@ static bool alloc_objects(struct il_cache *cache, size_t n, void **objects,
 	return done;
 }
 
-/* Apart, so that the callers' short way needs no frame. */
+/* The general path for one object. Not inlined, so that alloc_short() needs no stack frame. */
 __attribute__((__noinline__)) static void *alloc_long(struct il_cache *cache,
 						      struct il_request request)
 {
@@ -103,8 +110,11 @@ __attribute__((__noinline__)) static void *alloc_long(struct il_cache *cache,
 }
 
 /*
- * A watched cache comes here at every call, and still uses its magazine as the inline path does.
- * If there is more to do, this changes nothing and returns NULL.
+ * The fast path of a watched cache, whose inline calls always miss. Pops from the magazine without
+ * a lock, as the inline path would, and does the extra work that @watch names.
+ *
+ * Returns NULL, with nothing changed, if alloc_long() is needed: the pop missed, a sample is due,
+ * or the links are not listed in cache->link_words.
  */
 static IL_INLINE_ void *alloc_short(const struct il_cache *cache, struct il_cache_thread_v2_ *table,
 				    unsigned watch)
@@ -137,13 +147,19 @@ void *il_alloc_object(struct il_cache *cache, struct il_cache_thread_v2_ *table,
 	return object ? object : alloc_long(cache, request);
 }
 
-/* Weak, so that no compiler binds the call below to this definition. */
+/*
+ * Binaries built for release 1.0 call this. It is weak so that the call in il_cache_alloc_miss_()
+ * goes through the dynamic linker, and can reach another copy of the library: see il_made_a_cache.
+ */
 IL_ENTRY __attribute__((__weak__)) void *il_cache_alloc_slow_(struct il_cache *cache)
 {
 	return il_alloc_for(cache, IL_CALLER);
 }
 
-/* Each check that is usually on by itself gets code of its own, without the others' branches. */
+/*
+ * Each common value of cache->watch is passed as a constant, so that the compiler makes a copy of
+ * alloc_short() without the branches for the other checks.
+ */
 IL_ENTRY void *il_cache_alloc_miss_(struct il_cache *cache, struct il_cache_thread_v2_ *table)
 {
 	const unsigned watch = il_read(cache->watch);
@@ -180,7 +196,7 @@ void *il_cache_zalloc(struct il_cache *cache)
 
 size_t il_cache_alloc_bulk(struct il_cache *cache, size_t n, void **objects)
 {
-	/* More than the address space holds: refuse before trying to fill it. */
+	/* The address space cannot hold so many, so refuse without trying to fill it. */
 	if (n > PTRDIFF_MAX / il_size_max_(cache->stride, sizeof(*objects)))
 		return alloc_fail(cache, IL_FAILURE_MEMORY, ENOMEM);
 

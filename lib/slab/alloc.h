@@ -1,13 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* The slow path, for the entry points of caches, zones and single objects. No lock may be held. */
+/*
+ * Allocating and freeing one object from inside the library, on behalf of a public call on a cache,
+ * a zone or a bare object. Call these with no lock held.
+ */
 #ifndef IL_LIB_SLAB_ALLOC_H_
 #define IL_LIB_SLAB_ALLOC_H_
 
 #include "internal.h"
 
 /*
- * False if the program's il_cache_create() is that of another copy of the library. If that is
- * release 1.0, it has no il_cache_alloc_miss_() to stand in for ours, and its caches arrive here.
+ * Set once this copy of the library has created a cache.
+ *
+ * A process may also hold a copy of release 1.0, whose il_cache_create() overrides ours. That
+ * release has no il_cache_alloc_miss_() or il_cache_free_miss_(), so inline calls on its caches
+ * arrive at ours. While this flag is false, ours pass them on to il_cache_alloc_slow_() and
+ * il_cache_free_slow_(), which that release overrides as well.
  */
 extern bool il_made_a_cache;
 
@@ -16,15 +23,18 @@ static inline bool il_makes_caches(void)
 	return il_read(il_made_a_cache);
 }
 
-/* For a call that has missed the inline path. NULL, with errno, on failure. */
+/* Allocates after the inline pop has missed. Returns the object, or NULL and sets errno. */
 void *il_alloc_object(struct il_cache *cache, struct il_cache_thread_v2_ *table,
 		      struct il_request request);
 
-/* @object is not NULL. Leaves errno alone. */
+/* Frees @object, which is not NULL, after the inline push has missed. Leaves errno alone. */
 void il_free_object(struct il_cache *cache, void *object, const struct il_cache_thread_v2_ *table,
 		    const void *caller);
 
-/* The inline calls, but reports and stacks start at @caller and not in the library. */
+/*
+ * These two do what il_cache_alloc() and il_cache_free() do, but bug reports and recorded stacks
+ * start at the return address @caller, and not inside the library.
+ */
 
 static IL_INLINE_ void *il_alloc_for(struct il_cache *cache, const void *caller)
 {
@@ -44,7 +54,7 @@ static IL_INLINE_ void il_free_for(struct il_cache *cache, void *object, const v
 		il_free_object(cache, object, table, caller);
 }
 
-/* These are in zone.c. */
+/* In zone.c: the counterparts of il_alloc_for() and il_free_object() for a zone. */
 void *il_zone_alloc_for(struct il_zone *zone, size_t size, const void *caller);
 void il_zone_free_object(struct il_zone *zone, void *object, size_t size, const void *caller);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The public calls on a budget. */
+/*
+ * Making, changing and destroying a budget. core/charge.c counts the pages that it holds, and
+ * reclaim.c takes pages back from its members.
+ */
 #include "core/charge.h"
 
 #include "core/registry.h"

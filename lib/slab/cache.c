@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The life of a cache: its creation, settings and destruction. */
+/* Making a cache, choosing its mode and its layout, setting its limit, and destroying it. */
 #include "../checker.h"
 #include "alloc.h"
 #include "core/cells.h"
@@ -35,7 +35,7 @@ static void cache_plain_put(struct il_cache *cache, size_t n, void *const *objec
 	il_cells_put(cache, n, objects);
 }
 
-/* Nothing is checked, and a cell is just its object. */
+/* The plain mode: nothing is checked, and a cell holds only its object. */
 static const struct il_cache_ops cache_plain_ops = {
 	.name = "plain",
 	.get = cache_plain_get,
@@ -46,6 +46,7 @@ static const struct il_cache_ops cache_plain_ops = {
 	.dismiss = il_guest_dismiss,
 };
 
+/* Sets cache->ops and cache->checks from the flags, the environment and any checker present. */
 static void cache_choose_mode(struct il_cache *cache, unsigned flags, const struct il_env *env)
 {
 	const unsigned checks = (flags | env->checks) & IL_CACHE_DEBUG;
@@ -66,7 +67,10 @@ static void cache_choose_mode(struct il_cache *cache, unsigned flags, const stru
 		il_stack_prepare();
 }
 
-/* Lets calls pop and push without going through cache->ops, if that has nothing to add. */
+/*
+ * Gives the cache a slot in the threads' tables, so that calls can pop and push without going
+ * through cache->ops. A cache whose mode or injected failures must see every call gets none.
+ */
 static void cache_take_slot(struct il_cache *cache)
 {
 	il_lock(&cache->lock);
@@ -78,9 +82,10 @@ static void cache_take_slot(struct il_cache *cache)
 	il_unlock(&cache->lock);
 }
 
+/* Works out the layout of a cell, and from that the sizes of the slabs, magazines and depot. */
 static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 {
-	/* A type's alignment divides its size. */
+	/* A type's alignment divides its size, so the lowest set bit of the size is enough. */
 	cache->align =
 		align ? align : il_size_min_(cache->size & -cache->size, IL_MAX_DEFAULT_ALIGN);
 	if (flags & IL_CACHE_HWALIGN)
@@ -99,7 +104,7 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 
 void il_cache_set_limit(struct il_cache *cache, size_t limit)
 {
-	/* Whether a limited cache may run inline depends on the barrier, so find out now. */
+	/* A limited cache runs inline only if membarrier() works, so find that out first. */
 	if (limit && cache->base_rounds)
 		il_barrier_prepare();
 	il_lock(&cache->lock);
@@ -170,7 +175,11 @@ struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 	return cache;
 }
 
-/* A callback of this cache is working on an object, which is as good as live. */
+/*
+ * Counts the live objects for il_cache_destroy(). Returns 1 if the call comes from a visitor of
+ * this cache, or from a destructor while the cache is being destroyed: the code that called that
+ * callback still needs the cache.
+ */
 static ptrdiff_t cache_count_live(struct il_cache *cache)
 {
 	il_assert_locked(&il_registry.lock);
@@ -201,8 +210,8 @@ bool il_cache_is_busy(struct il_cache *cache)
 }
 
 /*
- * Commits to destruction if no object is live: afterwards no other thread has anything to do with
- * the cache. Returns the count of live objects.
+ * Returns the number of live objects. If that is 0, the destruction can no longer fail: the cache
+ * is marked as dying, its visitors have finished, and no thread owns a magazine of it.
  */
 static ptrdiff_t cache_close(struct il_cache *cache)
 {
@@ -225,7 +234,10 @@ int il_cache_unmake(struct il_cache *cache, const void *caller)
 	const void *const outer = il_caller_enter(caller);
 	ptrdiff_t live = cache_close(cache);
 
-	/* More frees than allocations. Let the bitmap name the culprits, and correct the count. */
+	/*
+	 * There were more frees than allocations. Send the cached cells to the slabs, whose bitmaps
+	 * reject and report each bad one. That also corrects cache->held.
+	 */
 	if (live < 0) {
 		il_reclaim_cache(cache, caller);
 		live = cache_close(cache);

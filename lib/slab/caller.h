@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where the program called the library. Most entry points can end in a report from deep below, so
- * each leaves its return address here. Entries nest, since a destructor may use another cache.
+ * Remembers where the program called the library, so that a bug report can name that place.
+ *
+ * A bug may be found many calls below the entry point. Each entry point therefore stores its return
+ * address in il_caller, and restores the previous value when it returns: calls nest, since a
+ * destructor may use another cache.
  */
 #ifndef IL_LIB_SLAB_CALLER_H_
 #define IL_LIB_SLAB_CALLER_H_
 
 #include "../bug.h"
 
-/* NULL outside any call, as in the exit of a thread. */
+/* NULL outside a public call, for example while an exiting thread hands in its magazines. */
 extern __thread const void *il_caller;
 
-/* Returns what to give to il_caller_leave(). */
+/* Returns the previous value, which the matching il_caller_leave() takes. */
 static inline const void *il_caller_enter(const void *caller)
 {
 	const void *const outer = il_caller;

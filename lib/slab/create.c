@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The three calls that create something, and their checks of what is asked. */
+/*
+ * il_cache_create(), il_zone_create() and il_budget_create(). They check their arguments, read the
+ * environment and set errno. The functions in life.h then build the object.
+ */
 #include "life.h"
 #include "os/barrier.h"
 #include "process.h"
@@ -14,8 +17,9 @@
 #define CREATE_KNOWN_FLAGS (IL_CACHE_HWALIGN | IL_CACHE_DEBUG | IL_CACHE_ROUGH_PEAK)
 
 /*
- * Makes a static link take every file whose public functions read a cache. A program that exported
- * only some would have its plugins call the rest in their own copy, on the program's caches.
+ * Makes a static link pull in every file whose public functions read a struct il_cache. Otherwise a
+ * program could export only some of those functions. Its plugins would then call the rest in their
+ * own copy of the library, on caches that the program's copy has made.
  */
 __attribute__((__used__)) static void (*const create_whole_library[])(void) = {
 	(void (*)(void))il_cache_fail_every,
@@ -33,7 +37,7 @@ static bool create_options_are_valid(const struct il_cache_options *options, siz
 	       !memcmp(options->reserved_, create_defaults.reserved_, sizeof(options->reserved_));
 }
 
-/* False, with errno, if the request is not @valid or the process cannot be attached. */
+/* Sets errno and returns false if the request is not @valid, or il_process_attach() fails. */
 static bool create_begin(bool valid)
 {
 	if (valid && !il_process_attach())

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* The inline path as exported functions, and what binaries built for release 1.0 link against. */
+/*
+ * The inline calls as exported functions, for -DIL_CACHE_NO_INLINE and other languages, and the
+ * thread-local table that binaries built for release 1.0 link against.
+ */
 #ifndef IL_CACHE_NO_INLINE
 #define IL_CACHE_NO_INLINE
 #endif
 #include "alloc.h"
 
-/* Always empty, so that the inline path in those binaries makes the slow call every time. */
+/* The table of release 1.0. It stays empty, so the inline path of its binaries always misses. */
 struct il_cache_table_ {
 	char *slots;
 	size_t size;
@@ -14,7 +17,10 @@ struct il_cache_table_ {
 extern IL_API_ __thread struct il_cache_table_ il_cache_table_v1_;
 __thread struct il_cache_table_ il_cache_table_v1_;
 
-/* Never inlined, even by link-time optimisation: a fiber may have changed thread between calls. */
+/*
+ * These are never inlined, even by link-time optimisation. A fiber may move to another thread
+ * between two calls, so the compiler must not reuse the address of the thread-local table.
+ */
 __attribute__((__noinline__)) void *il_cache_alloc(struct il_cache *cache)
 {
 	return il_alloc_for(cache, IL_CALLER);

@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: MIT
-/* The calls that free, for all that the inline path does not handle. */
+/*
+ * The out-of-line half of freeing: what happens when the inline push in <inlay/slab.h> misses, and
+ * il_cache_free_bulk().
+ */
 #include "alloc.h"
 #include "debug/checked.h"
 #include "debug/misuse.h"
 #include "debug/sample.h"
 #include "reclaim.h"
 
-/* The links of what is not a live object mean nothing, and may not even be mapped. */
+/*
+ * Frees one object of a cache that has links or is being sampled.
+ *
+ * It first makes sure that @object is an object, since the links of a bad pointer mean nothing and
+ * may not even be mapped. A mode that has size_of() reports a bad pointer itself, in put().
+ */
 static void free_watched(struct il_cache *cache, void *object, const void *caller)
 {
 	const struct il_cache_ops *const ops = cache->ops;
@@ -21,7 +29,7 @@ static void free_watched(struct il_cache *cache, void *object, const void *calle
 		ops->put(cache, 1, &object, caller);
 }
 
-/* None of @objects is NULL. */
+/* The general path, through cache->ops. None of @objects is NULL. */
 static void free_objects(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
 {
 	const void *const outer = il_caller_enter(caller);
@@ -39,8 +47,11 @@ static void free_objects(struct il_cache *cache, size_t n, void *const *objects,
 }
 
 /*
- * A watched cache comes here at every call, and still uses its magazine as the inline path does.
- * At any doubt this changes nothing and returns false, and the long way gives the verdict.
+ * The fast path of a watched cache, whose inline calls always miss. Makes the checks that @watch
+ * names, and pushes on the magazine without a lock, as the inline path would.
+ *
+ * Returns false, with nothing changed, if a check is in doubt or the push misses. free_long() then
+ * decides whether there is a bug to report.
  */
 static IL_INLINE_ bool free_short(struct il_cache *cache, void *object,
 				  const struct il_cache_thread_v2_ *table, unsigned watch)
@@ -72,8 +83,12 @@ static IL_INLINE_ bool free_short(struct il_cache *cache, void *object,
 }
 
 /*
- * Apart, so that the callers' short way needs no frame. Links may be unused and yet not zero, as
- * after an RCU delete, so their own tests get a turn before the long way.
+ * For a free that free_short() has declined. Not inlined, so that free_short() needs no stack
+ * frame.
+ *
+ * free_short() accepts only links that are all zero, but an unlinked node need not be, as after an
+ * RCU delete. So if links are all that is watched, and il_links_find_used() finds none in use, the
+ * push is tried again before the lock is taken.
  */
 __attribute__((__noinline__)) static void free_long(struct il_cache *cache, void *object,
 						    const struct il_cache_thread_v2_ *table,
@@ -91,7 +106,7 @@ void il_free_object(struct il_cache *cache, void *object, const struct il_cache_
 		free_long(cache, object, table, caller);
 }
 
-/* Weak, so that no compiler binds the call below to this definition. */
+/* For binaries of release 1.0. It is weak for the same reason as il_cache_alloc_slow_(). */
 IL_ENTRY __attribute__((__weak__)) void il_cache_free_slow_(struct il_cache *cache, void *object)
 {
 	il_free_for(cache, object, IL_CALLER);
@@ -119,7 +134,10 @@ IL_ENTRY void il_cache_free_miss_(struct il_cache *cache, void *object,
 		il_cache_free_slow_(cache, object);
 }
 
-/* Frees a run at a time. A repeat starts a run of its own, since the first of each is checked. */
+/*
+ * Frees the array in runs that have no NULL in them. A pointer that repeats the one before it
+ * starts a new run, because il_cells_put() checks only the start of a run for a double free.
+ */
 void il_cache_free_bulk(struct il_cache *cache, size_t n, void **objects)
 {
 	for (size_t first = 0, end = 1; first < n; first = end++) {

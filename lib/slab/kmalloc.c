@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * What kmalloc(), krealloc() and kfree() of the kernel's spelling need beyond malloc() and free().
+ * kmalloc(), krealloc() and kfree() for the compatibility header <linux/slab.h>.
+ *
+ * The blocks come from malloc(). This file adds the kernel's rules for alignment and zeroing, and
+ * lets krealloc() and kfree() take an object of a cache or a zone too.
  */
 #include "../checker.h"
 #include "alloc.h"
@@ -13,7 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The kernel's largest kmalloc(). Alignment costs as much address space, and Valgrind limits it. */
+/*
+ * Alignment stops at the size of the kernel's largest kmalloc(). More would waste as much address
+ * space as the alignment, and Valgrind limits it.
+ */
 #define KMALLOC_MAX_ALIGN ((size_t)4 << 20)
 #define KMALLOC_CLEAR_STEP ((size_t)4096)
 
@@ -27,14 +33,16 @@ static bool kmalloc_is_object(const void *object)
 	return il_shadow_find(object);
 }
 
+/* As in the kernel, a block is aligned to the largest power of two that divides its size. */
 static size_t kmalloc_alignment(size_t size)
 {
 	return il_size_min_(size & -size, KMALLOC_MAX_ALIGN);
 }
 
 /*
- * There is no aligned calloc(). A page that is only read takes no memory, so a large block is
- * written only where it is not zero yet. A checker would report the reads.
+ * Zeroes a block, since there is no aligned calloc(). A page that is only read takes no memory, so
+ * a large block is written only where it is not zero already. Under a checker all of it is written,
+ * because reading the uninitialised bytes would be reported.
  */
 static void kmalloc_clear(char *bytes, size_t size)
 {
@@ -49,12 +57,15 @@ static void kmalloc_clear(char *bytes, size_t size)
 	}
 }
 
-/* So that krealloc() finds zeros when it grows in place, all that malloc() gave is cleared. */
+/*
+ * Zeroes from @offset to the end of all that malloc() gave, which may be more than was asked for.
+ * krealloc() then finds zeros there when it grows the block in place.
+ */
 static void kmalloc_clear_from(char *block, size_t offset)
 {
 	const size_t usable = malloc_usable_size(block);
 
-	/* _FORTIFY_SOURCE must not hold the block to the size that was asked for. */
+	/* Hide where the pointer came from, or _FORTIFY_SOURCE would reject the extra bytes. */
 	__asm__("" : "+r"(block));
 	kmalloc_clear(block + offset, usable - offset);
 }
@@ -77,8 +88,11 @@ static void *kmalloc_block(size_t size, bool zero)
 }
 
 /*
- * A block that grows by little gets a power of two, which is aligned for every size that fits it.
- * So growing step by step copies each byte twice at most. A checker needs to see the exact end.
+ * The size to allocate when a block of @had bytes is resized to @size.
+ *
+ * A block that at most doubles is rounded up to a power of two, which is aligned enough for every
+ * size that fits in it. Growing in small steps then takes linear time in all. Under a checker
+ * nothing is added, so that it sees the exact end.
  */
 static size_t kmalloc_room(size_t had, size_t size)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Making caches, zones and budgets from requests that create.c has found valid. No lock is held. */
+/*
+ * Making and destroying caches, zones and budgets, once create.c has checked the arguments. Call
+ * these with no lock held.
+ */
 #ifndef IL_LIB_SLAB_LIFE_H_
 #define IL_LIB_SLAB_LIFE_H_
 
@@ -8,10 +11,10 @@
 /* The largest size or alignment of a cache. It leaves room to add margins without overflow. */
 #define IL_CACHE_MAX_BYTES ((size_t)PTRDIFF_MAX / 4)
 
-/* Nobody aligns a type beyond this without saying so. */
+/* The most alignment that a cache gets by default. A type that needs more has to ask for it. */
 #define IL_MAX_DEFAULT_ALIGN 4096U
 
-/* These return NULL without memory. @zone is the one that the cache is a class of, or NULL. */
+/* These return NULL if there is no memory. @zone is NULL unless the cache is a zone's class. */
 struct il_cache *il_cache_make(const char *name, size_t size, size_t align,
 			       const struct il_cache_options *options, const struct il_env *env,
 			       struct il_zone_head_ *zone);
@@ -19,10 +22,13 @@ struct il_zone *il_zone_make(const char *name, const struct il_cache_options *op
 			     const struct il_env *env);
 struct il_budget *il_budget_make(const char *name, size_t bytes);
 
-/* Would il_cache_unmake() say -EBUSY? If so, also lists the objects of a cache that tracks them. */
+/*
+ * Returns true if objects are live, so that il_cache_unmake() would return -EBUSY. With
+ * IL_CACHE_TRACK it then lists them on stderr.
+ */
 bool il_cache_is_busy(struct il_cache *cache);
 
-/* il_cache_destroy(), also for a class of a zone. */
+/* Does the work of il_cache_destroy(), and also accepts a class of a zone. */
 int il_cache_unmake(struct il_cache *cache, const void *caller);
 
 #endif

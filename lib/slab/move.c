@@ -14,8 +14,9 @@
 #include <string.h>
 
 /*
- * Over a fifth of its pages is free, and the cache has a page to gain. The slab that moves are
- * filling does not count, so an object that has moved stays where it is.
+ * Is it worth moving objects out of @slab? Over a fifth of its resident bytes must be free, and the
+ * cache must have at least a page to gain. move_target is never sparse, so an object that has just
+ * moved stays where it is.
  */
 static bool move_is_sparse(const struct il_slab *slab)
 {
@@ -27,7 +28,10 @@ static bool move_is_sparse(const struct il_slab *slab)
 	       used < slab->resident_bytes - slab->resident_bytes / 5;
 }
 
-/* The new cell stands in for the old one, so neither counts as an allocation or a free. */
+/*
+ * Returns the cell that @object is to move to, or NULL if it is to stay. The new cell replaces the
+ * old one, so cache->held does not change and the limit does not apply.
+ */
 static void *move_get_cell(struct il_slab *slab, const void *object)
 {
 	struct il_cache *const cache = slab->cache;
@@ -47,7 +51,10 @@ static void *move_get_cell(struct il_slab *slab, const void *object)
 	return cell;
 }
 
-/* An old cell that must be @kept is one more object from now on. */
+/*
+ * Gives the old cell straight to its slab. If it must be @kept, because relink left it in a
+ * container, it counts as one more live object instead.
+ */
 static void move_put_cell(struct il_slab *slab, void *cell, bool kept)
 {
 	struct il_cache *const cache = slab->cache;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* il_free() and il_usable_size(), and the search for an object's cache that they need. */
+/* il_free() and il_usable_size(), and the slow half of il_owner_of(), which they rely on. */
 #include "alloc.h"
 #include "debug/guest.h"
 #include "debug/misuse.h"

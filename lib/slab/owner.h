@@ -6,9 +6,9 @@
 #include "core/slabs.h"
 
 struct il_owned {
-	struct il_cache *cache; /* NULL if the pointer is no object's, which has been reported */
+	struct il_cache *cache; /* NULL for a bad pointer, which has been reported */
 	struct il_slab *slab;	/* NULL in pass-through */
-	size_t size;		/* as il_usable_size() */
+	size_t size;		/* what il_usable_size() returns */
 };
 
 static inline bool il_is_guest(struct il_owned owned)
@@ -16,9 +16,13 @@ static inline bool il_is_guest(struct il_owned owned)
 	return owned.slab && owned.slab->guest;
 }
 
+/* The slow half of il_owner_of(): for checking modes, guests and bad pointers. */
 struct il_owned il_owner_of_checked(const void *object, const char *where, const void *caller);
 
-/* @where and @caller are those of the public call, for the report. No lock may be held. */
+/*
+ * Finds the cache of @object, or reports a bad pointer. @where is the name of the public call and
+ * @caller its return address, for that report. Call it with no lock held.
+ */
 static inline struct il_owned il_owner_of(const void *object, const char *where, const void *caller)
 {
 	struct il_slab *const slab = il_map_find(object);

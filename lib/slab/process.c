@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * The library's dealings with the whole process: the fork handlers, the repair of the child after a
+ * fork(), and il_cache_disable_membarrier(). See "Fork" in docs/slab/design.md.
+ */
 #include "process.h"
 
 #include "core/charge.h"
@@ -9,6 +13,7 @@
 
 #include <limits.h>
 
+/* Repairs one cache in the child. It is torn if a vanished thread was holding cache->lock. */
 static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 {
 	const bool torn = il_lock_recover(&cache->lock);
@@ -23,7 +28,10 @@ static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 	if (torn && cache->ops->mend)
 		cache->ops->mend(cache);
 
-	/* What a vanished thread was making stays live, and what it was destructing is lost. */
+	/*
+	 * Objects that a vanished thread was allocating count as live from now on. Cells that it
+	 * was destructing are lost.
+	 */
 	cache->making = 0;
 	cache->destructing = 0;
 	il_cond_init(&cache->destructed);
@@ -32,7 +40,7 @@ static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 		il_pages_mend_share(&cache->share);
 }
 
-/* Runs once in each child, on whichever thread first wants a lock. Any other waits for it. */
+/* Repairs the child. Runs once, on the first thread that wants a lock; any other waits for it. */
 static void process_mend(void)
 {
 	const bool shares_are_torn = il_pages_mend();
@@ -49,7 +57,10 @@ static void process_mend(void)
 	il_unlock(&il_registry.lock);
 }
 
-/* Takes no lock, since another handler may run after it and wait for a thread that calls us. */
+/*
+ * Takes no lock. Another prepare handler may run after this one, and wait for a thread that is
+ * calling the library.
+ */
 static void process_before_fork(void)
 {
 	il_fork_prepare(process_mend);
@@ -87,7 +98,10 @@ int il_process_attach(void)
 	return err ? -ENOMEM : 0;
 }
 
-/* Handlers that are registered while a fork() is running others miss that fork, so be early. */
+/*
+ * Registers the handlers at load time and not at the first il_cache_create(). A fork() that another
+ * thread has already begun would not run handlers that are registered meanwhile.
+ */
 __attribute__((__constructor__(101))) static void process_attach_early(void)
 {
 	il_process_attach();
@@ -106,7 +120,10 @@ static int process_close_if_limited(struct il_cache *cache, void *unused)
 	return 0;
 }
 
-/* A limit needs the magazines that are open now, so take them back while that is still possible. */
+/*
+ * A limit cannot be exact while cells lie out of reach in other threads' magazines. So close and
+ * seal the magazines of every limited cache now, while membarrier() may still be called.
+ */
 void il_cache_disable_membarrier(void)
 {
 	if (il_read(il_barrier_state) == IL_BARRIER_READY)

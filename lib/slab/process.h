@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* What the caches need from the process as a whole: to hear of thread exit and of fork. */
+/* Setting up what the caches need once in each process. */
 #ifndef IL_LIB_SLAB_PROCESS_H_
 #define IL_LIB_SLAB_PROCESS_H_
 
-/* 0 or a negative errno. A later call tries again. */
+/*
+ * Installs the hook for thread exit and the fork handlers, unless that has been done. Returns 0 or
+ * -ENOMEM. After a failure, the next call tries again.
+ */
 int il_process_attach(void);
 
 #endif

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Giving memory back: for a shrink, a reap, a cache's destruction, a budget at its bound, and an
+ * allocation that has found no memory. Each sends cached cells down to the slabs, and then releases
+ * slabs or pages. They differ in which caches they visit, and in how much they take.
+ */
 #include "reclaim.h"
 
 #include "core/count.h"
@@ -7,12 +12,18 @@
 #include "core/sweep.h"
 #include "os/barrier.h"
 
-/* Destructors free objects of other caches, whose destructors free more: up to this many levels. */
+/*
+ * A destructor may free objects to a cache that has been drained already, and so on.
+ * il_reclaim_everything() follows such a chain for at most this many passes.
+ */
 #define RECLAIM_MAX_PASSES 8
 
 enum il_reclaim_state il_reclaim_state;
 
-/* Takes the cache's lock, and returns with it. Returns how many cells went to the slabs. */
+/*
+ * Sends the cached cells to the slabs, and retires the empty slabs. Returns how many cells came
+ * from the magazines and the depot. Takes cache->lock, and returns with it held.
+ */
 static size_t reclaim_cells(struct il_cache *cache, struct il_yield *yield, const char *where)
 {
 	if (cache->ops->drain)
@@ -25,7 +36,10 @@ static size_t reclaim_cells(struct il_cache *cache, struct il_yield *yield, cons
 	return cells;
 }
 
-/* Registering for the barrier is slow, so do it before taking a lock, if it may be needed. */
+/*
+ * A barrier may be needed if any other thread has magazines. Registering for membarrier() takes
+ * milliseconds, so do that before taking a lock.
+ */
 static void reclaim_prepare(void)
 {
 	if (il_read(il_registry.nr_threads) > (il_self ? 1U : 0U))
@@ -56,12 +70,15 @@ static int reclaim_idle(struct il_cache *cache, void *yield)
 	il_sweep_free_pages(cache, yield);
 	il_unlock(&cache->lock);
 
-	/* Cells that a budget had to leave cached may now have freed pages that are still active. */
+	/*
+	 * The reap may have destructed cells that a budget had to leave cached. Their pages can be
+	 * free now and yet too recently used for the reap, so have the budget look again.
+	 */
 	il_budget_note_use(cache);
 	return 0;
 }
 
-/* It takes only from magazines that the previous reap closed, so one barrier serves all caches. */
+/* A reap takes only from magazines that the last reap closed, so one barrier serves all caches. */
 size_t il_cache_reap_all(void)
 {
 	const void *const outer = il_caller_enter(IL_CALLER);
@@ -83,7 +100,10 @@ void il_reclaim_dying(struct il_cache *cache)
 	il_pages_shrink(&cache->share);
 }
 
-/* A budget calls nobody back, so objects that have a destructor stay cached. */
+/*
+ * Takes what one member of a budget can spare. The allocating thread may hold the program's locks,
+ * so a budget runs no destructor, and objects that have one stay cached.
+ */
 static int reclaim_member(struct il_cache *cache, void *unused)
 {
 	struct il_yield yield = { .idle = false };
@@ -105,7 +125,7 @@ static int reclaim_member(struct il_cache *cache, void *unused)
 	return 0;
 }
 
-/* Settles the member that has waited longest. Returns how many were waiting before that. */
+/* Reclaims from the oldest unsettled member. Returns how many were unsettled before that. */
 static size_t reclaim_next_member(struct il_budget *budget)
 {
 	il_lock(&il_registry.lock);
@@ -125,7 +145,10 @@ static size_t reclaim_next_member(struct il_budget *budget)
 	return waiting;
 }
 
-/* Joins in where another thread is at work, since that may be most of what there is to spare. */
+/*
+ * Reclaims from budget->settling, the member that another thread is working on. That member has
+ * left the unsettled list, but may still hold most of what the budget can spare.
+ */
 static void reclaim_help_settle(struct il_budget *budget)
 {
 	il_lock(&il_registry.lock);
@@ -133,7 +156,7 @@ static void reclaim_help_settle(struct il_budget *budget)
 	il_unlock(&il_registry.lock);
 }
 
-/* Bounded by those that wait at the start, since other threads keep adding to them. */
+/* Visits no more members than were unsettled at the start, since other threads keep adding more. */
 void il_reclaim_budget(struct il_budget *budget, bool (*enough)(void *arg), void *arg)
 {
 	reclaim_prepare();
@@ -156,7 +179,10 @@ static int reclaim_close(struct il_cache *cache, void *unused)
 	return 0;
 }
 
-/* The free pages of a partly used slab stay: releasing them would not help mmap() to succeed. */
+/*
+ * Drains a cache for il_reclaim_everything(), and sets the bool at @arg if destructors ran. Free
+ * pages inside partly used slabs stay: releasing them would not help mmap() to succeed.
+ */
 static int reclaim_urgently(struct il_cache *cache, void *arg)
 {
 	struct il_yield yield = { .idle = false };
@@ -171,7 +197,7 @@ static int reclaim_urgently(struct il_cache *cache, void *arg)
 
 void il_reclaim_everything(void)
 {
-	static __thread bool nested; /* a destructor that we ran has itself found no memory */
+	static __thread bool nested; /* set during the walk, whose destructors may allocate */
 	enum il_reclaim_state running = IL_RECLAIM_RUNNING;
 	bool again = true;
 

@@ -1,19 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* Pushing memory down through the layers and back to the system. No lock may be held. */
+/* Pushing memory down through the layers and back to the system. Call these with no lock held. */
 #ifndef IL_LIB_SLAB_RECLAIM_H_
 #define IL_LIB_SLAB_RECLAIM_H_
 
 #include "core/charge.h"
 
+/* Whether il_reclaim_everything() could find anything. It spares repeated failures the walk. */
 enum il_reclaim_state {
-	IL_RECLAIM_WORTHWHILE, /* something may have been freed since the last time */
+	IL_RECLAIM_WORTHWHILE, /* something may have been freed since the last walk */
 	IL_RECLAIM_RUNNING,
 	IL_RECLAIM_EXHAUSTED, /* every cache is drained, and every magazine is closed */
 };
 
 extern enum il_reclaim_state il_reclaim_state;
 
-/* After each call that has freed an object, or may have opened a magazine for inline frees. */
+/*
+ * Notes that @cache may have memory to spare again. Call it after each slow call that has freed an
+ * object, or may have opened a magazine for inline frees.
+ */
 static inline void il_reclaim_note_use(struct il_cache *cache)
 {
 	il_budget_note_use(cache);
@@ -24,12 +28,15 @@ static inline void il_reclaim_note_use(struct il_cache *cache)
 /* il_cache_shrink(), for a public call that returns to @caller. */
 size_t il_reclaim_cache(struct il_cache *cache, const void *caller);
 
-/* For an allocation that found no memory. O(1) if no cache has been used since the last call. */
+/*
+ * Drains every cache and releases every spare page, for an allocation that has found no memory.
+ * O(1) if no cache has been used since the last call.
+ */
 void il_reclaim_everything(void);
 
 /*
- * Takes what each member of @budget can spare without a destructor, a member at a time, until
- * @enough returns true. It visits only those that have been used since it last did.
+ * Takes what the members of @budget can spare without running a destructor, one member at a time,
+ * until @enough returns true. It visits only the unsettled members.
  */
 void il_reclaim_budget(struct il_budget *budget, bool (*enough)(void *arg), void *arg);
 

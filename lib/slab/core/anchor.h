@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The mark by which inlay-slabtop finds il_registry in another process, with no symbols, and knows
- * whether it can read what is there. The library itself never reads it.
+ * The anchor is the first member of il_registry. inlay-slabtop searches another process's memory
+ * for it, to find the registry without symbols, and learns from it whether the structures there
+ * have the layout that the tool was built for. The library itself never reads it.
  */
 #ifndef IL_LIB_SLAB_ANCHOR_H_
 #define IL_LIB_SLAB_ANCHOR_H_
@@ -10,16 +11,16 @@
 
 #define IL_ANCHOR_MAGIC "\177inlay registry"
 
-/* The members up to self have the same place in every release, and for every size of pointer. */
+/* The members before self have the same offsets in every release and on every architecture. */
 struct il_anchor {
 	char magic[sizeof(IL_ANCHOR_MAGIC)];
 	uint16_t version[3];
 	uint16_t pointer_bytes;
-	const void *self; /* tells the anchor from a copy of its bytes */
+	const void *self; /* its own address, which tells it from a stray copy of its bytes */
 	uint16_t layout[48];
 };
 
-/* The fingerprint: the size of each struct that tools/slabtop/ reads, and each member it uses. */
+/* The size of each struct that tools/slabtop/ reads, and the offset of each member it uses. */
 /* clang-format off */
 #define IL_ANCHOR_LAYOUT {					\
 	sizeof(struct il_registry),				\

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Charging bytes to a budget, listing its unsettled members, and recounting it after a fork(). */
 #include "charge.h"
 
 #include "registry.h"

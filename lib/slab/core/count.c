@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: MIT
+/* The slow parts of counting: the exact count near a limit, and the wait for destructors. */
 #include "count.h"
 
-/* A barrier takes about as long as this many calls under the lock, so it at most doubles their cost. */
+/*
+ * How many calls a cache stays closed for after a barrier. A barrier takes about as long as this
+ * many calls under the lock, so barriers at most double the cost of those calls.
+ */
 #define COUNT_CLOSED_CALLS 256U
 
 /* A destructor may want a lock that the caller holds, so the wait for one has to end. */
@@ -26,9 +30,10 @@ void il_count_stay_closed(struct il_cache *cache)
 }
 
 /*
- * No pop succeeds on a closed magazine, so each count can only rise while we read the others, and
- * a refusal was right at the moment when they were closed. A cell that is pushed after its
- * magazine was read counts as live: that free has then overlapped this call.
+ * No pop succeeds on a closed magazine, so the number of cells in each can only rise while the
+ * others are read. A refusal was therefore right at the moment when they were all closed. A cell
+ * that is pushed after its magazine was read counts as live, which is fair: that free has
+ * overlapped this call.
  */
 enum il_admission il_count_exactly(struct il_cache *cache, size_t n)
 {
@@ -50,7 +55,7 @@ void il_count_begin_making(struct il_cache *cache, size_t n, size_t missing)
 	cache->making += n;
 }
 
-/* If a constructor has forked, this is a child, in which cache->making began anew. */
+/* il_less(), because if a constructor has forked, the child's repair has zeroed cache->making. */
 void il_count_end_making(struct il_cache *cache, size_t n, size_t missing)
 {
 	il_assert_locked(&cache->lock);
@@ -58,7 +63,7 @@ void il_count_end_making(struct il_cache *cache, size_t n, size_t missing)
 	cache->making = il_less(cache->making, n);
 }
 
-/* If a destructor has forked, this is a child, in which the count began anew. */
+/* il_less(), because if a destructor has forked, the child's repair has zeroed the count. */
 void il_count_end_destructing(struct il_cache *cache, size_t n)
 {
 	il_assert_locked(&cache->lock);

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A cache's live objects, its limit and its peak. Every function needs the cache's lock.
+ * Counting a cache's live objects, and keeping its limit and its peak. Every function needs
+ * cache->lock.
  *
- * The inline path counts nothing. cache->held counts the cells that have left the slabs, and the
- * live objects are those less the cells in the depot and the magazines. A limit bounds held.
+ * The inline path counts nothing. cache->held counts the cells that have left the slabs. The live
+ * objects are those cells less the ones in the depot and the magazines. A limit bounds cache->held.
  */
 #ifndef IL_LIB_SLAB_COUNT_H_
 #define IL_LIB_SLAB_COUNT_H_
@@ -11,10 +12,13 @@
 #include "../os/barrier.h"
 #include "magazine.h"
 
-/* Exact unless a call on the cache is in progress. Negative after more frees than allocations. */
+/*
+ * The number of live objects, which is exact unless a call on the cache is in progress. It is
+ * negative after more frees than allocations.
+ */
 ptrdiff_t il_count_live(const struct il_cache *cache);
 
-/* What held may reach without an exact count: an exact peak acts as a second limit. */
+/* What cache->held may reach without an exact count. An exact peak acts as a second limit. */
 static inline ptrdiff_t il_count_ceiling(const struct il_cache *cache)
 {
 	return cache->exact_peak && cache->peak < cache->limit ? cache->peak : cache->limit;
@@ -28,7 +32,10 @@ static inline size_t il_count_headroom(const struct il_cache *cache)
 	return cache->held < ceiling ? (size_t)ceiling - (size_t)cache->held : 0;
 }
 
-/* After a limit was lowered, or an allocation failed. Frees then skip the caching layers. */
+/*
+ * Are more cells held than the ceiling allows? That happens after a limit was lowered or an
+ * allocation failed. Frees then go straight to the slabs.
+ */
 static inline bool il_count_has_excess(const struct il_cache *cache)
 {
 	return cache->held - (ptrdiff_t)cache->making > il_count_ceiling(cache);
@@ -42,7 +49,10 @@ static inline bool il_count_allows_inline(const struct il_cache *cache)
 		(!il_barrier_is_off() && cache->held <= il_count_ceiling(cache)));
 }
 
-/* Notes the end of a call that took the lock, and opens the caller's magazine if it may. */
+/*
+ * Ends a slow call: opens the caller's @magazine, if there is one and calls may run inline, and
+ * counts cache->closed_calls down.
+ */
 static inline void il_count_end_call(struct il_cache *cache, struct il_magazine *magazine)
 {
 	if (il_count_allows_inline(cache) && magazine)
@@ -56,9 +66,10 @@ void il_count_stay_closed(struct il_cache *cache);
 enum il_admission {
 	IL_REFUSED,
 	IL_ADMITTED,
-	IL_ADMITTED_TO_STEAL, /* it must use the sealed cells of other magazines before new ones */
+	IL_ADMITTED_TO_STEAL, /* but it must take other magazines' sealed cells before new ones */
 };
 
+/* The slow half of il_count_admit(). Closes and seals every magazine, to count exactly. */
 enum il_admission il_count_exactly(struct il_cache *cache, size_t n);
 
 /* May @n more objects be live, of which the caller has @at_hand in its magazine or the depot? */
@@ -71,16 +82,17 @@ static inline enum il_admission il_count_admit(struct il_cache *cache, size_t n,
 }
 
 /*
- * Brackets the part of an allocation of @n objects that drops the lock, to come by @missing more
- * cells. They are held from the start, so that the limit holds meanwhile. At the end, @missing is
- * how many the caller still lacks.
+ * These two bracket the part of an allocation of @n objects that drops cache->lock to fetch and
+ * construct the @missing ones. Those count in cache->held from the start, so that other threads
+ * cannot pass the limit meanwhile. For il_count_end_making(), @missing is how many the caller
+ * failed to get.
  */
 void il_count_begin_making(struct il_cache *cache, size_t n, size_t missing);
 void il_count_end_making(struct il_cache *cache, size_t n, size_t missing);
 
 /*
- * After an allocation. If held is above an exact peak, every magazine is closed, and so the count
- * of live objects is exact too.
+ * Updates cache->peak after an allocation. If cache->held is above an exact peak, every magazine is
+ * closed, so il_count_live() is exact here.
  */
 static inline void il_count_raise_peak(struct il_cache *cache)
 {
@@ -94,13 +106,17 @@ static inline void il_count_raise_peak(struct il_cache *cache)
 		cache->peak = live;
 }
 
-/* Takes @n cells off cache->destructing. */
+/* Subtracts @n from cache->destructing, and wakes il_count_await_destructors(). */
 void il_count_end_destructing(struct il_cache *cache, size_t n);
 
-/* Before a constructor runs: waits while destructors keep more objects in being than the limit. */
+/*
+ * Call this before a constructor runs. It waits, for a second at most, while cells whose destructor
+ * is still running would make more objects exist than the limit allows. Drops cache->lock
+ * meanwhile.
+ */
 void il_count_await_destructors(struct il_cache *cache);
 
-/* @limit is in the API's form, in which 0 is none. */
+/* @limit is as for il_cache_set_limit(): 0 means none. */
 void il_count_set_limit(struct il_cache *cache, size_t limit);
 
 #endif

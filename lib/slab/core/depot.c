@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Growing and shrinking the depot and its array. depot.h has the push and the pop. */
 #include "depot.h"
 
 #include "slabs.h"
@@ -17,6 +18,7 @@ void il_depot_plan(struct il_cache *cache)
 		cache->max_depot = il_size_min_(DEPOT_MAX_BYTES / cache->stride, DEPOT_MAX_CELLS);
 }
 
+/* Gives the depot an array of @capacity cells, if it can. Drops cache->lock meanwhile. */
 static void depot_resize(struct il_cache *cache, size_t capacity)
 {
 	struct il_depot *const depot = &cache->depot;
@@ -35,7 +37,7 @@ static void depot_resize(struct il_cache *cache, size_t capacity)
 		if (array && old)
 			memcpy(array, old, depot->count * sizeof(*array));
 
-		/* A child must never see more room or capacity than the array has. */
+		/* The child of a fork() must never see more room or capacity than the array has. */
 		depot->room = il_size_min_(depot->room, capacity);
 		depot->capacity = il_size_min_(old_capacity, capacity);
 		il_fork_order();

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The depot: a cache's stack of free, constructed cells, by which they pass from the threads that
- * free to those that allocate. Every function needs the cache's lock.
+ * The depot is a cache's stack of free, constructed cells. Cells pass through it from the threads
+ * that free to the threads that allocate. Every function but il_depot_plan() needs cache->lock.
  */
 #ifndef IL_LIB_SLAB_DEPOT_H_
 #define IL_LIB_SLAB_DEPOT_H_
@@ -28,7 +28,7 @@ static inline void il_depot_push(struct il_cache *cache, size_t n, void *const *
 	depot->count += n;
 }
 
-/* Takes @n cells from the top. They can be read until the lock is dropped, or a push. */
+/* Takes @n cells from the top. The result is valid until the next push or unlock. */
 static inline void *const *il_depot_pop(struct il_cache *cache, size_t n)
 {
 	struct il_depot *const depot = &cache->depot;
@@ -40,15 +40,21 @@ static inline void *const *il_depot_pop(struct il_cache *cache, size_t n)
 	return depot->cells + depot->count;
 }
 
-/* These may drop the lock, to call malloc() or free(). Without memory the depot stays as it is. */
+/*
+ * The rest may drop cache->lock, to call malloc() or free(). If there is no memory, the depot stays
+ * as it is.
+ */
 
-/* Makes room for @room cells in all, as far as the cache's bound allows. */
+/* Lets the depot hold @room cells in all, as far as cache->max_depot allows. */
 void il_depot_widen(struct il_cache *cache, size_t room);
 
-/* Records that @n cells came from the slabs. If it has turned cells away, it now grows. */
+/*
+ * Records that @n cells had to come from the slabs. If the depot has earlier sent cells there for
+ * lack of room, it was too small, and it now grows by up to @n.
+ */
 void il_depot_note_miss(struct il_cache *cache, size_t n);
 
-/* Gives up an array that has become far too large. */
+/* Shrinks the array if the depot needs no more than a quarter of it. */
 void il_depot_trim(struct il_cache *cache);
 
 #endif

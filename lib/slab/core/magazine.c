@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * The thread-local table that the inline path reads, the bulk forms of its pop and push, and the
+ * closing and sealing of magazines. See "Taking a magazine back" in docs/slab/design.md.
+ */
 #include "magazine.h"
 
 #include "../../checker.h"
@@ -14,8 +18,9 @@
 __thread struct il_thread *il_self;
 
 /*
- * Its address tells this copy of the library from any other in the process. The table is weak, so
- * that no compiler assumes that references to it from this file bind to this definition.
+ * The address of magazine_this_copy tells this copy of the library from any other in the process.
+ * The table is weak, so that the compiler cannot assume that this file's references to it bind to
+ * this definition.
  */
 static char magazine_this_copy;
 
@@ -46,6 +51,7 @@ void il_magazines_plan(struct il_cache *cache)
 	cache->max_rounds = il_size_min_(IL_THREAD_MAX_BYTES / cache->stride, MAGAZINE_MAX_ROUNDS);
 }
 
+/* A release store of stack->top, made in a way that TSan and Helgrind can see if one is running. */
 static void magazine_set_top(struct il_cache_slot_v2_ *stack, uintptr_t top)
 {
 	if (il_checker_wants_order()) {
@@ -56,7 +62,7 @@ static void magazine_set_top(struct il_cache_slot_v2_ *stack, uintptr_t top)
 	}
 }
 
-/* The order of the store and the load is that of il_cache_slot_pop_(), for the same reason. */
+/* Stores top before it loads base again, as il_cache_slot_pop_() does: see il_magazines_seal(). */
 bool il_magazine_try_pop(struct il_magazine *magazine, size_t n, void **cells)
 {
 	struct il_cache_slot_v2_ *const stack = magazine->stack;
@@ -97,8 +103,9 @@ bool il_magazine_try_push(struct il_magazine *magazine, size_t n, void *const *c
 }
 
 /*
- * The index of the top, as another thread sees it. A pop that is about to fail has the top too low
- * for a moment, perhaps outside the array. The load pairs with the owner's release stores.
+ * stack->top as an index into magazine->cells, for a thread that need not be the owner. A pop that
+ * is about to fail leaves top too low for a moment, perhaps outside the array; the result is then
+ * magazine->floor. The load pairs with the owner's release stores of top.
  */
 static size_t magazine_top(const struct il_magazine *magazine)
 {
@@ -123,7 +130,10 @@ void *const *il_magazine_steal(struct il_magazine *magazine, size_t n)
 	return magazine->cells + magazine->first - n;
 }
 
-/* Fills the hole from the top, so that the work is no more than the cells that were taken. */
+/*
+ * Fills the gap that il_magazine_steal() has left at the bottom with cells from the top. That
+ * copies no more cells than were stolen, which sliding them all down would.
+ */
 void il_magazine_compact(struct il_magazine *magazine)
 {
 	const size_t count = il_magazine_sealed(magazine);
@@ -140,7 +150,7 @@ void **il_magazine_replace_array(struct il_magazine *magazine, void **array, siz
 {
 	void **const old = magazine->array;
 
-	/* While the capacity is 0, a child takes the magazine for empty wherever its top points. */
+	/* While capacity is 0, the child of a fork() sees an empty magazine whatever top is. */
 	magazine->capacity = 0;
 	il_fork_order();
 	if (array)
@@ -155,6 +165,9 @@ void **il_magazine_replace_array(struct il_magazine *magazine, void **array, siz
 	return old;
 }
 
+/*
+ * Makes the owner's inline pop and push miss. The stores are seq_cst, as il_barrier_ticket() needs.
+ */
 static void magazine_close(struct il_magazine *magazine)
 {
 	__atomic_store_n(&magazine->stack->end, 0, __ATOMIC_SEQ_CST);
@@ -175,15 +188,16 @@ void il_magazines_close(struct il_cache *cache)
 	il_park("closed");
 }
 
-/* Could its owner be in the middle of a pop? */
+/* Could the magazine's owner be in the middle of an inline pop? */
 static bool magazine_may_be_in_use(const struct il_magazine *magazine)
 {
 	return magazine->thread && magazine->thread != il_self && !il_read(magazine->thread->gone);
 }
 
 /*
- * A pop stores top and then loads base, with no fence between. After a barrier, either we see its
- * store and leave its cell alone, or it sees that the magazine is closed and takes nothing.
+ * An inline pop stores top and then loads base, with no fence between. After a barrier, either this
+ * function sees that store and leaves the popped cell alone, or the pop sees that the magazine is
+ * closed and takes nothing.
  */
 struct il_sealing il_magazines_seal(struct il_cache *cache)
 {

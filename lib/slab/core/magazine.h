@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A magazine: one thread's stack of free cells for one cache, and the protocol by which other
- * threads take those cells back. Functions here need the cache's lock unless they say otherwise.
+ * A magazine is one thread's stack of free cells for one cache. This file has its operations, and
+ * the protocol by which other threads take those cells back. Functions need cache->lock unless
+ * their comment says otherwise.
  */
 #ifndef IL_LIB_SLAB_MAGAZINE_H_
 #define IL_LIB_SLAB_MAGAZINE_H_
@@ -13,7 +14,7 @@
 /* The most cells that move between two layers in one step. */
 #define IL_BATCH 256U
 
-/* The least size at which a magazine starts. Stealing from it does not push it below this. */
+/* The fewest rounds with which a magazine starts. A limit's stealing leaves it at least these. */
 #define IL_MIN_ROUNDS 16U
 
 /* The most that the objects in one thread's magazines, of all caches, may add up to. */
@@ -26,21 +27,26 @@ struct il_slot {
 };
 
 /*
- * On the heap, and the only way by which others reach the table: a thread whose first call comes
- * in the last round of key destructors is never seen out, and its thread-local memory vanishes.
+ * A thread that has magazines.
+ *
+ * This is on the heap, and other threads never touch the thread's thread-local memory. If a
+ * thread's first call comes in the last round of pthread key destructors, thread_exit() never runs
+ * for it, and that memory vanishes without notice.
  */
 struct il_thread {
 	struct il_slot *slots; /* by cache id */
 	size_t nr_slots;
-	struct il_mapping mapping; /* of the slots, if they are too many for malloc() */
-	size_t bytes;		   /* atomic: what its magazines have the capacity for */
+	struct il_mapping mapping; /* holds the slots, if they are too many for malloc() */
+	size_t bytes;		   /* atomic: the sum of capacity * stride over its magazines */
 	unsigned denials;	   /* how often its bound has kept a magazine from growing */
 	bool gone;		   /* atomic: it did not survive a fork() */
 
 	/* Under il_registry.lock. */
 	struct il_hlist_node link;
 	struct il_hlist magazines;
-	struct il_magazine *victim; /* the next to give up its share of the bound */
+	struct il_magazine *victim; /* the next magazine for thread_evict() to empty */
+
+	/* il_generation when it was made, which tells a child's threads from its parent's. */
 	unsigned generation;
 };
 
@@ -54,42 +60,54 @@ struct il_thread {
 struct il_magazine {
 	struct il_cache_slot_v2_ *stack; /* in the owner's table, or else orphaned_stack */
 	struct il_cache_slot_v2_ orphaned_stack;
-	void **array; /* a NULL, which a push compares with when the stack is empty, and then cells */
+
+	/*
+	 * The allocation: a NULL, and then the cells. A push on an empty stack compares its object
+	 * with that NULL, in the check for a double free.
+	 */
+	void **array;
+
 	void **cells;
 	size_t first;
 	size_t floor;
 	size_t rounds;
 	size_t capacity;
-	size_t idle;	/* the cells, from first up, that were not needed since the last reap */
-	size_t woken;	/* how many of those its owner was given at its last miss */
-	size_t spilled; /* the cells that it has had no room for since it last ran empty */
-	bool robbed;	/* another thread has needed its cells to stay within a limit */
+	size_t idle;	/* how many cells, from first up, were not needed since the last reap */
+	size_t woken;	/* how many idle cells the owner's last miss unsealed */
+	size_t spilled; /* cells that it had no room for, since it last ran empty */
+	bool robbed;	/* another thread has stolen from it, to stay within a limit */
 	bool open;	/* if not, the owner's inline calls all miss */
 	struct il_cache *cache;
 	struct il_hlist_node cache_link;
 
-	/* Changed under both il_registry.lock and the cache's. NULL once it is an orphan. */
+	/* Changed under both il_registry.lock and cache->lock. thread is NULL in an orphan. */
 	struct il_thread *thread;
 	struct il_hlist_node thread_link;
 };
 
-/* NULL before the thread's first call, and after its exit. */
+/* The calling thread's record. NULL until it first needs a magazine, and again after its exit. */
 extern __thread struct il_thread *il_self;
 
-/* Has the calling thread's inline path use @thread's table, or none if that is NULL. No lock. */
+/*
+ * Points the calling thread's il_cache_table_v2_ at the slots of @thread, or empties it if @thread
+ * is NULL. Needs no lock.
+ */
 void il_magazines_publish(const struct il_thread *thread);
 
-/* False if the inline path reads another copy's table, or a checker must hear of each push. No lock. */
+/*
+ * Returns false if il_cache_table_v2_ belongs to another copy of the library, or if TSan or
+ * Helgrind must be told of each push. Needs no lock.
+ */
 bool il_magazines_can_inline(void);
 
 /* Chooses the sizes of a new cache's magazines. */
 void il_magazines_plan(struct il_cache *cache);
 
-/* For the owner, without the lock: the inline path for @n cells at once, or for none. */
+/* The inline pop and push, for all @n cells or none. For the owner, without cache->lock. */
 bool il_magazine_try_pop(struct il_magazine *magazine, size_t n, void **cells);
 bool il_magazine_try_push(struct il_magazine *magazine, size_t n, void *const *cells);
 
-/* Includes cells that are not sealed, so it can be out of date unless the owner is at rest. */
+/* How many cells the magazine has, sealed or not. Its owner may be changing that. */
 size_t il_magazine_count(const struct il_magazine *magazine);
 
 /* The cell that was pushed last, or NULL if there is none. For the owner. */
@@ -105,30 +123,36 @@ static inline size_t il_magazine_sealed(const struct il_magazine *magazine)
 	return magazine->floor - magazine->first;
 }
 
-/* Takes @n sealed cells from the bottom. They can be read until the lock is dropped. */
+/* Takes @n sealed cells from the bottom. The result is valid until cache->lock is dropped. */
 void *const *il_magazine_steal(struct il_magazine *magazine, size_t n);
 
-/* Sends the owners of all the cache's magazines out of line, at their next call. */
+/* Closes all the cache's magazines, so that each owner's next call takes the slow path. */
 void il_magazines_close(struct il_cache *cache);
 
+/* What il_magazines_seal() has found. */
 struct il_sealing {
 	size_t sealed;	 /* the sealed cells of all magazines */
 	size_t stranded; /* the cells of closed magazines that only a barrier could have sealed */
 	bool costly;	 /* it had to run a barrier */
 };
 
-/* Seals the cells of every magazine that is closed. */
+/* Seals the cells of every closed magazine. Runs a barrier if an owner might still be popping. */
 struct il_sealing il_magazines_seal(struct il_cache *cache);
 
-/* Gives an empty magazine @array, or NULL and 0. Returns the old array. For the owner. */
+/* For the owner: gives its empty magazine a new @array, or NULL and 0. Returns the old array. */
 void **il_magazine_replace_array(struct il_magazine *magazine, void **array, size_t capacity);
 
-/* In a child that found the cache's lock held: rolls back the transfer, and closes them all. */
+/*
+ * For the child of a fork() that found cache->lock held: rolls back any transfer that was in
+ * progress, and closes every magazine.
+ */
 void il_magazines_mend(struct il_cache *cache);
 
 /*
- * Moving cells changes two counts, and a child must see both changes or neither. So every such
- * move stands between these two calls, and leaves the cells at their source intact until the end.
+ * Moving cells changes two counts, and the child of a fork() must see both changes or neither. So
+ * every such move stands between il_transfer_begin() and il_transfer_end(), and leaves the cells
+ * intact at their source until the end. @magazine is NULL if none takes part. @as_owner says that
+ * the caller owns it, and so may move its top.
  */
 static inline void il_transfer_begin(struct il_cache *cache, struct il_magazine *magazine,
 				     bool as_owner)
@@ -155,9 +179,10 @@ static inline void il_transfer_end(struct il_cache *cache)
 }
 
 /*
- * The rest is for the owner. il_magazine_enter() closes and seals its magazine, which needs no
- * barrier, and moves the cells to the start of the array; floor is then their number. The owner
- * must enter again whenever it has dropped the lock.
+ * The rest is for the owner's slow path, which begins with il_magazine_enter(). That closes and
+ * seals the magazine, for which the owner needs no barrier, and has il_magazine_compact() move the
+ * cells to the start of the array. magazine->floor is then the number of cells. The owner must
+ * enter again whenever it has dropped cache->lock, since another thread may have stolen some.
  */
 void il_magazine_compact(struct il_magazine *magazine);
 
@@ -188,7 +213,7 @@ static inline void il_magazine_set_count(struct il_magazine *magazine, size_t co
 	magazine->idle = il_size_min_(magazine->idle, count);
 }
 
-/* Takes @n cells from the top. They can be read until the lock is dropped, or a push. */
+/* Takes @n cells from the top. The result is valid until the next push or unlock. */
 static inline void *const *il_magazine_pop(struct il_magazine *magazine, size_t n)
 {
 	il_magazine_set_count(magazine, magazine->floor - n);
@@ -202,7 +227,10 @@ static inline void il_magazine_push(struct il_magazine *magazine, size_t n, void
 	il_magazine_set_count(magazine, magazine->floor + n);
 }
 
-/* The idle cells stay sealed, so that the owner has to come for them, and so shows its need. */
+/*
+ * Lets the owner's inline calls use the magazine again. The idle cells stay sealed, so an owner
+ * that needs them takes the slow path, which is how the next reap knows that they were needed.
+ */
 static inline void il_magazine_open(struct il_magazine *magazine)
 {
 	il_assert_locked(&magazine->cache->lock);

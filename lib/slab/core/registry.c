@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * The table of caches by id, il_cache_for_each(), and the pins that make il_cache_destroy() wait
+ * for a visitor.
+ */
 #include "registry.h"
 
 #include "../../checker.h"
@@ -10,11 +14,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One visit in progress. It lives on the stack of its thread, which cannot be cancelled meanwhile. */
+/*
+ * One visit in progress. It lives on the visiting thread's stack, so il_registry_visit() disables
+ * cancellation.
+ */
 struct registry_pin {
 	struct registry_pin *outer;
 	struct il_cache *cache;
-	unsigned generation; /* it counts in cache->pins only while this is il_generation */
+	unsigned generation; /* cache->pins includes it only while this equals il_generation */
 };
 
 static __thread struct registry_pin *registry_own_pins;
@@ -25,7 +32,7 @@ struct il_registry il_registry = {
 	.unpinned = PTHREAD_COND_INITIALIZER,
 };
 
-/* Called with the lock held, and drops it meanwhile. */
+/* Doubles il_registry.caches. Drops il_registry.lock meanwhile. False if there is no memory. */
 static bool registry_grow(void)
 {
 	const size_t capacity = il_size_max_(2 * il_registry.capacity, 16);
@@ -53,6 +60,7 @@ static bool registry_grow(void)
 	return allocated;
 }
 
+/* Also advances il_registry.lowest_free to the first unused id. */
 static bool registry_is_full(void)
 {
 	il_assert_locked(&il_registry.lock);

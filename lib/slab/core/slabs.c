@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The life of a slab: its shape, its making, the bins that it moves through, and its end. */
+/*
+ * Choosing the size of a cache's slabs, making one, filing it in the right bin, and retiring it.
+ * take.c and give.c move cells out of slabs and back in.
+ */
 #include "slabs.h"
 
 #include "../../checker.h"
@@ -20,8 +23,9 @@ void il_slabs_plan(struct il_cache *cache)
 		cache->grain = il_round_up(stride, page);
 	} else {
 		/*
-		 * At least 8 cells, and at most 1/256 wasted. Of what is left over at the end, only
-		 * the part in the last cell's page is ever resident.
+		 * Grow the slab until it has 8 cells and wastes at most 1/256. Of the bytes after
+		 * the last cell, only those in that cell's page count as waste, since the others
+		 * never become resident.
 		 */
 		while (bytes < IL_SPAN_MAX &&
 		       (bytes / stride < 8 || bytes % stride % page > bytes / 256))
@@ -36,7 +40,7 @@ void il_slabs_plan(struct il_cache *cache)
 	const uintptr_t odd = stride >> shift;
 	uintptr_t inverse = odd;
 
-	/* Newton's iteration doubles the number of correct bits each time. */
+	/* Invert the odd part modulo 2^N. Each of Newton's steps doubles the correct bits. */
 	while (inverse * odd != 1)
 		inverse *= 2 - inverse * odd;
 	cache->divisor = (struct il_cell_divisor){ inverse, shift };
@@ -58,7 +62,11 @@ static size_t slab_count_resident(const struct il_slab *slab)
 	return resident * slab->cache->grain;
 }
 
-/* A new slab may have inherited spare pages. If its budget cannot pay for them, they go. */
+/*
+ * A new slab may have been carved from spare pages, which are resident already. Charges the budget
+ * for them, or releases them if it cannot pay. If the system will not take them either, they are
+ * charged beyond the bound.
+ */
 static void slab_pay_for_inherited(struct il_slab *slab)
 {
 	struct il_cache *const cache = slab->cache;
@@ -72,7 +80,7 @@ static void slab_pay_for_inherited(struct il_slab *slab)
 		il_add(cache->budget->held, inherited);
 }
 
-/* With no lock held. */
+/* Makes a slab of free cells and enters it in the address map. Call it with no lock held. */
 static struct il_slab *slab_create(struct il_cache *cache)
 {
 	const size_t cells = cache->slab_cells;
@@ -151,7 +159,7 @@ void il_slab_add_resident(struct il_cache *cache, struct il_slab *slab, size_t b
 		il_size_max_(slabs->peak_bytes, slabs->bytes + il_read(cache->share.bytes));
 }
 
-/* Enters a slab, with @free_cells, in the cache's bins and counts. */
+/* Enters @slab, which has @free_cells, in the cache's bins and counts, as if it were new. */
 static void slabs_count_in(struct il_cache *cache, struct il_slab *slab, size_t free_cells)
 {
 	il_list_node_init(&slab->bin_link);
@@ -196,13 +204,13 @@ void il_slab_retire(struct il_slab *slab, struct il_yield *yield)
 	cache->slabs.bytes -= slab->resident_bytes;
 	il_unlock(&cache->lock);
 
-	/* ASan's poison would outlive the mapping. */
+	/* Clear ASan's poison, which would otherwise hit the next user of these addresses. */
 	il_checker_mark(slab->span.base, slab->span.bytes, IL_MARK_DEFINED);
 	il_map_erase(&slab->span);
 	yield->released += il_pages_put(&slab->span, slab->resident_bytes, &cache->share,
 					yield->idle && !slab->active);
 
-	/* Spare pages stay charged, through the cache's share. */
+	/* A huge slab was unmapped. Other slabs' pages stay charged, as part of cache->share. */
 	if (il_slabs_are_huge(cache))
 		il_budget_refund(cache->budget, slab->resident_bytes);
 	free(slab->samples);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Slabs: runs of raw cells, each with a bitmap of the free ones. Nothing here runs a callback or
- * changes cache->held. Functions need the cache's lock unless they say otherwise.
+ * A slab is a run of raw cells, with a bitmap of the free ones. Nothing here runs a constructor or
+ * a destructor, or changes cache->held. Functions need cache->lock unless their comment says
+ * otherwise, or they only do arithmetic.
  */
 #ifndef IL_LIB_SLAB_SLABS_H_
 #define IL_LIB_SLAB_SLABS_H_
@@ -17,25 +18,30 @@ struct il_sample_group {
 	struct il_sample *first;
 };
 
-/* The fields that a free uses come last, so that they share cache lines with the bitmap. */
+/*
+ * Describes one slab, and lies apart from its cells. The fields that a free uses come last, so that
+ * they share cache lines with the bitmap.
+ */
 struct il_slab {
-	struct il_hlist_node link;    /* in slabs.all */
-	struct il_list_node bin_link; /* unlinked while no cell is free */
-	struct il_list_node
-		trim_link;	/* in slabs.untrimmed, unless no cell has come back since a trim */
-	size_t resident_prefix; /* so many bytes from the start are known to be resident */
+	struct il_hlist_node link;     /* in slabs.all */
+	struct il_list_node bin_link;  /* unlinked while no cell is free */
+	struct il_list_node trim_link; /* in slabs.untrimmed, while it may have free pages */
+	size_t resident_prefix;	       /* so many bytes from the start are known to be resident */
 	size_t resident_bytes;
-	struct il_guest *guest; /* if it is a guest's, and so on none of the cache's lists */
+	struct il_guest *guest; /* set in a guest's slab, which is on none of the cache's lists */
 	uint32_t trims;		/* how often it has released pages */
-	uint32_t walkers;	/* in il_slabs_for_each(), which may be without the lock */
+	uint32_t walkers;	/* il_slabs_for_each() calls that have paused at this slab */
 	struct il_span span;
 	struct il_cache *cache;
 	char *side;			 /* cache->side_bytes for each cell, zeroed at first */
 	struct il_sample_group *samples; /* atomic; NULL until one of its cells is sampled */
-	uint32_t cells; /* cache->slab_cells, but 1 for a guest and 0 after it; atomic */
+
+	/* Atomic. It is cache->slab_cells, but a guest's slab has 1, and 0 once that is freed. */
+	uint32_t cells;
+
 	uint32_t free_cells;
-	uint32_t refile_at;  /* with so many free cells it must move to another list */
-	uint16_t first_word; /* no bit is set below this word */
+	uint32_t refile_at;  /* a free that brings free_cells to this must refile the slab */
+	uint16_t first_word; /* the bitmap has no set bit below this word */
 	bool active;	     /* used since the last reap */
 	bool cold;	     /* it is known to have no free cell in resident pages */
 	uint8_t bin;
@@ -43,9 +49,11 @@ struct il_slab {
 };
 
 /*
- * The index of @cell in the slab at @base, or slab_cells or more if no cell starts there.
- * Multiplying by the inverse of the stride's odd part divides a multiple exactly, and with the
- * rotation sends every other offset past the range of quotients (Granlund and Montgomery).
+ * The index of @cell in the slab at @base, or at least slab_cells if no cell starts there.
+ *
+ * Multiplying by the inverse of the stride's odd part, and rotating right by its power of two,
+ * divides a multiple of the stride exactly. It maps every other offset above all the possible
+ * quotients, so one comparison rejects a bad pointer (Granlund and Montgomery).
  */
 static inline size_t il_cell_index(struct il_cell_divisor divisor, const void *cell,
 				   const void *base)
@@ -61,13 +69,13 @@ static inline size_t il_slab_index(const struct il_slab *slab, const void *cell)
 	return il_cell_index(slab->cache->divisor, cell, slab->span.base);
 }
 
-/* Where a cell is. */
+/* A cell's slab, and its index there. */
 struct il_place {
 	struct il_slab *slab; /* NULL if there is no such cell */
 	size_t index;
 };
 
-/* Any pointer is safe to look up. No lock. */
+/* Finds @cell among the cache's slabs. Any pointer is safe to look up. Needs no lock. */
 static IL_INLINE_ struct il_place il_place_of(const struct il_cache *cache, const void *cell)
 {
 	struct il_slab *const slab = il_map_find_near(&cache->home, cell);
@@ -82,15 +90,18 @@ static IL_INLINE_ struct il_place il_place_of(const struct il_cache *cache, cons
 }
 
 /*
- * Where @cell's slab starts, if that was carved. This needs no lookup, so an index can be worked out
- * beside one. It matters before a store: until its address is known, later loads may have to wait.
+ * The start of @cell's slab, if il_pages_carve() made it, which aligns a slab to its size.
+ *
+ * This needs no lookup, so the processor can work out the cell's index while it searches the
+ * address map. That matters before a store to the cell's state byte: later loads may have to wait
+ * until the address of the store is known.
  */
 static inline const void *il_carved_base(const struct il_cache *cache, const void *cell)
 {
 	return (const void *)((uintptr_t)cell & -cache->slab_bytes);
 }
 
-/* As il_place_of(), and sooner done, but it may miss a huge object or a guest. */
+/* A faster il_place_of(), which may fail to find a huge object or a guest. */
 static IL_INLINE_ struct il_place il_carved_place_of(const struct il_cache *cache, const void *cell)
 {
 	struct il_slab *const slab = il_map_find_near(&cache->home, cell);
@@ -124,7 +135,7 @@ static inline bool il_slabs_have_given(const struct il_cache *cache, const void 
 	return place.slab && !il_bit_test(place.slab->bitmap, place.index);
 }
 
-/* An object of which a slab would hold only one gets a mapping of its own instead. No lock. */
+/* Would the largest carved slab hold only one object? Each then gets a mapping. Needs no lock. */
 static inline bool il_slabs_are_huge(const struct il_cache *cache)
 {
 	return cache->stride > IL_SPAN_MAX / 2;
@@ -133,13 +144,13 @@ static inline bool il_slabs_are_huge(const struct il_cache *cache)
 /* Chooses the shape of a new cache's slabs from its stride. */
 void il_slabs_plan(struct il_cache *cache);
 
-/* The cells that have left the slabs. */
+/* How many cells have left the slabs. */
 static inline size_t il_slabs_out(const struct il_cache *cache)
 {
 	return cache->slabs.count * cache->slab_cells - cache->slabs.free_cells;
 }
 
-/* The resident bytes of the slabs that lie outside those cells. */
+/* The resident bytes of the slabs, less those of the cells that have left them. */
 static inline size_t il_slabs_fragmented(const struct il_cache *cache)
 {
 	return il_less(cache->slabs.bytes, il_slabs_out(cache) * cache->stride);
@@ -148,15 +159,18 @@ static inline size_t il_slabs_fragmented(const struct il_cache *cache)
 /* Makes an empty slab, or returns NULL without memory. Drops the lock meanwhile. */
 struct il_slab *il_slabs_grow(struct il_cache *cache);
 
-/* Also files the slab anew, after a change to its cold flag or its trim_link. */
+/*
+ * Sets slab->free_cells, and moves the slab to the bin that suits it. Call it also after a change
+ * to slab->cold or slab->trim_link.
+ */
 void il_slab_set_free_cells(struct il_cache *cache, struct il_slab *slab, size_t free_cells);
 
 /* Counts pages that the caller has flagged as resident, and has charged to any budget. */
 void il_slab_add_resident(struct il_cache *cache, struct il_slab *slab, size_t bytes);
 
 /*
- * Takes up to @n of the free cells that there are, the lowest address last, and returns how many.
- * Under a budget it takes only those that need no new page.
+ * Takes up to @n free cells from the existing slabs, and returns how many. The lowest address comes
+ * last, so a stack pops it first. Under a budget it takes only cells in resident pages.
  */
 size_t il_slabs_take(struct il_cache *cache, size_t n, void **cells);
 
@@ -167,14 +181,15 @@ size_t il_slabs_take(struct il_cache *cache, size_t n, void **cells);
 int il_slabs_get(struct il_cache *cache, size_t n, void **cells);
 
 /*
- * A cell for an object that leaves @source: the next of a slab that only moves have filled so far,
- * or else a hole in a slab that comes before @source. NULL if there is neither. May drop the lock.
+ * Takes a cell for an object that il_move() is moving out of @source. It comes from
+ * slabs.move_target, or if no such slab can be had, from a slab at least about as full as @source.
+ * Returns NULL if there is neither. May drop the lock.
  */
 void *il_slabs_take_for_move(struct il_cache *cache, const struct il_slab *source);
 
-/* What has come of giving cells back. The functions that take one add to it. */
+/* The outcome of giving cells back. Each function that takes one adds to it. */
 struct il_yield {
-	bool idle; /* set by the caller if the cells have not been used since the last reap */
+	bool idle;	  /* set by the caller: the cells were not used since the last reap */
 	bool ran_barrier; /* to reach another thread's magazine */
 	size_t released;  /* the bytes that the system took */
 	size_t rejected;  /* the cells that were not in use, and have been reported */
@@ -183,14 +198,17 @@ struct il_yield {
 /* Frees cells. Drops the lock to hand an empty slab to the page layer, or to report a bad cell. */
 void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct il_yield *yield);
 
-/* The same, faster for cells that are not neighbours and slower for runs. They must not be idle. */
+/*
+ * As il_slabs_put(), but faster for scattered cells and slower for neighbours. yield->idle must be
+ * false.
+ */
 void il_slabs_put_scattered(struct il_cache *cache, size_t n, void *const *cells,
 			    struct il_yield *yield);
 
-/* Hands a slab to the page layer, whatever is in it. Drops the lock meanwhile. */
+/* Gives a slab to the page layer, even if cells are out of it. Drops the lock meanwhile. */
 void il_slab_retire(struct il_slab *slab, struct il_yield *yield);
 
-/* In a child: rebuilds the bins and counts from the bitmaps, and forgets every walker. */
+/* In the child of a fork(): rebuilds the bins and counts from the bitmaps, and forgets walkers. */
 void il_slabs_mend(struct il_cache *cache);
 
 #endif

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
+/* Finding the free pages inside slabs and releasing them, and retiring empty slabs. */
 #include "sweep.h"
 
 #include "charge.h"
 
-/* Is this grain resident, and every cell that reaches into it free? */
+/* Is grain number @grain of the slab resident, and is every cell that reaches into it free? */
 static bool sweep_can_release(const struct il_cache *cache, const struct il_slab *slab,
 			      size_t grain)
 {
@@ -25,7 +26,11 @@ static bool sweep_can_release(const struct il_cache *cache, const struct il_slab
 	return true;
 }
 
-/* Under the cache's lock, or a cell could be handed out of a page that is about to go. */
+/*
+ * Releases the free pages of @slab, and returns their bytes. It keeps cache->lock during madvise(),
+ * or another thread could be given a cell in a page that is about to be zeroed. If the system
+ * refuses, the slab goes back on slabs.untrimmed.
+ */
 static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 {
 	const size_t grains = cache->slab_bytes / cache->grain;
@@ -42,7 +47,10 @@ static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 		if (!bytes)
 			continue;
 
-		/* Counted first, or a child could find the poison gone and not know why. */
+		/*
+		 * Releasing a page wipes its poison, and debug.c excuses that only if slab->trims
+		 * has changed. Count first, in case a fork() comes between the two.
+		 */
 		il_write(slab->trims, slab->trims + 1);
 		if (!il_mapping_release(slab->span.base + first * cache->grain, bytes)) {
 			il_list_add_tail(&slab->trim_link, &cache->slabs.untrimmed);
@@ -61,7 +69,7 @@ static size_t sweep_trim(struct il_cache *cache, struct il_slab *slab)
 	return released;
 }
 
-/* A slab that has walkers is not retired, so each walker's place outlasts the lock. */
+/* slab->walkers keeps a slab from being retired, so the walk can go on from it after unlocking. */
 void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *slab, void *arg),
 		       void *arg)
 {
@@ -96,7 +104,10 @@ void il_sweep_free_pages(struct il_cache *cache, struct il_yield *yield)
 	il_slabs_for_each(cache, sweep_slab, yield);
 }
 
-/* Bounded, since other threads add to the list. A slab that is back on it was refused. */
+/*
+ * Trims no more slabs than the cache has, since other threads keep adding to the list. If
+ * sweep_trim() puts a slab back on the list, the system has refused, and the sweep stops.
+ */
 void il_sweep_untrimmed(struct il_cache *cache, struct il_yield *yield)
 {
 	struct il_list *const list = &cache->slabs.untrimmed;

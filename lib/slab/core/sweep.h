@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Walking a cache's slabs, to take memory from them. Every function needs the cache's lock, and
- * drops it between slabs. If yield->idle is set, slabs used since the last reap are left alone.
+ * Walking a cache's slabs, to take memory from them. Every function needs cache->lock, and drops it
+ * between slabs. For a reap, yield->idle is set: il_sweep_free_pages() and il_sweep_empty_slabs()
+ * then skip the slabs that have been used since the last reap.
  */
 #ifndef IL_LIB_SLAB_SWEEP_H_
 #define IL_LIB_SLAB_SWEEP_H_
@@ -12,10 +13,10 @@
 void il_slabs_for_each(struct il_cache *cache, void (*visit)(struct il_slab *slab, void *arg),
 		       void *arg);
 
-/* Releases the free pages of the slabs that are partly in use. If idle, starts a new interval. */
+/* Releases the free pages of the partly used slabs. A reap also clears each slab's active flag. */
 void il_sweep_free_pages(struct il_cache *cache, struct il_yield *yield);
 
-/* The same at any age, in time that follows the slabs that have had cells back, and not all. */
+/* Releases free pages however recently they were used, and visits only slabs.untrimmed. */
 void il_sweep_untrimmed(struct il_cache *cache, struct il_yield *yield);
 
 /* Retires the empty slabs that il_slabs_put() has left with the cache. */

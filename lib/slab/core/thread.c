@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * A thread's table of slots and its magazines: making them on first use, keeping them within the
+ * thread's bound in bytes, and handing them in at a flush or when the thread exits.
+ */
 #include "thread.h"
 
 #include "registry.h"
@@ -6,10 +10,13 @@
 
 #include <stdlib.h>
 
-/* The threads share this much evenly, but each gets from a quarter of IL_THREAD_MAX_BYTES to all. */
+/*
+ * A thread's bound is an even share of this many bytes, but at least a quarter of
+ * IL_THREAD_MAX_BYTES and at most all of it.
+ */
 #define THREAD_SHARED_BYTES ((size_t)32 << 20)
 
-/* Each time that its bound has denied growth this often, a thread empties one of its magazines. */
+/* A thread empties one magazine each time that its bound has denied growth this many times. */
 #define THREAD_DENIALS_PER_EVICTION 32U
 
 /* A larger table is mapped, so that only the pages with slots in use are resident. */
@@ -42,7 +49,10 @@ static void thread_free_table(struct il_slot *slots, const struct il_mapping *ma
 		il_mapping_release(mapping->start, mapping->bytes);
 }
 
-/* Other threads reach a slot through its magazine, under that cache's lock. */
+/*
+ * Copies a magazine's slot to the new table @slots. Other threads reach the slot through
+ * magazine->stack, under cache->lock.
+ */
 static void thread_move_slot(struct il_magazine *magazine, struct il_slot *slots)
 {
 	struct il_cache *const cache = magazine->cache;
@@ -108,7 +118,7 @@ struct il_magazine *il_thread_add_magazine(struct il_cache *cache)
 	return magazine;
 }
 
-/* Takes a magazine from its owner, who is not using it, and leaves it with the cache. */
+/* Takes a magazine from its owner, which must not be using it. It stays on cache->magazines. */
 static void thread_orphan(struct il_magazine *magazine)
 {
 	struct il_thread *const thread = magazine->thread;
@@ -164,7 +174,10 @@ void il_threads_free_orphans(struct il_cache *cache)
 	thread_free_magazines(&orphans);
 }
 
-/* Empties the caller's magazine and gives it @array. Returns the array that is left over. */
+/*
+ * Empties the caller's magazine and gives it @array. Returns the array for the caller to free: the
+ * old one, or @array itself if the magazine could not be emptied.
+ */
 static void **thread_swap_array(struct il_magazine *magazine, void **array, size_t capacity,
 				bool may_destruct)
 {
@@ -203,7 +216,10 @@ static int thread_evict_visit(struct il_cache *cache, void *magazine)
 	return 0;
 }
 
-/* Magazines lose their memory in turn. Those in use soon earn it back, and the others do not. */
+/*
+ * Empties one of the thread's magazines, other than @spared, to make room under its bound. The
+ * magazines take turns. One that is in use soon grows again, and an unused one stays empty.
+ */
 static void thread_evict(struct il_thread *thread, const struct il_magazine *spared)
 {
 	il_lock(&il_registry.lock);
@@ -252,7 +268,10 @@ void il_thread_resize(struct il_magazine *magazine, size_t capacity)
 	il_magazine_enter(magazine);
 }
 
-/* A pinned cache keeps its magazines, so the walk can go on from one after the visit. */
+/*
+ * Empties all the thread's magazines. il_registry_visit() drops il_registry.lock, but pins the
+ * cache, so the current magazine stays on the list and the walk can go on from it.
+ */
 static void thread_flush(struct il_thread *thread)
 {
 	struct il_magazine *magazine;
@@ -276,7 +295,10 @@ void il_cache_flush_thread(void)
 	il_caller_leave(outer);
 }
 
-/* One that could not be emptied, since its cache is dying, stays for il_cache_destroy(). */
+/*
+ * Moves an exiting thread's magazine to @retired, to be freed. One that still has cells, because
+ * its cache is dying and could not be visited, is left for il_cache_destroy().
+ */
 static void thread_retire_magazine(struct il_magazine *magazine, struct il_hlist *retired)
 {
 	struct il_cache *const cache = magazine->cache;
@@ -298,7 +320,7 @@ static void thread_exit(void *record)
 	struct il_hlist retired = IL_HLIST_INIT;
 	struct il_magazine *magazine, *next;
 
-	/* From here on this thread's calls, those of destructors too, use no magazine. */
+	/* From here on, this thread's calls use no magazine, even those made by destructors. */
 	il_magazines_publish(NULL);
 	il_self = NULL;
 	thread_exited = true;
@@ -344,7 +366,9 @@ void il_threads_mend(void)
 	}
 }
 
-/* Their magazines are left as they are, so that a child that only calls exec copies few pages. */
+/*
+ * Leaves the vanished threads' magazines alone, so a child that only calls exec copies few pages.
+ */
 void il_threads_mark_others_gone(void)
 {
 	struct il_thread *thread;

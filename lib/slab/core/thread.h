@@ -5,9 +5,10 @@
 
 #include "magazine.h"
 
-/* Creates the key whose destructor sees threads out. Returns 0 or an errno. */
+/* Creates the pthread key whose destructor runs at each thread's exit. Returns 0 or an errno. */
 int il_threads_init(void);
 
+/* The slow half of il_thread_magazine(). */
 struct il_magazine *il_thread_add_magazine(struct il_cache *cache);
 
 /*
@@ -30,18 +31,18 @@ static inline struct il_magazine *il_thread_magazine(struct il_cache *cache)
  */
 void il_thread_resize(struct il_magazine *magazine, size_t capacity);
 
-/* For a dying cache, under the registry's lock and its own: takes each magazine from its thread. */
+/* Takes each magazine of a dying cache from its thread. Needs il_registry.lock and cache->lock. */
 void il_threads_orphan_all(struct il_cache *cache);
 
 /* Frees the orphans of a cache that nobody else can reach any more. No lock may be held. */
 void il_threads_free_orphans(struct il_cache *cache);
 
-/* These need the registry's lock. */
+/* The rest are for the child of a fork(), and need il_registry.lock. */
 
-/* In a child that found that lock held: lists each thread's magazines anew, from the caches'. */
+/* If that lock was held at the fork: rebuilds each thread's list of magazines from the caches. */
 void il_threads_mend(void);
 
-/* In a child, on the thread that forked: the parent's other threads will never pop again. */
+/* On the thread that forked: marks the parent's other threads as gone. They need no barrier. */
 void il_threads_mark_others_gone(void);
 
 #endif
