@@ -300,8 +300,8 @@ struct il_world_store {
  * IL_WORLD_REPAIR opens a store that has lost chunks, or whose ledger or index is damaged. It reads
  * every chunk and rebuilds those two in memory, for the next commit or backup to save. A lost chunk
  * becomes a damaged one, which il_world_verify() names. A store that mixes two saves is still
- * refused, unless a page of the ledger and one of its chunks are both damaged: then that is
- * unknown.
+ * refused, unless a page of the ledger and one of its chunks are both damaged, in which case a
+ * mixture cannot be detected.
  */
 #define IL_WORLD_REPAIR 0x10U
 
@@ -387,7 +387,7 @@ IL_API_ IL_MUST_CHECK_ int il_world_backup(struct il_world *world, struct il_wor
  * @arg: Passed to @damaged.
  *
  * It skips a chunk that the next commit will replace, such as one that has been given up. If the
- * ledger has suffered since the world was created, it rebuilds that as IL_WORLD_REPAIR would.
+ * ledger has been damaged since the world was created, it rebuilds that as IL_WORLD_REPAIR would.
  *
  * Return: 0 if all is whole, -EBADMSG at the end if anything was not, the first other result of
  * @damaged, or another negative errno.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Which chunks there are: those of the store, as changed by those in memory. */
+/* Listing a world's chunks: those in the store, corrected by those in memory. */
 #include "atlas.h"
 
 #include "chunk.h"
@@ -47,7 +47,10 @@ int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas)
 	if (!world->options.store)
 		return 0;
 
-	/* A stored ledger was found to agree with the keys. A repaired one also has lost chunks. */
+	/*
+	 * il_audit() found that a stored ledger agrees with the store's keys, so those will do. A
+	 * rebuilt ledger also names the chunks that the store has lost, so it is used instead.
+	 */
 	const int err = world->ledger.whole ?
 				il_ledger_for_each(&world->ledger, atlas_add_marked, atlas) :
 				il_store_list(world->options.store, atlas_add_listed, atlas);
@@ -56,7 +59,7 @@ int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas)
 	return err;
 }
 
-/* A chunk in memory overrules the store. Under both locks. */
+/* Replaces the entries of loaded chunks by those that now hold anything. Needs both locks. */
 static int atlas_apply_memory(struct il_world *world, struct il_atlas *atlas)
 {
 	struct il_atlas_entry *entry, *next;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Lists of places. A store cannot be read while it lists its keys, so scans collect them first. */
+/*
+ * An atlas is a temporary list of places. A store cannot be read while it lists its keys, so a scan
+ * of the whole world collects them in an atlas first.
+ */
 #ifndef IL_LIB_WORLD_ATLAS_H_
 #define IL_LIB_WORLD_ATLAS_H_
 
@@ -26,10 +29,10 @@ static inline void il_atlas_destroy(struct il_atlas *atlas)
 	il_arena_destroy(&atlas->arena);
 }
 
-/* An il_take_place. 0 or -ENOMEM. */
+/* Appends @place to @atlas, and fits il_store_list() as its callback. Returns 0 or -ENOMEM. */
 int il_atlas_add(const struct il_place *place, void *atlas);
 
-/* Adds the chunks of every kind in the last save, and sorts by key. Under the store's lock. */
+/* Adds the chunks of every kind in the last save, and sorts by key. Needs world->store_lock. */
 int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas);
 
 #endif

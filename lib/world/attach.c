@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Starting a world in an empty store, or taking up the one that is there. Only starting writes. */
+/*
+ * The part of il_world_create() that deals with the store: starting a world in an empty one, or
+ * resuming the world that is there. Only starting a world writes to the store.
+ */
 #include "audit.h"
 #include "index.h"
 #include "store.h"

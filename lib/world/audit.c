@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The check that is made of a whole store before any of its chunks is believed. */
+/* Checking that a store's keys, ledger and header all come from the same save. */
 #include "audit.h"
 
 #include "atlas.h"

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Checking that a store's keys, ledger and header are of one save. Under the store's lock. */
+/* Checking a store's ledger, and rebuilding it. Every call here needs world->store_lock. */
 #ifndef IL_LIB_WORLD_AUDIT_H_
 #define IL_LIB_WORLD_AUDIT_H_
 
 #include "header.h"
 
-/* audit.c. Reads the keys and the ledger, and no chunk. It passes a store that has nothing. */
+/*
+ * audit.c. Checks the store's keys and ledger against @header, without reading any chunk. An empty
+ * store passes. Returns 0 or a negative errno.
+ */
 int il_audit(struct il_world *world, const struct il_header *header);
 
 /* Returns -EBADMSG, for a ledger that does not add up to the header. */

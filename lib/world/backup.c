@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Copying a whole world to another store: what is unsaved from memory, and the rest as stored. */
+/* il_world_backup(): unsaved chunks are copied from memory, and the rest from the store. */
 #include "atlas.h"
 #include "header.h"
 #include "ledger.h"
@@ -8,15 +8,15 @@
 struct backup {
 	struct il_world *world;
 	struct il_world_store *to;
-	struct il_atlas stored; /* less the chunks of the snapshot */
+	struct il_atlas stored; /* the stored chunks that are not in the snapshot */
 	struct il_snapshot snapshot;
 	struct il_ledger ledger;
 	uint64_t ceiling;
 
-	/* The marks of the last save, as the copy comes to each chunk. They must add up to it. */
+	/* The saved marks of the chunks copied so far. At the end this must equal world->census. */
 	struct il_census seen;
 
-	/* The chunk that is being copied. A store is not called from inside another's call. */
+	/* A copy of the current chunk, so that @to is not called from inside the source's get(). */
 	unsigned char *value;
 	size_t bytes;
 };
@@ -104,7 +104,7 @@ static int backup_write(void *arg)
 	return err ? err : il_header_put_ceiling(backup->to, backup->ceiling);
 }
 
-/* Under the world's lock. */
+/* Takes the snapshot, and drops its chunks from backup->stored. Needs world->lock. */
 static int backup_freeze(struct backup *backup)
 {
 	struct il_world *const world = backup->world;

@@ -4,7 +4,10 @@
 
 #include "format.h"
 
-/* The smallest block that takes all that remains, unless much of it would stay empty. */
+/*
+ * The size class of the smallest block that holds all @remaining bytes. If much of that block would
+ * stay empty, the next smaller one, as long as that holds the next entry of @bytes.
+ */
 static unsigned block_choose_class(size_t bytes, size_t remaining)
 {
 	unsigned size_class = 0;

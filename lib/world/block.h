@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Chains of blocks of packed records. */
+/* A chunk's contents in memory: a chain of blocks from slab caches, holding packed records. */
 #ifndef IL_LIB_WORLD_BLOCK_H_
 #define IL_LIB_WORLD_BLOCK_H_
 
@@ -10,7 +10,8 @@ struct il_block {
 	struct il_list_node link;
 	uint32_t used;
 	uint8_t size_class;
-	uint8_t refs; /* a chain, and perhaps a commit; under the world's lock once shared */
+	/* from its chain and any snapshot; needs world->lock once the block is in a chunk */
+	uint8_t refs;
 	unsigned char bytes[];
 };
 
@@ -35,10 +36,14 @@ static inline struct il_block *il_block_next(const struct il_block *block)
 	return il_container_of(block->link.next, struct il_block, link);
 }
 
+/* The slow path of il_chain_append(): adds an empty block. Returns it, or NULL without memory. */
 struct il_block *il_chain_grow(struct il_world *world, struct il_chain *chain, size_t bytes,
 			       size_t remaining);
 
-/* Room for an entry of @bytes, the first of @remaining bytes to come. NULL without memory. */
+/*
+ * Appends room for an entry of @bytes, and returns it, or NULL without memory. @remaining is all
+ * that the caller has yet to append, this entry included, and decides the size of a new block.
+ */
 static inline unsigned char *il_chain_append(struct il_world *world, struct il_chain *chain,
 					     size_t bytes, size_t remaining)
 {
@@ -52,7 +57,10 @@ static inline unsigned char *il_chain_append(struct il_world *world, struct il_c
 	return block->bytes + block->used - bytes;
 }
 
-/* Appends a copy of the checked value of @place, less its seal. On failure, clear @chain. */
+/*
+ * Appends a copy of @value, less its seal. il_value_check() must have passed it. After a failure,
+ * the caller must drop the blocks of @chain.
+ */
 int il_chain_decode(struct il_world *world, struct il_chain *chain, const struct il_place *place,
 		    const unsigned char *value, size_t bytes);
 
@@ -65,6 +73,7 @@ size_t il_chain_size(const struct il_chain *chain);
 /* Drops the first @count blocks, and returns the memory that they took. */
 size_t il_chain_drop(struct il_world *world, struct il_chain *chain, size_t count);
 
+/* Drops a reference to @block, and frees it if that was the last. */
 void il_block_put(struct il_world *world, struct il_block *block);
 
 #endif

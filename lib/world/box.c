@@ -36,7 +36,7 @@ bool il_areas_overlap(const struct il_area *a, const struct il_area *b)
 	return boxes || (a->unplaced && b->unplaced);
 }
 
-/* Compares before it steps, since a box may end at the last coordinate. */
+/* Moves @place to the next chunk. It compares first, since a box may end at INT32_MAX. */
 static bool box_step(const struct il_area *area, struct il_place *place)
 {
 	for (size_t axis = 0; axis < 3; axis++) {

@@ -2,7 +2,10 @@
 /* Keeping a world within its memory budget. */
 #include "chunk.h"
 
-/* Blocks that were freed in one size would otherwise sit there while another size grows. */
+/*
+ * Shrinks the block caches if they hold more than an eighth over the budget. Otherwise the free
+ * blocks of one size would stay allocated while another size grows.
+ */
 static void world_shrink_caches(struct il_world *world)
 {
 	const size_t budget = world->options.budget;
@@ -18,7 +21,10 @@ static void world_shrink_caches(struct il_world *world)
 		il_cache_shrink(world->block_caches[i]);
 }
 
-/* A rebuilt index is dirty, and may alone exceed the budget. That must not keep a reader out. */
+/*
+ * Commits, so that dirty chunks can be evicted. A read-only store refuses that, yet may have a
+ * rebuilt index that is dirty and over the budget. A region that only reads must still begin.
+ */
 static int world_commit_for_room(struct il_world *world, bool to_read)
 {
 	const int err = il_world_commit(world);

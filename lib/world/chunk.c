@@ -62,7 +62,10 @@ static int chunk_take_value(const void *value, size_t bytes, void *arg)
 	return il_chain_decode(load->world, &load->chain, load->place, value, bytes);
 }
 
-/* Whoever gets the store's lock first loads it. The pin keeps it from going meanwhile. */
+/*
+ * Reads @chunk from the store, unless another thread does so first. Drops world->lock meanwhile,
+ * since store_lock must be taken before it. The caller's pin keeps @chunk from being freed.
+ */
 static int chunk_load(struct il_world *world, struct il_chunk *chunk)
 {
 	struct chunk_load load = { .world = world, .place = &chunk->place };

@@ -22,7 +22,8 @@ static int commit_write(void *arg)
 		return err;
 
 	/*
-	 * The old marks are the chunks' own: the stored ledger may have those of a failed commit.
+	 * Take the old marks from the chunks, not the ledger: a commit that reported failure may
+	 * still have stored its marks there, and world->census does not count those.
 	 */
 	commit->census = world->census;
 	il_snapshot_for_each(held, &commit->snapshot)
@@ -36,7 +37,8 @@ static int commit_save(struct commit *commit)
 	int err = 0;
 
 	/*
-	 * Reading and making room come first, so that only the store can fail in the transaction.
+	 * Load the ledger's pages and allocate room for the new marks now, with a placeholder for
+	 * each. Then nothing but the store can fail inside the transaction.
 	 */
 	il_snapshot_for_each(held, &commit->snapshot) {
 		const struct il_place *const place = &held->chunk->place;
@@ -54,7 +56,10 @@ static int commit_save(struct commit *commit)
 			held->chunk->mark = held->mark;
 	}
 
-	/* After a failure, only the store knows which marks it has. */
+	/*
+	 * Drop the pages in memory: after a failure, only the store knows which marks it has. But
+	 * keep a whole ledger until it has been saved, since it is the only copy.
+	 */
 	if (!err || !world->ledger.whole)
 		il_ledger_clear(&world->ledger);
 	return err;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The end of a region: all that can fail comes first, and then a swap that cannot. */
+/*
+ * il_region_end(). It first does all that can fail: packing the records into fresh blocks, and
+ * loading the chunks that will take them. Then end_swap(), which cannot fail, puts them in place.
+ */
 #include "region.h"
 
 static void end_queue_add(struct il_item_queue *queue, struct il_item *item)
@@ -14,7 +17,10 @@ static size_t end_entry_bytes(const struct il_world_type *type, const struct il_
 	return il_entry_head_bytes(item->record.size > type->size) + item->payload;
 }
 
-/* The hook sees a copy without pointers, so that it cannot store one even by memcpy(). */
+/*
+ * Packs @item with its type's pack hook. The hook sees a copy whose references hold no pointers, so
+ * that it cannot store one even by memcpy().
+ */
 static int end_run_hook(struct il_region *region, struct il_item *item)
 {
 	const struct il_world_type *const type = il_item_type(region, item);
@@ -64,6 +70,7 @@ static int end_find_parcel(struct il_region *region, struct il_item *item, struc
 	return *out ? 0 : il_world_no_memory();
 }
 
+/* Queues @item on the parcel of the chunk where it now stands, and works out its packed size. */
 static int end_address(struct il_region *region, struct il_item *item)
 {
 	const struct il_world_type *const type = il_item_type(region, item);
@@ -130,7 +137,10 @@ static int end_build(struct il_region *region)
 		    (err = end_write_queue(region, parcel, &parcel->arriving)))
 			return err;
 
-		/* Comparing is far cheaper than saving, but not than swapping. */
+		/*
+		 * With a store, compare the bytes, to avoid saving a chunk that has not changed.
+		 * Without one, comparing would cost more than swapping the blocks.
+		 */
 		parcel->changed = region->world->options.store ?
 					  !il_chain_equals(&parcel->fresh, parcel->first_read,
 							   parcel->nr_read) :
@@ -181,7 +191,10 @@ static int end_plan_index(struct il_region *region)
 	return 0;
 }
 
-/* No region leases a page of the index, so the lock must be held from here to the swap. */
+/*
+ * Builds the new pages of the index. No region leases such a page, so world->lock must be held from
+ * here until end_swap(), or another region's change to it could be lost.
+ */
 static int end_build_index(struct il_region *region)
 {
 	struct il_parcel *page;
@@ -196,7 +209,7 @@ static int end_build_index(struct il_region *region)
 	return err;
 }
 
-/* Under the world's lock, which it drops to load. */
+/* Pins each chunk that will change. Needs world->lock, and drops it to load one. */
 static int end_take_destinations(struct il_region *region)
 {
 	struct il_parcel *parcel;
@@ -225,7 +238,10 @@ static void end_swap(struct il_region *region)
 	}
 }
 
-/* Under the world's lock, or the next region to move a record could tell of that first. */
+/*
+ * Calls the deleted and moved hooks. Needs world->lock: without it, another region could move the
+ * same record again and report that first.
+ */
 static void end_notify(const struct il_region *region)
 {
 	const struct il_world_options *const options = &region->world->options;

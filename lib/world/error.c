@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The words that explain a thread's last failure. */
+/* The text of il_world_error(), which explains each thread's last failure. */
 #include "internal.h"
 
 #include <stdarg.h>
@@ -29,7 +29,7 @@ int il_world_fail(int err, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 
-	/* A file's name may hold anything, and must not forge a line of a log. */
+	/* Replace control characters, so that a file's name cannot forge a line in a log. */
 	for (size_t i = 0; i < sizeof(text); i++)
 		error_text[i] = text[i] && (unsigned char)text[i] < ' ' ? '?' : text[i];
 	return err;

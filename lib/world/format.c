@@ -31,7 +31,10 @@ static size_t format_check_entry(const struct il_world *world, const unsigned ch
 	return head + entry.payload;
 }
 
-/* z, y, x, big-endian and biased, so that keys sort as chunks do and neighbours lie together. */
+/*
+ * After the kind come z, y and x, big-endian and with the sign bit flipped. So keys sort in the
+ * order of chunks, and neighbours lie together in the store.
+ */
 struct il_world_key il_key_of(const struct il_place *place)
 {
 	struct il_world_key key = { { (unsigned char)place->kind } };
@@ -62,8 +65,8 @@ uint64_t il_checksum(const struct il_place *place, const void *data, size_t byte
 }
 
 /*
- * Version 2 inverts the seal of the records that it writes. Version 1 has no ledger, so that is how
- * a file with its header is known to hold a chunk of a later save.
+ * Format version 2 inverts the seal of each chunk of records that it writes. A version 1 store has
+ * no ledger, so an inverted seal is the only sign that it holds a chunk from a later save.
  */
 void il_seal(const struct il_place *place, unsigned char *value, size_t bytes)
 {

@@ -16,18 +16,21 @@
 /* Where the header of every version has its version. */
 #define IL_HEADER_VERSION_AT 8U
 
-/* A chunk's mark is its seal, but for these two. */
+/* A chunk's mark is its seal. These two values are reserved: see il_value_mark(). */
 #define IL_MARK_NONE 0U	   /* there is no such chunk */
 #define IL_MARK_UNKNOWN 1U /* the chunk could not be read when the ledger was made */
 
-/* A page of the index covers so many ids, and has a row for each: its slot, and a chunk's key. */
+/*
+ * A page of the index covers IL_INDEX_SLOTS ids. It has a row for each that is in use: one byte for
+ * the id's slot in the page, and then the key of the record's chunk.
+ */
 #define IL_INDEX_SLOTS 64U
 #define IL_INDEX_ROW (1U + sizeof(struct il_world_key))
 
 #define IL_ENTRY_HEAD 26U
 #define IL_ENTRY_HAS_TAIL 0x8000U
 
-/* Unrolled, which at -O2 is what keeps a position in registers. */
+/* Unrolled, so that at -O2 the three coordinates stay in registers. */
 #define il_for_each_axis(axis) _Pragma("GCC unroll 3") for (size_t axis = 0; axis < 3; axis++)
 
 /* The head of a packed record. Its payload follows. */
@@ -123,7 +126,7 @@ uint64_t il_checksum(const struct il_place *place, const void *data, size_t byte
 void il_seal(const struct il_place *place, unsigned char *value, size_t bytes);
 int il_seal_check(const struct il_place *place, const unsigned char *value, size_t bytes);
 
-/* Checks the seal and the contents of a chunk of any kind. Under the store's lock. */
+/* Checks the seal and the contents of a chunk of any kind. Needs world->store_lock. */
 int il_value_check(const struct il_world *world, const struct il_place *place,
 		   const unsigned char *value, size_t bytes);
 
@@ -142,7 +145,7 @@ static inline void il_census_replace(struct il_census *census, uint64_t from, ui
 	census->digest ^= from ^ to;
 }
 
-/* For a census of keys alone. */
+/* Counts @place in a census of keys, where a hash of the key stands in for the mark. */
 static inline void il_census_add_key(struct il_census *census, const struct il_place *place)
 {
 	census->chunks++;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * The header and the id ceiling.
+ * Reading and writing a store's header and its id ceiling, which is a value of its own.
  *
  * The header ends in rows about types, and rows are only ever added. So the world keeps the header
- * in its stored form, in world->header, and a save fills in the fields before the rows.
+ * in its stored form, in world->header, and il_header_put() fills in the fields before the rows.
  */
 #include "header.h"
 
@@ -17,7 +17,7 @@
 #define HEADER_ROWS_AT 40U
 #define HEADER_VERSION_1_BYTES (HEADER_CEILING_AT + IL_SEAL_BYTES)
 
-/* A type, a version and a fingerprint; or else a type with HEADER_INDEXED, and zeros. */
+/* A row is a type's number, version and fingerprint; or its number | HEADER_INDEXED, and zeros. */
 #define HEADER_ROW 12U
 #define HEADER_INDEXED 0x8000U
 
@@ -48,7 +48,10 @@ static int header_allocate(struct header_reader *reader, size_t stored)
 	return reader->copy ? 0 : il_world_no_memory();
 }
 
-/* Does the seal fit once the magic and the version are put right? Then those two were damaged. */
+/*
+ * Whether the seal matches once a known magic and version are written into @copy. If so, this is a
+ * header of ours, even if those two fields are damaged. Overwrites them in @copy.
+ */
 static bool header_is_ours(unsigned char *copy, size_t bytes)
 {
 	if (bytes < HEADER_VERSION_1_BYTES)
@@ -60,7 +63,10 @@ static bool header_is_ours(unsigned char *copy, size_t bytes)
 	return il_get64(copy + bytes) == il_checksum(&header_place, copy, bytes);
 }
 
-/* For a value that is no header of a version that we know, or that is damaged further on. */
+/*
+ * Returns the error for a value that is not a world's header, or is of a newer version. Returns 0
+ * if it is neither, and so may be a damaged header.
+ */
 static int header_refuse_stranger(const unsigned char *value, size_t bytes)
 {
 	const size_t compared = bytes < sizeof(header_magic) ? bytes : sizeof(header_magic);
@@ -68,7 +74,7 @@ static int header_refuse_stranger(const unsigned char *value, size_t bytes)
 	if (memcmp(value, header_magic, compared) != 0)
 		return il_world_fail(-EMEDIUMTYPE, "not an inlay world");
 
-	/* Before the seal, which a later version may compute in another way. */
+	/* Check the version before the seal, which a later version may compute differently. */
 	if (bytes >= HEADER_CHUNK_SIZE_AT &&
 	    il_get32(value + IL_HEADER_VERSION_AT) > IL_FORMAT_VERSION)
 		return il_world_fail(-ENOTSUP, "format version %u is newer than this library's %u",

@@ -3,7 +3,7 @@
 #include "header.h"
 #include "store.h"
 
-/* Ids are reserved so many at a time, since each reservation waits for the disk. */
+/* How many ids are reserved at once. It is large because each reservation waits for the disk. */
 #define IDS_RANGE ((uint64_t)1 << 20)
 
 struct ids_range {
@@ -18,7 +18,10 @@ static int ids_write(void *arg)
 	return il_header_put_ceiling(range->store, range->ceiling);
 }
 
-/* The store must know of an id before anyone else does, or a crash could see it used again. */
+/*
+ * Raises id_ceiling from @exhausted, unless another thread has. The store gets the new ceiling
+ * before any id below it is given out, or that id could be given out again after a crash.
+ */
 static int ids_reserve(struct il_world *world, uint64_t exhausted)
 {
 	struct ids_range range = { world->options.store, exhausted + IDS_RANGE };

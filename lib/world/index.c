@@ -60,13 +60,19 @@ struct index_scan {
 	struct il_chain rows; /* if @place is a page of the index */
 };
 
-/* No region can reach a damaged chunk. But -EIO may pass, so only a repair goes on after that. */
+/*
+ * Whether a rebuild may go on without a chunk that gave @err. It may skip a damaged one, which no
+ * region can reach. -EIO may be temporary, so only a repair skips the chunk after that.
+ */
 static bool index_can_skip(const struct il_world *world, int err)
 {
 	return err == -EBADMSG || (err == -EIO && world->repaired);
 }
 
-/* Every stored page has been overruled by now, so one that is not in memory has no mark. */
+/*
+ * Records in the index that @id is in @to. il_index_rebuild() has loaded every stored page by now,
+ * so a page that is not in memory is new, and has IL_MARK_NONE.
+ */
 static int index_add(struct il_world *world, uint64_t id, const struct il_place *to)
 {
 	const struct il_place place = il_index_place(id);
@@ -97,7 +103,7 @@ static int index_take_chunk(const void *stored, size_t bytes, void *arg)
 
 		at = il_entry_step(&entry, at);
 
-		/* A type that this program lacks may be one that another has had indexed. */
+		/* Index unknown types too: another program may have asked for them to be. */
 		if (entry.type >= world->nr_types || world->type_states[entry.type].indexed)
 			err = index_add(world, entry.id, scan->place);
 	}
@@ -121,7 +127,10 @@ static int index_take_page(const void *value, size_t bytes, void *arg)
 	return il_chain_decode(scan->world, &scan->rows, scan->place, value, bytes);
 }
 
-/* A sound page keeps its rows, in case a chunk cannot be read now and can later. */
+/*
+ * Loads a stored page and makes it dirty. A damaged page starts empty. A sound one keeps its rows,
+ * in case a chunk that cannot be read now can be later.
+ */
 static int index_load_page(struct il_world *world, const struct il_place *place)
 {
 	struct index_scan scan = { .world = world, .place = place };
@@ -150,7 +159,7 @@ int il_index_rebuild(struct il_world *world)
 
 	int err = il_atlas_add_saved(world, &atlas);
 
-	/* Backwards, since the pages sort after the chunks that have records. */
+	/* Go backwards, so that the pages, which sort last, are loaded before any chunk is read. */
 	il_list_for_each_entry_reverse(entry, &atlas.entries, link) {
 		if (err)
 			break;
@@ -189,13 +198,16 @@ static bool index_search_chunk(const struct il_chunk *chunk, uint64_t id, struct
 	return false;
 }
 
-/* Under the world's lock, with @page pinned. Sets @entry only if it finds the record. */
+/*
+ * Finds @id in the chunk that @page names for it. Sets @place, and sets @entry only if the record
+ * is there. Needs world->lock, and @page pinned.
+ */
 static int index_follow(struct il_world *world, const struct il_chunk *page, uint64_t id,
 			struct il_place *place, struct il_entry *entry)
 {
 	struct il_place tried = { .kind = IL_PLACE_INDEX };
 
-	/* Loading a chunk drops the lock, and the record may leave meanwhile. Then ask again. */
+	/* Loading drops world->lock, and the record may move meanwhile. Then look it up again. */
 	while (index_lookup(page, id, place) && !il_place_equal(place, &tried)) {
 		struct il_chunk *chunk;
 		struct il_entry seen;

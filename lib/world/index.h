@@ -20,11 +20,11 @@ struct il_index_change {
 /* The page that has @id. */
 struct il_place il_index_place(uint64_t id);
 
-/* Builds in @fresh what @page is after @changes. Under the world's lock. 0 or -ENOMEM. */
+/* Builds in @fresh the contents of @page after @changes. Needs world->lock. 0 or -ENOMEM. */
 int il_index_apply(struct il_world *world, const struct il_chunk *page,
 		   const struct il_index_change *changes, struct il_chain *fresh);
 
-/* Reads all chunks, and puts their records in the index, as dirty pages. Under the store's lock. */
+/* Reads all chunks and indexes their records, in dirty pages. Needs world->store_lock. */
 int il_index_rebuild(struct il_world *world);
 
 #endif

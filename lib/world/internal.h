@@ -1,31 +1,39 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How a world works.
+ * The private state of a world, and how its parts fit together.
  *
- * A chunk is a chain of blocks of packed records (format.h, block.c). A region notes how many
- * blocks it found in each chunk, and its end replaces just those. Records that arrive from another
- * region are appended, so the rest of the chain is the chunk's inbox, and is saved with it.
+ * A "place" is anything that has a key in the store: a chunk, the unplaced records, the header, the
+ * id ceiling, or a page of the index or of the ledger. An "entry" is one packed record.
  *
- * An end changes all of its chunks in one hold of the lock, and a commit takes its snapshot in one.
- * So whenever the lock is free, and in every save, each record is in exactly one chunk.
+ * A chunk is a chain of blocks of entries (format.h, block.h). A region notes how many blocks it
+ * found in each chunk, and il_region_end() replaces just those. Records that arrive from another
+ * region meanwhile are appended. That rest of the chain is the chunk's "inbox", and is saved with
+ * it.
  *
- * A chunk is in memory while it is pinned, dirty, or clean and not yet evicted (chunk.c). Without
- * a store nothing is dirty or evicted. An empty chunk vanishes as soon as it is none of these.
+ * il_region_end() changes all of its chunks in one hold of world->lock, and il_world_commit() takes
+ * its snapshot in one. So whenever that lock is free, and in every save, each record is in exactly
+ * one chunk.
  *
- * A page of the index from ids to chunks is a chunk too, of another kind (index.c). So it is
+ * A chunk is in memory while it is pinned, dirty, or clean and not yet evicted (chunk.c). Without a
+ * store nothing is dirty or evicted. An empty chunk is freed once it is neither pinned nor dirty.
+ *
+ * A page of the index from ids to chunks is a chunk too, of another kind (index.h). So it is
  * loaded, evicted and saved by the same code, and in the same transaction as the move that it
- * notes.
+ * records.
  *
- * The ledger holds a mark for each stored chunk, which tells the chunk of the last save from that
- * of any other (ledger.h). The header holds a digest of all marks, and attach.c checks it.
+ * Every stored value ends in a checksum, its "seal". The seal of a chunk also serves as its "mark",
+ * which tells the chunk of the last save from that of any other. The "ledger" stores the mark of
+ * every chunk (ledger.h), and the header stores their "census": their number and their XOR. audit.c
+ * checks the three against each other.
  *
- * Locks, in order:
+ * Locks, in the order in which they are taken:
  *
  *   store_lock  Each call on the store, a whole commit or backup, the ledger and the header.
  *   lock        The chunks, their chains, the leases and the ids. Never held across a store call.
  *
- * Stores, hooks and allocators run under them and may do I/O, so each lock disables cancellation.
- * It restores what it found, so the two must be released in the reverse order.
+ * Stores, hooks and allocators run under these locks and may do I/O, so taking either disables
+ * thread cancellation. Unlocking restores the state that locking found, so the two must be released
+ * in the reverse order.
  */
 #ifndef IL_LIB_WORLD_INTERNAL_H_
 #define IL_LIB_WORLD_INTERNAL_H_
@@ -55,7 +63,7 @@ enum il_place_kind {
 	IL_PLACE_LEDGER = 0x80, /* added to the kind whose marks the page holds */
 };
 
-/* What a key names. It has no padding. */
+/* A key of the store, decoded. It has no padding, so memcmp() can compare two. */
 struct il_place {
 	uint32_t kind;
 	int32_t xyz[3];
@@ -74,14 +82,17 @@ struct il_ledger {
 	struct il_list pages;
 	const struct il_allocator *allocator;
 
-	/* These are all of its pages, and the store does not have them yet. Else it is a cache. */
+	/*
+	 * If true, every page is here, and the store's pages are missing or out of date. If false,
+	 * these pages are only a cache of the store's.
+	 */
 	bool whole;
 };
 
 /* What the store's header says of one of the program's types. */
 struct il_type_state {
 	bool indexed; /* its records are in the index */
-	bool changed; /* it is not what it was when records of its version were saved */
+	bool changed; /* its declaration changed without a new version */
 	bool noted;   /* the header has a row for its version; under the store's lock */
 };
 
@@ -95,29 +106,31 @@ struct il_world {
 	struct il_cache *chunk_cache;
 	struct il_cache *block_caches[IL_BLOCK_CLASSES];
 
+	/* Guards the fields from here to header_room. */
 	pthread_mutex_t store_lock;
 	int store_cancel_state;
 	struct il_census census; /* of the marks of the last save */
 	struct il_ledger ledger;
 	bool repaired;	       /* the next commit must save the ledger, even if no chunk is dirty */
-	unsigned char *header; /* with room for two more rows for each type */
-	size_t header_bytes;   /* less the seal */
+	unsigned char *header; /* in stored form, with room to add two rows for each type */
+	size_t header_bytes;   /* in use, not counting the seal */
 	size_t header_room;
 
+	/* Guards the fields from here on. */
 	pthread_mutex_t lock;
 	int cancel_state;
 	struct il_htable chunks;
 	struct il_list dirty;
 	struct il_list evictable; /* least recently used first */
 	size_t bytes;
-	bool read_only; /* the store has answered the budget's last commit with -EROFS */
+	bool read_only; /* the last commit for the budget failed with -EROFS */
 	struct il_list regions;
 	struct il_list spare_regions;
 	struct il_list waiters; /* the calls of il_region_begin() that wait, oldest first */
 	pthread_cond_t leases_changed;
 	uint64_t next_id;
 
-	/* The store knows that ids below this may be in use. Written under both locks. */
+	/* Every id given out is below this, as the store records. Written under both locks. */
 	uint64_t id_ceiling;
 };
 
@@ -184,22 +197,31 @@ static inline void il_world_init_arena(const struct il_world *world, struct il_a
 /* attach.c. Checks the store and takes up the world in it, or starts one in an empty store. */
 int il_world_attach(struct il_world *world);
 
-/* budget.c. Keeps to the budget, by a commit if need be. Takes the locks. */
+/*
+ * budget.c. Evicts chunks until the world is within its budget, and commits if that is not enough.
+ * With @to_read, a read-only store is no error. Call it with neither lock held.
+ */
 int il_world_make_room(struct il_world *world, bool to_read);
 
-/* ids.c. Takes the locks. */
+/* ids.c. Sets @id to an id that has never been used. Call it with neither lock held. */
 int il_world_new_id(struct il_world *world, uint64_t *id);
 
-/* error.c. Each that returns an int returns the error. */
+/* error.c. Those that return an int set the text of il_world_error(), and return the error. */
 
 #define IL_ERROR_BYTES 384
 
 IL_COLD_ int il_world_no_memory(void);
 
-/* Forgets the explanation. Call it before a store or a hook, so that silence can be told. */
+/*
+ * Empties the text. Call it before a store or a hook, so that il_world_blame() can tell whether
+ * that gave a text of its own.
+ */
 void il_world_clear_error(void);
 
-/* Puts words before the explanation of what a store or a hook returned, which may be any value. */
+/*
+ * Puts context before the text that a store or a hook gave for @err, or else before strerror()'s.
+ * Returns @err, or -EIO if @err is not a negative errno.
+ */
 IL_COLD_ __attribute__((__format__(__printf__, 2, 3))) int il_world_blame(int err,
 									  const char *format, ...);
 
@@ -215,7 +237,7 @@ static inline int il_position_report(il_world_id id, const struct il_place *plac
 	return 0;
 }
 
-/* For the calls that return a pointer. */
+/* Sets errno from the negative @err and returns NULL, for the calls that return a pointer. */
 static inline void *il_world_null(int err)
 {
 	errno = -err;

@@ -20,7 +20,10 @@ static void item_index(struct il_region *region, struct il_item *item)
 	*bucket = item;
 }
 
-/* The memory now, so that a search cannot fail; the work only if there is one. */
+/*
+ * Allocates region->by_id now, so that il_region_find() cannot fail. Filling it is left to the
+ * first lookup, since many regions never make one.
+ */
 int il_items_reserve(struct il_region *region)
 {
 	size_t nr_buckets = ITEM_MIN_BUCKETS;
@@ -53,7 +56,7 @@ static void item_index_all(struct il_region *region)
 	region->indexed = true;
 }
 
-/* Deleted and unfinished records too. */
+/* Finds a record by id, even one that is deleted or unfinished. */
 static struct il_world_record *item_lookup(struct il_region *region, il_world_id id)
 {
 	if (!id.value)
@@ -151,7 +154,7 @@ int il_region_create_end(struct il_region *region, struct il_world_record *recor
 	item->finished = true;
 	il_list_move_tail(&item->link, &region->items);
 
-	/* It may have been filled with bare ids, or with a copy that points into another region. */
+	/* The caller may have written bare ids, or copied references from another region. */
 	il_item_resolve(region, item);
 	return 0;
 }

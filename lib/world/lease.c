@@ -2,10 +2,11 @@
 /*
  * Whether a region may begin, and waiting until it may.
  *
- * Those that wait take turns where they conflict, or a stream of readers could keep a writer out
- * for ever. But those ahead may be waiting for a region that the thread has. So a thread that began
- * an open region does not queue; and since a region can change hands unseen, nobody queues for
- * long.
+ * A waiter lets conflicting waiters that came before it go first, or a stream of readers could keep
+ * a writer out for ever. That would deadlock if one of those were waiting for a region that this
+ * thread holds. So a thread that began a region which is still open does not queue. A region can
+ * also be handed to another thread without our knowing, so nobody queues for longer than
+ * LEASE_QUEUE_SECONDS.
  */
 #include "region.h"
 
@@ -91,7 +92,7 @@ int il_lease_acquire(struct il_world *world, const struct il_area *area, bool re
 			       il_world_fail(-EBUSY, "an open region overlaps this one") :
 			       0;
 
-	/* Whoever takes the lock meanwhile puts its own state there. */
+	/* Waiting drops world->lock, and whoever takes it meanwhile overwrites cancel_state. */
 	const int cancel_state = world->cancel_state;
 
 	il_list_add_tail(&self.link, &world->waiters);
@@ -99,7 +100,7 @@ int il_lease_acquire(struct il_world *world, const struct il_area *area, bool re
 	il_list_del(&self.link);
 	world->cancel_state = cancel_state;
 
-	/* The caller may yet fail to make its region, and then no close would wake the next. */
+	/* Wake those queued behind us: if our caller fails to make its region, no close will. */
 	pthread_cond_broadcast(&world->leases_changed);
 	return 0;
 }

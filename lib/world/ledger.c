@@ -7,7 +7,7 @@
 #define LEDGER_SIDE 4U
 #define LEDGER_SLOTS (LEDGER_SIDE * LEDGER_SIDE * LEDGER_SIDE)
 
-/* Twice what one row of the widest box needs. They take at most 600 KiB. */
+/* The most pages to cache: twice as many as a row of the widest box spans. At most 600 KiB. */
 #define LEDGER_MAX_CACHED (2 * IL_WORLD_MAX_SIDE / LEDGER_SIDE)
 
 struct ledger_page {
@@ -115,7 +115,7 @@ static struct ledger_page *ledger_add(struct il_ledger *ledger, const struct led
 	return page;
 }
 
-/* Into a page that has its place, and room for all slots. */
+/* Decodes a stored page into @arg, whose place is set and whose marks has room for all slots. */
 static int ledger_decode(const void *stored, size_t bytes, void *arg)
 {
 	struct ledger_page *const page = arg;

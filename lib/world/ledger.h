@@ -2,9 +2,10 @@
 /*
  * The ledger: the mark of every chunk of the last save, in pages of 4 x 4 x 4 chunks.
  *
- * A seal shows that a chunk is as some save wrote it, and the ledger that it was the last. Opening
- * a world checks all pages against the header, which is far cheaper than reading all chunks. Each
- * chunk is then checked against its page as it is loaded. Everything here needs the store's lock.
+ * A chunk's seal shows that some save wrote it, and the ledger shows that it was the last save.
+ * Opening a world checks all pages against the header, which is far cheaper than reading all
+ * chunks. Each chunk is then checked against its page as it is loaded. Everything here needs
+ * world->store_lock.
  */
 #ifndef IL_LIB_WORLD_LEDGER_H_
 #define IL_LIB_WORLD_LEDGER_H_
@@ -36,7 +37,7 @@ int il_ledger_load(struct il_world *world, const struct il_place *place);
 /* Gets the mark of @place, from world->ledger or else from the store. */
 int il_ledger_get(struct il_world *world, const struct il_place *place, uint64_t *mark);
 
-/* The page must have been loaded, or @ledger be whole. 0 or -ENOMEM. */
+/* Sets the mark of @place. Its page must be loaded, or @ledger be whole. Returns 0 or -ENOMEM. */
 int il_ledger_set(struct il_ledger *ledger, const struct il_place *place, uint64_t mark);
 
 /* Adds an empty page, which is written in place of the stored one. 0 or -ENOMEM. */
@@ -45,7 +46,7 @@ int il_ledger_replace_page(struct il_ledger *ledger, const struct il_place *page
 /* Calls @take on each mark in memory, until it returns other than 0. */
 int il_ledger_for_each(const struct il_ledger *ledger, il_take_mark *take, void *arg);
 
-/* In a transaction: writes each page that il_ledger_set() has been called on. */
+/* Writes each page that was set or replaced. Call it inside a transaction on @store. */
 int il_ledger_write(const struct il_ledger *ledger, struct il_world_store *store);
 
 /*

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* In place of the SQLite store, so that a program links with either build of the library. */
+/*
+ * The calls of <inlay/world_sqlite.h> for a build without SQLite. Opening always fails, but a
+ * program links with either build of the library.
+ */
 #include "internal.h"
 
 #include <inlay/world_sqlite.h>

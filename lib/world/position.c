@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Between a float relative to a region's origin, and a chunk and an offset in it. */
+/* Converting between record->at, a float from the region's origin, and a chunk and an offset. */
 #include "region.h"
 
-/* Beyond this many chunks from any origin is beyond the world. */
+/* A position this many chunks from any origin is outside the world. */
 #define POSITION_MAX_CHUNKS 0x1p33
 
 static float position_just_below(float size)
@@ -50,7 +50,7 @@ static bool position_split(float at, int32_t origin, float size, int32_t *chunk,
 		return false;
 	*chunk = (int32_t)(origin + floored);
 
-	/* A hair below a border rounds up to the size, and must not cross it. */
+	/* A position just below a border can round up to @size, and must stay in its chunk. */
 	*offset = rest >= size ? position_just_below(size) : rest > 0 ? rest : 0;
 	return true;
 }
@@ -72,7 +72,7 @@ int il_item_locate(const struct il_region *region, struct il_item *item, struct 
 			place->xyz[axis] = placement->place.xyz[axis];
 			item->new_offset[axis] = placement->offset[axis];
 		} else if (was_placed && at == il_position_at(home, axis, item->offset[axis])) {
-			/* The float has fewer bits than what it was made from. */
+			/* Not moved on this axis: keep the stored offset, which is more exact. */
 			place->xyz[axis] = home->place.xyz[axis];
 			item->new_offset[axis] = item->offset[axis];
 		} else if (!position_split(at, region->area.min[axis],
@@ -86,7 +86,10 @@ int il_item_locate(const struct il_region *region, struct il_item *item, struct 
 	return 0;
 }
 
-/* In the box, what a later region with the same origin would see. Outside, the nearest float. */
+/*
+ * The value of record->at for @offset in the chunk of @frame. Inside the box it is what a later
+ * region with the same origin would see. Outside, it is the nearest float.
+ */
 static float position_join(const struct il_region *region, const struct il_parcel *frame,
 			   size_t axis, float offset)
 {

@@ -14,8 +14,8 @@ struct rebuild {
 	const struct il_header *header;
 	struct il_atlas keys;
 	bool complete;	 /* the pages that were read add up to the header */
-	bool lost_page;	 /* one could not be read */
-	bool lost_chunk; /* nor could a chunk that has no mark */
+	bool lost_page;	 /* a page of the ledger could not be read */
+	bool lost_chunk; /* a chunk that no page marks could not be read */
 	bool later;	 /* version 2 has written a chunk under this header of version 1 */
 
 	/* The chunk that is being read. */
@@ -81,7 +81,8 @@ static int rebuild_read_chunk(struct rebuild *rebuild, const struct il_place *pl
 	rebuild->lost_chunk |= err != 0;
 
 	/*
-	 * The save is whole without it, so it is of another. A wrong mark makes it a damaged chunk.
+	 * The pages add up to the header without this chunk, so it is from another save. Give it a
+	 * mark that is not its own, so that reading it reports damage.
 	 */
 	if (rebuild->complete)
 		rebuild->mark = rebuild->mark == UINT64_MAX ? UINT64_MAX - 1 : UINT64_MAX;

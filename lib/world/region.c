@@ -4,7 +4,7 @@
 
 #define REGION_KNOWN_FLAGS (IL_REGION_READ | IL_REGION_UNPLACED | IL_REGION_WAIT)
 
-/* A few closed regions keep their arenas, or each begin would fault its pages in anew. */
+/* A few closed regions keep their arenas, so that il_region_begin() need not fault in new pages. */
 #define REGION_MAX_SPARES 8U
 #define REGION_MAX_SPARE_BYTES ((size_t)16 << 20)
 
@@ -32,7 +32,7 @@ void il_region_destroy(struct il_region *region)
 	il_allocator_free(region->world->options.allocator, region, sizeof(*region));
 }
 
-/* Under the world's lock. */
+/* Takes a spare region, or allocates one. Needs world->lock. */
 static struct il_region *region_create(struct il_world *world)
 {
 	const struct il_allocator *const allocator = world->options.allocator;
@@ -86,7 +86,7 @@ void il_region_abort(struct il_region *region)
 	}
 }
 
-/* Under the world's lock. */
+/* Opens a region with no chunks yet. Needs world->lock, and drops it if it has to wait. */
 static int region_lease(struct il_world *world, const struct il_area *area, unsigned flags,
 			struct il_region **out)
 {
@@ -108,7 +108,7 @@ static int region_lease(struct il_world *world, const struct il_area *area, unsi
 	return 0;
 }
 
-/* Under the world's lock. What arrives at @place after this is its inbox. */
+/* Pins the chunk at @place and notes its blocks. Later blocks are its inbox. Needs world->lock. */
 static int region_take_chunk(const struct il_place *place, void *arg)
 {
 	struct il_region *const region = arg;

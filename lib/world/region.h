@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* A region's own state. All of it lives in the region's arena. */
+/*
+ * The private state of an open region, and the calls between the files that work on it. An "item"
+ * is one unpacked record, and a "parcel" is the region's dealings with one chunk. Both live in the
+ * region's arena.
+ */
 #ifndef IL_LIB_WORLD_REGION_H_
 #define IL_LIB_WORLD_REGION_H_
 
@@ -9,7 +13,10 @@
 
 #include <inlay/arena.h>
 
-/* What il_region_place() was told. It holds on each axis while the record's @at is this. */
+/*
+ * The exact position given to il_region_place(), and the record->at that it set. The position holds
+ * on each axis on which the program has not changed record->at since.
+ */
 struct il_placement {
 	struct il_place place;
 	float offset[3];
@@ -21,7 +28,7 @@ struct il_item {
 	struct il_world_record record;
 	struct il_list_node link; /* in region->unfinished, and then in region->items */
 	struct il_item *next_by_id;
-	struct il_parcel *home;		/* NULL for a new record */
+	struct il_parcel *home;		/* where it was read from; NULL for a new record */
 	struct il_placement *placement; /* or NULL */
 	float offset[3];		/* as stored at home */
 	uint16_t room;			/* the bytes allocated for its data */
@@ -39,19 +46,19 @@ struct il_item_queue {
 	struct il_item **last;
 };
 
-/* A region's business with one chunk: what it read there, and what it will put there. */
+/* What a region read from one chunk, and what its end will put there. */
 struct il_parcel {
 	struct il_htable_node node;
 	struct il_list_node link;
 	struct il_place place;
-	float corner[3]; /* the lowest float in a chunk that was read, from the region's origin */
-	float brink[3];	 /* and the highest */
+	float corner[3]; /* the lowest record->at in the chunk; set only if it was read */
+	float brink[3];	 /* the highest record->at in the chunk */
 	double exact_corner[3];
 	struct il_chunk *chunk; /* pinned, or NULL until the end needs it */
 	const struct il_block *first_read;
 	size_t nr_read;
 
-	/* Set by each attempt to end. Those that stay are in order of id already. */
+	/* Set by each attempt at il_region_end(). */
 	struct il_item_queue staying;
 	struct il_item_queue arriving;
 	const struct il_index_change *index_changes; /* if this is a page of the index */
@@ -96,7 +103,10 @@ static inline int il_region_check_writable(const struct il_region *region)
 
 void il_leases_init(struct il_world *world);
 
-/* 0 once no lease conflicts, or else -EBUSY. Under the world's lock, which it drops to @wait. */
+/*
+ * Returns 0 if no open region conflicts with @area, or else -EBUSY. With @wait, it waits until none
+ * does. Needs world->lock, and drops it while waiting.
+ */
 int il_lease_acquire(struct il_world *world, const struct il_area *area, bool read_only, bool wait);
 
 /* region.c */
@@ -104,14 +114,14 @@ int il_lease_acquire(struct il_world *world, const struct il_area *area, bool re
 /* Finds or makes the parcel for @place. NULL without memory. */
 struct il_parcel *il_region_parcel(struct il_region *region, const struct il_place *place);
 
-/* Ends the lease and lets go of the chunks. Called with the world's lock, and drops it. */
+/* Ends the lease and unpins the chunks. Call it with world->lock held; it unlocks that. */
 void il_region_close(struct il_region *region);
 
 void il_region_destroy(struct il_region *region);
 
 /* item.c */
 
-/* With its data undefined and no id or position yet. NULL without memory. */
+/* Allocates an item with undefined data, and no id or position yet. NULL without memory. */
 static inline struct il_item *il_item_create(struct il_region *region, unsigned type_number,
 					     size_t tail)
 {
@@ -136,13 +146,15 @@ static inline struct il_item *il_item_create(struct il_region *region, unsigned 
 	return item;
 }
 
-/* Makes room in the index for region->nr_items. 0 or -ENOMEM. */
+/* Makes room in region->by_id for one more than nr_items. Returns 0 or -ENOMEM. */
 int il_items_reserve(struct il_region *region);
 
 /* Sets the pointer of each reference of @item from its id. */
 void il_item_resolve(struct il_region *region, struct il_item *item);
 
 /* unpack.c */
+
+/* Unpacks the records of every parcel, and resolves their references. */
 int il_region_unpack(struct il_region *region);
 
 /* position.c */
@@ -150,7 +162,10 @@ int il_region_unpack(struct il_region *region);
 /* Sets the corner and the brink of a parcel in the region's box. */
 void il_position_frame(const struct il_region *region, struct il_parcel *parcel);
 
-/* The sum may round up, and a record must not seem to be in the next chunk, or out of the box. */
+/*
+ * The value of record->at for @offset in @parcel. It is clamped to the brink because the sum may
+ * round up, and a record must not seem to be in the next chunk, or outside the box.
+ */
 static inline float il_position_at(const struct il_parcel *parcel, size_t axis, float offset)
 {
 	const float at = parcel->corner[axis] + offset;

@@ -79,7 +79,7 @@ static int snapshot_write_chunk(struct il_world *world, struct il_snapshot_chunk
 	const struct il_place *const place = &held->chunk->place;
 	unsigned char *at = value;
 
-	/* Even if we think it is not stored: a commit that reported failure may have happened. */
+	/* Delete even a chunk that seems unsaved: a failed commit may have stored it. */
 	if (!held->count)
 		return il_store_del(store, place);
 	for (size_t i = 0; i < held->count; i++)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the store lacks, as of one moment: taken under the world's lock, and written outside it
- * while regions go on. The store's lock is held from the taking to the release.
+ * A snapshot holds the unsaved chunks as they were at one moment, for a commit or a backup. It is
+ * taken under world->lock, and written without that lock while regions go on. world->store_lock
+ * must be held from il_snapshot_take() to il_snapshot_release().
  */
 #ifndef IL_LIB_WORLD_SNAPSHOT_H_
 #define IL_LIB_WORLD_SNAPSHOT_H_
@@ -20,21 +21,24 @@ struct il_snapshot {
 	struct il_arena arena;
 	struct il_snapshot_chunk *chunks;
 	size_t count;
-	unsigned char *value; /* room for the largest */
+	unsigned char *value; /* a buffer that can hold the largest chunk and its seal */
 };
 
 #define il_snapshot_for_each(held, snapshot)                      \
 	for (struct il_snapshot_chunk *held = (snapshot)->chunks; \
 	     held && held < (snapshot)->chunks + (snapshot)->count; held++)
 
-/* Holds the dirty chunks or, in a world without a store, all. Release it even if this fails. */
+/*
+ * Holds the dirty chunks or, in a world without a store, all of them. Needs world->lock. Call
+ * il_snapshot_release() even if this fails.
+ */
 int il_snapshot_take(struct il_world *world, struct il_snapshot *snapshot);
 
 /* In a transaction on @store: writes or deletes each chunk, and sets its mark in @ledger. */
 int il_snapshot_write(struct il_world *world, struct il_snapshot *snapshot,
 		      struct il_world_store *store, struct il_ledger *ledger);
 
-/* Under the world's lock. */
+/* Drops the pins and the references, and frees the snapshot. Needs world->lock. */
 void il_snapshot_release(struct il_world *world, struct il_snapshot *snapshot);
 
 #endif

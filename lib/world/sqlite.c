@@ -17,8 +17,10 @@ static const char *const sql_text[IL_SQL_STATEMENTS] = {
 };
 
 /*
- * SQLite does not note the errno of a failed commit, and what it noted before may be stale. The
- * file keeps its own, but the journal is closed by now, so that leaves errno, which we zeroed.
+ * Finds the errno behind an I/O error. sqlite3_system_errno() is not set by a failed commit and may
+ * be stale, so it is used only for a failed open. Otherwise take errno, which the caller zeroed
+ * before it called SQLite: nothing else remembers an error on the journal, which is closed by now.
+ * Failing that, ask the database file for its last errno.
  */
 int il_sql_system_error(const struct il_sql_store *sql, int code)
 {
@@ -90,7 +92,7 @@ int il_sql_query(const struct il_sql_store *sql, sqlite3_stmt *statement,
 static sqlite3_stmt *sql_keyed(const struct il_sql_store *sql, enum il_sql_statement which,
 			       const struct il_world_key *key)
 {
-	/* It copies nothing, so it cannot fail. */
+	/* With SQLITE_STATIC the bind copies nothing, so it cannot fail. */
 	sqlite3_bind_blob(sql->statements[which], 1, key->bytes, sizeof(key->bytes), SQLITE_STATIC);
 	return sql->statements[which];
 }
@@ -195,7 +197,10 @@ static void sql_rollback(struct il_world_store *store)
 		sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
 }
 
-/* SQLite itself looks only when it opens the journal, which with our lock it does just once. */
+/*
+ * Fails if the file was deleted or renamed. SQLite checks that only when it opens the journal,
+ * which in exclusive locking mode it does just once.
+ */
 static int sql_check_in_place(const struct il_sql_store *sql)
 {
 	int moved = 0;
@@ -210,7 +215,7 @@ static int sql_begin(struct il_world_store *store)
 
 	if (sql->flags & IL_WORLD_READ_ONLY)
 		return il_world_fail(-EROFS, "the file was opened with IL_WORLD_READ_ONLY");
-	sql_rollback(store); /* in case the last one failed too */
+	sql_rollback(store); /* in case the previous rollback failed */
 
 	const int err = sql_check_in_place(sql);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the two halves of the SQLite store share. */
+/* The state of an SQLite store, shared by sqlite_open.c and sqlite.c. */
 #ifndef IL_LIB_WORLD_SQLITE_H_
 #define IL_LIB_WORLD_SQLITE_H_
 
@@ -19,7 +19,7 @@ struct il_sql_store {
 	struct il_world_store store;
 	sqlite3 *db;
 	sqlite3_stmt *statements[IL_SQL_STATEMENTS];
-	unsigned flags;	 /* of the open; with either, the world must exist */
+	unsigned flags;	 /* from the open; if any is set, the world must already exist */
 	int64_t version; /* the file's user_version when it was opened */
 };
 
@@ -28,7 +28,7 @@ static inline struct il_sql_store *il_sql_of(struct il_world_store *store)
 	return il_container_of(store, struct il_sql_store, store);
 }
 
-/* These explain SQLite's result @code, and return a negative errno. */
+/* These set the text of il_world_error() for SQLite's result @code, and return a negative errno. */
 int il_sql_error(const struct il_sql_store *sql, int code);
 int il_sql_system_error(const struct il_sql_store *sql, int code);
 

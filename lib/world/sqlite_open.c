@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Opening a world's SQLite file: making sure that it is one, and whole, before any write. */
+/* Opening a world's SQLite file, and checking before any write that it is a world, and whole. */
 #include "sqlite.h"
 
 #include <inlay/world_sqlite.h>
@@ -16,7 +16,7 @@
 #define SQL_APPLICATION_ID_AT 68
 #define SQL_HEADER_BYTES 100
 
-/* Two that open a file at once would otherwise both be refused. */
+/* How long to wait for the file's lock. Without a wait, two opens at once could both be refused. */
 #define SQL_PATIENCE_MS 100
 
 static int sql_number_row(sqlite3_stmt *statement, void *number)
@@ -54,8 +54,9 @@ static int sql_format(struct il_sql_store *sql)
 }
 
 /*
- * Before SQLite's first look, which would replay and remove another program's journal or log.
- * Through its descriptor, since closing one of our own would drop the process's lock on the file.
+ * Checks from its first bytes that the file is a world. This must come before SQLite first reads
+ * it, which would replay and remove another program's journal or log. It reads through SQLite's
+ * descriptor, since closing one of our own would drop the process's POSIX lock on the file.
  */
 static int sql_recognise(const struct il_sql_store *sql)
 {
@@ -91,8 +92,8 @@ static int sql_recognise(const struct il_sql_store *sql)
 }
 
 /*
- * If the index had lost all of its keys, the file would pass for a new store and be written over.
- * So it must have the table's first row. The world itself notices any other lost key.
+ * Checks that SQLite's index on the keys finds the table's first row. If that index had lost every
+ * key, the file would pass for a new store and be overwritten. il_audit() notices other lost keys.
  */
 static int sql_check_index(const struct il_sql_store *sql)
 {
@@ -107,7 +108,10 @@ static int sql_check_index(const struct il_sql_store *sql)
 	return err || found ? err : il_world_fail(-EBADMSG, "damaged: the index lacks a key");
 }
 
-/* With the file locked, and any interrupted save rolled back. It ends the transaction. */
+/*
+ * Checks the file's size and version, or formats an empty file. Call it inside the opening
+ * transaction, which it ends on success.
+ */
 static int sql_examine(struct il_sql_store *sql)
 {
 	int64_t version = 0, pages = 0, page_size = 0;
@@ -125,7 +129,7 @@ static int sql_examine(struct il_sql_store *sql)
 	    (err = sql_number(sql, "PRAGMA page_size", &page_size)))
 		return err;
 
-	/* SQLite takes the missing end of a page for zeros. Whole pages it misses itself. */
+	/* SQLite notices missing pages, but reads a partial page as if it ended in zeros. */
 	if (page_size && file.st_size < pages * page_size && file.st_size % page_size)
 		return il_world_fail(-EBADMSG, "truncated: %lld bytes of %lld",
 				     (long long)file.st_size, (long long)pages * page_size);
@@ -137,11 +141,14 @@ static int sql_examine(struct il_sql_store *sql)
 		return il_world_fail(-EBADMSG, "damaged: it has no format version");
 	sql->version = version;
 
-	/* Not a commit: SQLite may have touched up its header, in a file that proves damaged. */
+	/* Roll back: SQLite may have updated its header, and the file may yet prove damaged. */
 	return (err = sql_check_index(sql)) ? err : il_sql_run(sql, "ROLLBACK");
 }
 
-/* SQLite's limit is on the absolute name of the journal, and past it SQLite gives no cause. */
+/*
+ * Refuses a path that is too long for SQLite, whose own error would not say why. The limit applies
+ * to the absolute name of the journal.
+ */
 static int sql_check_name(const char *name)
 {
 	sqlite3_vfs *const vfs = sqlite3_vfs_find(NULL);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Calling a store, which may be the program's own and so is trusted with little. */
+/* Wrappers for the calls of a store. It may be the program's own, so its results are checked. */
 #include "store.h"
 
 #include "format.h"
 
-/* Remembers a failure to take, lest a store that drops it make a damaged chunk look empty. */
+/*
+ * Remembers the callback's error. A store that dropped it could otherwise make a damaged chunk look
+ * like an absent one.
+ */
 struct store_taker {
 	il_take_value *value;
 	il_take_place *place;
@@ -88,7 +91,7 @@ int il_store_list(struct il_world_store *store, il_take_place *take, void *arg)
 	return err ? il_world_blame(err, "listing the chunks") : 0;
 }
 
-/* Whatever the rollback has to say, the cause is what came before it. */
+/* Rolls back, and keeps the text of the original error, which the rollback may overwrite. */
 static int store_roll_back(struct il_world_store *store, int err)
 {
 	char cause[IL_ERROR_BYTES];

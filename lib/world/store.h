@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Calls on a store, made under the store's lock. What fails has been explained. */
+/*
+ * Calls on a store. They need world->store_lock. A failure sets the text of il_world_error(), which
+ * for il_store_put() and il_store_del() is done by the il_store_transact() around them.
+ */
 #ifndef IL_LIB_WORLD_STORE_H_
 #define IL_LIB_WORLD_STORE_H_
 
@@ -21,7 +24,7 @@ int il_store_list(struct il_world_store *store, il_take_place *take, void *arg);
 /* Calls @write between a begin and a commit, and rolls back if anything fails. */
 int il_store_transact(struct il_world_store *store, int (*write)(void *arg), void *arg);
 
-/* For such a @write. */
+/* Call these only from the @write of il_store_transact(). */
 int il_store_put(struct il_world_store *store, const struct il_place *place,
 		 const unsigned char *value, size_t bytes);
 int il_store_del(struct il_world_store *store, const struct il_place *place);
@@ -29,7 +32,7 @@ int il_store_del(struct il_world_store *store, const struct il_place *place);
 /* Says which value was being read when @err came, and returns @err. */
 int il_store_blame(int err, const struct il_place *place);
 
-/* Is @err a fault of the value that was read, or of the disk beneath it, and not of the moment? */
+/* Whether @err means that the value or the disk is damaged, unlike a passing error like -ENOMEM. */
 static inline bool il_is_damage(int err)
 {
 	return err == -EBADMSG || err == -EIO;

@@ -4,7 +4,7 @@
 
 #define TYPE_MAX_ALIGN 4096U
 
-/* It is stored, so it must not depend on the width of a pointer. */
+/* A reference is stored, so its size must not depend on the width of a pointer. */
 IL_STATIC_ASSERT_(sizeof(struct il_world_ref) == 16, "a reference takes 16 bytes");
 
 static bool type_holds(const struct il_world_type *type, size_t offset, size_t bytes)
@@ -12,7 +12,10 @@ static bool type_holds(const struct il_world_type *type, size_t offset, size_t b
 	return offset <= type->size && bytes <= type->size - offset;
 }
 
-/* One's id would be another's pointer. Each is known to be aligned, and inside the struct. */
+/*
+ * Whether two references overlap, so that one's id would be the other's pointer. The caller has
+ * checked that each is aligned and inside the struct.
+ */
 static bool type_refs_overlap(const struct il_world_type *type)
 {
 	unsigned char taken[IL_WORLD_MAX_RECORD / sizeof(uint64_t)];
@@ -98,7 +101,7 @@ static uint64_t type_mix(uint64_t fingerprint, uint64_t number)
 	return il_checksum(&(struct il_place){ .kind = IL_PLACE_META }, bytes, sizeof(bytes));
 }
 
-/* The order of the fields counts, since it is all that shows two of one width to have swapped. */
+/* The order of the fields counts: nothing else shows that two of one width have swapped places. */
 uint64_t il_type_fingerprint(const struct il_world_type *type)
 {
 	uint64_t sum = type_mix(0, type->flags & IL_WORLD_TAIL_REFS);

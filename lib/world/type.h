@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* Between a user's struct and its stored payload. */
+/* Types of record: checking them, and converting between a user's struct and its stored bytes. */
 #ifndef IL_LIB_WORLD_TYPE_H_
 #define IL_LIB_WORLD_TYPE_H_
 
 #include "format.h"
 
-/* 0 or -EINVAL. */
+/* Checks a type's declaration. @number is for the error's text. Returns 0 or -EINVAL. */
 int il_type_check(const struct il_world_type *type, size_t number);
 
-/* 0, -E2BIG or -EINVAL. */
+/* Checks that a record of @type may have @tail more bytes. Returns 0, -E2BIG or -EINVAL. */
 int il_type_check_tail(const struct il_world_type *type, size_t tail);
 
-/* Stands for all of a declaration that decides what the stored bytes mean. It is stored itself. */
+/* A hash of all in @type that decides what stored bytes mean. It is stored, so never change it. */
 uint64_t il_type_fingerprint(const struct il_world_type *type);
 
 /* 0, or -ENOTSUP if type @number has changed since it was saved, and its version has not. */
@@ -51,6 +51,7 @@ static inline struct il_world_ref *il_type_ref(const struct il_world_type *type,
 	return (void *)((char *)data + il_type_ref_offset(type, i));
 }
 
+/* The slow path of il_type_copy(), for a type with fields or references. */
 void il_type_convert(const struct il_world_type *type, void *to, const void *from, size_t size);
 
 /* Packs without a hook, and also unpacks: swapping bytes and zeroing pointers work both ways. */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* From the blocks that a region has leased to its records. No lock is needed. */
+/*
+ * Unpacking the blocks that a region has leased into its records. The blocks do not change while
+ * they are leased, so this needs no lock.
+ */
 #include "region.h"
 
 static int unpack_data(const struct il_world *world, const struct il_entry *entry,
@@ -99,7 +102,7 @@ static int unpack_compare(void *unused, const struct il_list_node *a, const stru
 	return (unpack_id(a) > unpack_id(b)) - (unpack_id(a) < unpack_id(b));
 }
 
-/* Each stray's id is no higher than the last of @sorted. */
+/* Merges @strays into @sorted by id. No stray's id may be above the last in @sorted. */
 static void unpack_merge(struct il_list *sorted, struct il_list *strays)
 {
 	struct il_list_node *at = il_list_first(sorted), *stray, *next;
@@ -113,14 +116,17 @@ static void unpack_merge(struct il_list *sorted, struct il_list *strays)
 	}
 }
 
-/* Sorting by id hides the order in which threads delivered. Only the newcomers are out of it. */
+/*
+ * Unpacks one chunk's records in order of id, so that the order does not depend on which thread
+ * delivered first. Only those that arrived since the chunk was last packed can be out of order.
+ */
 static int unpack_parcel(struct il_region *region, struct il_parcel *parcel)
 {
 	struct il_list sorted = IL_LIST_INIT, strays = IL_LIST_INIT;
 	const struct il_block *block = parcel->first_read;
 	uint64_t highest = 0;
 
-	/* By count, since the last block's link belongs to whoever delivers to the inbox. */
+	/* Count the blocks, and never read the last one's link: another thread may be appending. */
 	for (size_t left = parcel->nr_read; left; block = --left ? il_block_next(block) : NULL) {
 		for (const unsigned char *at = block->bytes; at < block->bytes + block->used;) {
 			struct il_entry entry;

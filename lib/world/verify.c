@@ -53,7 +53,7 @@ static int verify_count(struct verify *verify, int err)
 	return 0;
 }
 
-/* The lock is taken for each chunk, so that the world can go on loading and saving. */
+/* Takes world->store_lock for this chunk alone, so that the world can go on loading and saving. */
 static int verify_chunk(struct verify *verify, const struct il_place *place)
 {
 	const struct il_world_chunk chunk = il_place_chunk(place);
@@ -72,8 +72,9 @@ static int verify_chunk(struct verify *verify, const struct il_place *place)
 }
 
 /*
- * Does for an open world what IL_WORLD_REPAIR does, so that lost chunks can be named, and what is
- * in memory be saved. A chunk that could not be read may now have another mark.
+ * Does for an open world what IL_WORLD_REPAIR does, so that lost chunks can be named and those in
+ * memory can be saved. The rebuild may change the mark of a chunk that could not be read, so each
+ * chunk in memory gets its mark again.
  */
 static int verify_rebuild_ledger(struct il_world *world)
 {
@@ -94,7 +95,7 @@ static int verify_rebuild_ledger(struct il_world *world)
 	return 0;
 }
 
-/* Makes the checks of il_world_create() again, since the store may have suffered while open. */
+/* Repeats the checks of il_world_create(), since the store may have been damaged while open. */
 static int verify_header(struct il_world *world)
 {
 	struct il_header header;

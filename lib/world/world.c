@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The life of a world. */
+/* Creating and destroying a world, and its statistics. internal.h explains how a world works. */
 #include "header.h"
 #include "ledger.h"
 #include "region.h"
