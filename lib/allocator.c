@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Calls on a struct il_allocator, and the default allocator that NULL stands for: malloc() where
+ * there is a C library, and elsewhere one that always fails.
+ */
 #include "allocator.h"
 
 #if IL_HOSTED && defined(_WIN32)
 #include <malloc.h>
 
-/* free() cannot take an aligned block here, and a free is not told the alignment: so all are. */
+/*
+ * On Windows an aligned block must go to _aligned_free(), not free(). il_allocator_free() is not
+ * told a block's alignment, so every block comes from _aligned_malloc().
+ */
 static void *allocator_default_alloc(size_t size, size_t align)
 {
 	return _aligned_malloc(size, align);
@@ -22,7 +29,10 @@ static void *allocator_default_alloc(size_t size, size_t align)
 	if (align <= sizeof(void *))
 		return malloc(size);
 
-	/* Not aligned_alloc(), which wants a multiple of the alignment and so hides an overflow. */
+	/*
+	 * Not aligned_alloc(): it needs the size rounded up to a multiple of @align, and that
+	 * padding would hide a buffer overflow from a memory checker.
+	 */
 	void *block;
 
 	return posix_memalign(&block, align, size) ? NULL : block;
@@ -58,7 +68,7 @@ void il_allocator_purge(const struct il_allocator *allocator, void *start, size_
 	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
 	const size_t before = -(uintptr_t)start & (page - 1);
 
-	/* It fails on locked pages, which then stay as they were. */
+	/* madvise() fails on locked pages. They then stay resident, which does no harm. */
 	if (bytes >= before + page)
 		madvise((char *)start + before, (bytes - before) & -page, MADV_DONTNEED);
 }

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: MIT
 /*
- * The blocks in use form a stack on top of the caller's buffer, and each knows how many bytes were
- * used below it. So a mark is one number, and even a stale one cannot point outside the arena.
+ * The arena's slow paths: taking blocks from its allocator, rewinding, and giving blocks back.
  *
- * A new block is as large as all the others together, and is taken only when no spare one fits.
- * The largest block is thus half the capacity, and growth stops once it can hold a whole fill.
- * But a block that one huge object has to itself says nothing of how many small ones will follow,
- * so they do not count it.
+ * The blocks in use form a stack on top of the caller's buffer, and each records in used_below how
+ * many bytes were used below it. So a mark needs only a count of bytes, and even a stale mark
+ * cannot point outside the arena.
+ *
+ * A new block is taken only when no spare one fits, and is as large as all the others together. The
+ * largest block is thus half the capacity, and growth stops once that block can hold all that is
+ * allocated between two clears.
+ *
+ * The exception is a "lone" block, which one huge object nearly fills. It says nothing of how many
+ * small objects will follow, so arena_next_size() leaves it out when it sizes a block for those.
  */
 #include "arena.h"
 
@@ -20,14 +25,14 @@
 #define ARENA_MAX_BYTES (IL_SIZE_MAX_ / 2)
 #define ARENA_MARGIN 16U
 #define ARENA_HUGE 65536U
-/* An object is small beside blocks that are more than so many times its size. */
+/* An object is "dwarfed" if the lone blocks together are more than this many times its size. */
 #define ARENA_DWARFED 8U
 
 struct il_arena_block_ {
 	struct il_arena_block_ *next;
 	size_t size; /* with this header */
 	size_t used_below;
-	size_t lone; /* bytes in the blocks, up to this one, that one huge object fills */
+	size_t lone; /* total size of the lone blocks among this one and those below it */
 } IL_ALIGNED_(IL_ARENA_ALIGN_);
 
 /* The memory that next_ is in: the newest block's, or else the buffer. */
@@ -126,7 +131,7 @@ int il_arena_init_sub(struct il_arena *arena, struct il_arena *parent, size_t si
 	return 0;
 }
 
-/* Where in @span an object goes, at @offset or later. Above @span.size if it does not fit. */
+/* The offset in @span, from @offset on, for an object. IL_SIZE_MAX_ if it does not fit. */
 static size_t arena_place(struct arena_span span, size_t offset, size_t size, size_t align)
 {
 	const size_t padding = -((uintptr_t)span.start + offset) & (align - 1);
@@ -161,7 +166,7 @@ static bool arena_dwarfs(const struct il_arena *arena, size_t size)
 	return size < arena_lone_bytes(arena) / ARENA_DWARFED;
 }
 
-/* What to ask for, if a block of @least bytes would do. */
+/* The size of the next block, given that it must have at least @least bytes. */
 static size_t arena_next_size(const struct il_arena *arena, size_t least)
 {
 	const size_t first = arena->block_size_ ? arena->block_size_ : ARENA_FIRST_BLOCK;
@@ -170,13 +175,16 @@ static size_t arena_next_size(const struct il_arena *arena, size_t least)
 
 	if (arena_dwarfs(arena, least))
 		bytes -= arena_lone_bytes(arena);
-	/* Once blocks were left out of the doubling, the sum of all may be far above the fill. */
+	/* With lone blocks, the capacity can far exceed what is in use. Do not double that. */
 	if (bytes / 2 > fill)
 		bytes = 2 * fill;
 	return il_size_max_(least, il_size_max_(first, bytes));
 }
 
-/* Puts @block on top, for an object of @size. Dwarfed ones must count, or blocks would not grow. */
+/*
+ * Makes @block the newest, for an object of @size bytes. A dwarfed object never makes its block
+ * lone: if it did, a run of such objects would get one block each, and blocks would not grow.
+ */
 static void arena_push(struct il_arena *arena, struct il_arena_block_ *block, size_t size)
 {
 	const bool lone = size >= ARENA_HUGE && size > block->size - block->size / 4 &&
@@ -202,7 +210,7 @@ static struct il_arena_block_ *arena_new_block(struct il_arena *arena, size_t ma
 	const size_t least = overhead + size;
 	size_t bytes = arena_next_size(arena, least);
 
-	/* A source that is running out may still have enough for this object. */
+	/* An allocator that is running out may still have enough for this object. */
 	while (!(block = il_allocator_alloc(arena->source_, bytes, IL_ARENA_ALIGN_))) {
 		if (bytes == least)
 			return NULL;
@@ -220,7 +228,10 @@ void *il_arena_alloc_slow_(struct il_arena *arena, size_t size, size_t align)
 		return NULL;
 	size = il_size_max_(size, 1);
 
-	/* A caller's buffer gets no margins: what fits in it must also fit under a checker. */
+	/*
+	 * Under a memory checker, a margin before each object catches overruns. The caller's buffer
+	 * gets none, so that what fits in it without a checker also fits with one.
+	 */
 	const size_t margin = il_checker_watches_bytes() ? ARENA_MARGIN : 0;
 	const size_t block_align = margin ? il_size_max_(align, IL_CHECKER_GRAIN) : align;
 	const size_t from = arena_offset(arena);
@@ -270,7 +281,10 @@ size_t il_arena_end_of(const struct il_arena *arena, const void *object, size_t 
 	}
 }
 
-/* Popping reverses the blocks, so the next fill meets them in the order that this one did. */
+/*
+ * Frees all but the first @keep bytes. Emptied blocks go to spares_ newest first, so the arena will
+ * take them again in the order in which it first used them.
+ */
 static void arena_truncate(struct il_arena *arena, size_t keep)
 {
 	size_t used = il_arena_used(arena);

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* What the library knows of an arena beyond its public calls. */
+/* Private calls on an arena, for arena_allocator.c and reservation.c. */
 #ifndef IL_LIB_ARENA_H_
 #define IL_LIB_ARENA_H_
 
 #include <inlay/arena.h>
 
-/* What il_arena_used() was just after @object was allocated. 0 if it is not in the part in use. */
+/* What il_arena_used() was just after @object was allocated, or 0 if @object is not in use. */
 size_t il_arena_end_of(const struct il_arena *arena, const void *object, size_t size);
 
-/* The arena whose il_arena_allocator() this is, or NULL. */
+/* The arena for which il_arena_allocator() returned @allocator, or NULL for any other. */
 struct il_arena *il_arena_behind(const struct il_allocator *allocator);
 
 #endif

@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: MIT
 /*
- * An arena as a container's allocator.
+ * il_arena_allocator(), which lets a container take its memory from an arena.
  *
- * A container that fills and empties asks for the same few sizes again and again. So the blocks that
- * it frees are kept in a stack for each size, and the tops of the stacks form a list. Not even the
- * newest block goes back to the arena itself: that would make a mark after it stale.
+ * A container that fills and empties asks for the same few sizes again and again. So the blocks
+ * that it frees are kept in a stack for each size, and the tops of the stacks form a list from
+ * arena->freed_. Not even the newest block is given back by rewinding the arena, since that would
+ * make any later mark stale.
  */
 #include "arena.h"
 #include "checker.h"
 
-/* Keeps each call O(1). A block of any further size stays unused. */
+/* The most stacks, which keeps each call O(1). A freed block of any further size is not reused. */
 #define ARENA_MAX_SIZES 64U
 
-/* The start of a freed block. To a checker it is out of bounds, like the rest. */
+/*
+ * Stored at the start of a freed block. A memory checker is told that all of the block is out of
+ * bounds, so go through arena_freed_read() and arena_freed_write().
+ */
 struct il_arena_freed_ {
-	struct il_arena_freed_ *under; /* in its stack */
-	struct il_arena_freed_ *next;  /* the top of the next stack; kept up only in a top */
+	struct il_arena_freed_ *under; /* the next block of the same size */
+	struct il_arena_freed_ *next;  /* the top of the next stack; valid only in a top */
 	size_t size;
 };
 
@@ -44,7 +48,10 @@ static void arena_freed_link(struct il_arena_freed_ *top, struct il_arena_freed_
 	arena_freed_write(top, contents);
 }
 
-/* Takes the stack of @size off the list, and returns its top or NULL. Counts the others passed. */
+/*
+ * Takes the stack of blocks of @size off the list, and returns its top, or NULL if there is none.
+ * Sets @passed to the number of stacks that the search passed.
+ */
 static struct il_arena_freed_ *arena_take_stack(struct il_arena *arena, size_t size, size_t *passed)
 {
 	struct il_arena_freed_ *top = arena->freed_, *before = NULL;
@@ -99,7 +106,10 @@ static void *arena_allocator_alloc(void *arena, size_t size, size_t align)
 	return block;
 }
 
-/* A container may be destroyed just after its arena was cleared. Such a block is no longer its own. */
+/*
+ * A container may be destroyed just after its arena was cleared. Its blocks are then no longer in
+ * use, il_arena_end_of() returns 0 for them, and they must not be kept for reuse.
+ */
 static void arena_allocator_free(void *arg, void *block, size_t size)
 {
 	struct il_arena *const arena = arg;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The O(n) calls of the atomic free list. Any link may change between two reads of it. */
+/*
+ * Counting, walking, checking and rebuilding an atomic free list. Other threads may be using the
+ * list, so a link can change between two reads of it.
+ */
 #include <inlay/atomic_freelist.h>
 
 #include "freelist_check.h"
@@ -54,11 +57,11 @@ uint32_t il_atomic_freelist_rebuild_(struct il_atomic_freelist *fl, void *slots,
 				     void *priv)
 {
 	struct il_freelist head = atomic_freelist_snapshot(fl);
-	/* It follows no link, so not even a peer that writes on can lead it out of the array. */
+	/* This follows no link, so even a peer that is still writing cannot lead it astray. */
 	const uint32_t given_up =
 		il_freelist_rebuild_(&head, slots, stride, offset, length, keep, priv);
 
-	/* The mark goes first, as in il_freelist_rebuild_(). */
+	/* Store mark first, for the reason given in il_freelist_rebuild_(). */
 	__atomic_store_n(&fl->mark, head.mark, __ATOMIC_RELEASE);
 	__atomic_store_n(&fl->capacity, head.capacity, __ATOMIC_RELEASE);
 	il_atomic_freelist_swing_(fl, __atomic_load_n(&fl->top, __ATOMIC_RELAXED), head.first);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Delivering reports of misuse to the bug handler, and the default handler, which prints the report
+ * and stops the program.
+ */
 #include "bug.h"
 
-#include "checker.h"
-
 #include "cancel.h"
+#include "checker.h"
 
 #if IL_HOSTED
 #include <stdio.h>
@@ -77,7 +80,10 @@ void il_bug_report_from(const void *caller, const char *what, const char *where,
 		.caller = caller,
 		.detail = detail,
 	};
-	/* A handler writes. A thread cancelled there would hide the bug and abandon its call. */
+	/*
+	 * A handler usually does I/O, which is a cancellation point. A thread cancelled there would
+	 * lose the report and leave the library's call half done.
+	 */
 	const int cancel_state = il_cancel_disable();
 
 	il_checker_mark(&bug, sizeof(bug), IL_MARK_WRITTEN);

@@ -10,8 +10,9 @@ IL_COLD_ void il_bug_report_from(const void *caller, const char *what, const cha
 				 const void *object, const char *detail);
 
 /*
- * In a function marked IL_ENTRY, IL_CALLER is the program's call. The mark keeps that true under
- * link-time optimisation, and stops the compiler from moving the report to a function of its own.
+ * Mark with IL_ENTRY each exported function that uses IL_CALLER, the address from which the program
+ * called it. The mark stops the compiler from inlining the function under link-time optimisation,
+ * or moving the report to a function of its own. Either would change that address.
  */
 #define IL_ENTRY __attribute__((__noinline__))
 #ifdef __wasm__

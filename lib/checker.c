@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Finding out which sanitizer or Valgrind tool the program runs under, and telling it about the
+ * library's memory. Built only on Linux. See checker.h.
+ */
 #include "checker.h"
 
 #include <malloc.h>
@@ -14,7 +18,7 @@
 	"no Valgrind headers: it will miss bugs in arenas and pools (-DNVALGRIND accepts that)"
 #endif
 
-/* NVALGRIND empties the requests. The headers define it where Valgrind does not run. */
+/* NVALGRIND turns Valgrind's macros into no-ops. Its headers define it on unsupported targets. */
 #if defined(VALGRIND_MAKE_MEM_NOACCESS) && !defined(NVALGRIND)
 #define CHECKER_HAS_VALGRIND 1
 #else
@@ -29,7 +33,7 @@
 #define CHECKER_BUILT_FOR_TSAN 0
 #endif
 
-/* Null unless the program carries a sanitizer's run-time. */
+/* A weak reference to a sanitizer's function. It is null unless that run-time is linked in. */
 #define CHECKER_HOOK(symbol) __asm__(#symbol) __attribute__((__weak__, __visibility__("default")))
 
 void il_asan_poison(const void *start, size_t bytes) CHECKER_HOOK(__asan_poison_memory_region);
@@ -48,12 +52,15 @@ void il_tsan_show_order(const char *file, int line) CHECKER_HOOK(AnnotateIgnoreS
 void il_hwasan_init(void) CHECKER_HOOK(__hwasan_init);
 int il_sanitizer_owns(const void *block) CHECKER_HOOK(__sanitizer_get_ownership);
 
-/* The most that any callback of the library has. */
+/* The most arguments that any callback of the library takes. */
 #define CHECKER_CALLBACK_ARGUMENTS 3
 
 bool il_checker_misses_atomics;
 
-/* Memcheck knows a block's size to the byte, but cannot replace a static program's malloc(). */
+/*
+ * Whether Memcheck has replaced malloc(), which it cannot do in a static program. Only its
+ * malloc_usable_size() gives a block's size to the byte.
+ */
 static bool checker_owns_malloc(void)
 {
 	void *const probe = malloc(1);
@@ -74,7 +81,7 @@ static enum il_checker checker_detect(void)
 	if (il_hwasan_init)
 		return IL_CHECKER_HWASAN;
 
-	/* Last, since other sanitizers contain it. */
+	/* Test for LSan last, since other sanitizers contain it. */
 	if (il_lsan_add_root)
 		return IL_CHECKER_LSAN;
 
@@ -108,7 +115,7 @@ static void checker_warn_of_headers(const char *loss)
 	fprintf(stderr, "inlay: built without Valgrind's headers, so %s\n", loss);
 }
 
-/* Look before main(), which may clear the environment. */
+/* Detect the checker before main(), which may clear LD_PRELOAD from the environment. */
 __attribute__((__constructor__)) static void checker_look_early(void)
 {
 	const enum il_checker checker = il_checker();
@@ -119,7 +126,10 @@ __attribute__((__constructor__)) static void checker_look_early(void)
 		checker_warn_of_headers("Helgrind reports false races in caches");
 }
 
-/* Helgrind would take the lock that each call of pass-through needs as ordering all threads. */
+/*
+ * Whether caches should pass each object through to malloc() by default. Not under Helgrind: every
+ * such call takes a lock, which would order all threads and so hide the program's races.
+ */
 static bool checker_prefers_blocks(void)
 {
 	return il_checker() != IL_CHECKER_NONE && il_checker() != IL_CHECKER_HELGRIND;
@@ -170,7 +180,7 @@ static void checker_mark_asan(const void *start, size_t bytes, enum il_mark mark
 		hook(start, bytes);
 }
 
-/* MSan forbids no access. The nearest thing is that what a read finds must not be used. */
+/* MSan cannot forbid an access, so memory that is out of bounds is marked uninitialised. */
 static void checker_mark_msan(const void *start, size_t bytes, enum il_mark mark)
 {
 	if (mark == IL_MARK_DEFINED || mark == IL_MARK_WRITTEN)
@@ -241,7 +251,7 @@ size_t il_checker_block_size(void *block)
 
 void il_checker_complain_of_free(void *pointer)
 {
-	/* These two only report such a call. The others may carry it out. */
+	/* ASan and Memcheck report a bad free() and skip it. The others might carry it out. */
 	if (il_checker() == IL_CHECKER_ASAN || il_checker() == IL_CHECKER_MEMCHECK)
 		free(pointer);
 }

@@ -11,7 +11,7 @@
 
 #include <inlay/compiler.h>
 
-/* ASan poisons in units of this many bytes, and only a unit's tail can differ from its head. */
+/* ASan tracks memory in units of this many bytes, and can forbid only the end of a unit. */
 #define IL_CHECKER_GRAIN 8U
 
 enum il_checker {
@@ -46,18 +46,22 @@ enum il_mark {
 #if IL_HOSTED && defined(__linux__)
 enum il_checker il_checker(void);
 
-/* Is each object of a new cache to be a malloc() block? */
+/* Whether a new cache should get each object from malloc(), so that the checker tracks it. */
 bool il_checker_wants_blocks(enum il_checker_wish wish);
 
-/* If not: is there a checker to be told of each object in the slabs? */
+/* Whether a cache that keeps its slabs should call il_checker_mark() for each object. */
 bool il_checker_wants_marks(void);
 
 /* False under Memcheck if the library was built without Valgrind's headers. */
 bool il_checker_takes_marks(void);
 
+/* Tells the checker, if there is one, the new state of a range of memory. */
 void il_checker_mark(const void *start, size_t bytes, enum il_mark mark);
 
-/* Before a call of the program's code. MSan would judge its arguments by some earlier call's. */
+/*
+ * Call this just before calling the program's code. Uninstrumented code does not tell MSan that the
+ * arguments are initialised, so MSan would use the state left by some earlier call.
+ */
 void il_checker_before_callback(void);
 
 /* Between these two, TSan sees neither this thread's accesses nor the order that its locks give. */
@@ -66,7 +70,8 @@ void il_checker_show(void);
 
 /*
  * Helgrind takes atomic loads and stores for plain ones, and TSan misses those of uninstrumented
- * code. They learn of a release on @word from a call before it, and of an acquire from one after.
+ * code. il_checker_misses_atomics is then true, and they must be told of the ordering: call
+ * il_checker_release() before a release store, and il_checker_acquire() after an acquire load.
  */
 extern bool il_checker_misses_atomics;
 
@@ -92,7 +97,7 @@ static inline void il_checker_acquire(const void *word)
 /* The size of the live malloc() block at @block. 0 if there is none, or no checker to ask. */
 size_t il_checker_block_size(void *block);
 
-/* Has the checker report, if it can, the free of @pointer, which is no live block. */
+/* Has the checker report a bad free of @pointer, if it can. @pointer must be no live block. */
 void il_checker_complain_of_free(void *pointer);
 #else
 static inline enum il_checker il_checker(void)

@@ -53,7 +53,10 @@ int il_freelist_check_links(const struct il_freelist *fl, const struct il_freeli
 	if (!freelist_check_below(fl, links, faulty, chained, report))
 		return 0;
 
-	/* The shortest faulty prefix ends in the first lost slot. Bisect: a check marks nothing. */
+	/*
+	 * Find the first lost slot by bisecting on @end, since a check may not write to the slots
+	 * to mark those that it has reached.
+	 */
 	while (report && report->fault == IL_INDEX_LOST_SLOT && faulty - sound > 1) {
 		const uint32_t end = sound + (faulty - sound) / 2;
 
@@ -85,8 +88,9 @@ int il_freelist_check_(const struct il_freelist *fl, const void *slots, size_t s
 }
 
 /*
- * A mark that is too low would hand live slots out again, and one that is too high only keeps
- * unused ones, so in doubt take the highest. An interrupted alloc or free raises no doubt.
+ * The high-water mark for a rebuild. One that is too low would hand live slots out again, while one
+ * that is too high only wastes unused slots. So if the head contradicts itself, take @capacity. A
+ * killed alloc or free never leaves the head in such a state.
  */
 static uint32_t freelist_trusted_mark(const struct il_freelist *fl, uint32_t capacity)
 {
@@ -114,7 +118,10 @@ uint32_t il_freelist_rebuild_(struct il_freelist *fl, void *slots, size_t stride
 		}
 		il_freelist_push_(&sound, link, i);
 	}
-	/* The mark goes first, or a kill could leave a wrong one in a head that raises no doubt. */
+	/*
+	 * Store mark first. Otherwise a kill could leave the old, wrong mark in a head that is
+	 * consistent again, and freelist_trusted_mark() would believe it.
+	 */
 	il_index_commit_(&fl->mark, sound.mark);
 	il_index_commit_(&fl->first, sound.first);
 	il_index_commit_(&fl->chained, sound.chained);

@@ -62,7 +62,10 @@ static IL_INLINE_ uint64_t hash_sip_finish(struct il_sip_ *sip, uint64_t tail, s
 	return sip->v0 ^ sip->v1 ^ sip->v2 ^ sip->v3;
 }
 
-/* Makes each capital letter among eight bytes small, if @fold. No sum carries into the next byte. */
+/*
+ * If @fold, turns the ASCII capitals among the eight bytes of @word into lower case. The sums set a
+ * byte's top bit if it is at least 'A', or past 'Z', and never carry into the next byte.
+ */
 static IL_INLINE_ uint64_t hash_fold(uint64_t word, bool fold)
 {
 	const uint64_t each = 0x0101010101010101ULL;
@@ -73,7 +76,7 @@ static IL_INLINE_ uint64_t hash_fold(uint64_t word, bool fold)
 	return fold ? word | (from_a & ~past_z & ~word & 0x80 * each) >> 2 : word;
 }
 
-/* Fewer than eight bytes, as the low ones of a word. */
+/* Loads fewer than eight bytes as a little-endian word. */
 static IL_INLINE_ uint64_t hash_load_tail(const unsigned char *at, size_t bytes)
 {
 	uint64_t tail = 0;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The shape of a heap. Number its places from 1, row by row: the children of place p are 2p and
- * 2p + 1, so the bits of p after its highest spell the way down to it, and the count is the last.
+ * The parts of a heap that link nodes without comparing them, and its check. Number the places from
+ * 1, row by row: the children of place p are 2p and 2p + 1, so the bits of p after its highest
+ * spell the way down to it, and the last place is count_.
  */
 #include <inlay/heap.h>
 
@@ -30,7 +31,7 @@ static void heap_adopt(struct il_heap_node *node, struct il_heap_node *left,
 		right->parent_ = node;
 }
 
-/* Hangs @heir where @old hangs. */
+/* Makes @heir the child of @old's parent in place of @old. The top node is its own parent. */
 static void heap_succeed(const struct il_heap_node *old, struct il_heap_node *heir,
 			 struct il_heap *heap)
 {
@@ -66,7 +67,7 @@ void il_heap_replace_(struct il_heap_node *old, struct il_heap_node *node, struc
 	il_heap_node_init(old);
 }
 
-/* The last node fills the gap and is returned, unless it is @node itself. */
+/* Unlinks @node and moves the last node to its place. Returns that, or NULL if @node was last. */
 struct il_heap_node *il_heap_unlink_(struct il_heap_node *node, struct il_heap *heap)
 {
 	size_t place = heap->count_--;
@@ -116,7 +117,7 @@ bool il_heap_holds_(const struct il_heap_node *node, const struct il_heap *heap)
 		if (node->child_[side] && node->child_[side]->parent_ != node)
 			return false;
 
-	/* One step for each row, so that a cycle cannot hold us. */
+	/* Climb at most one step for each row, so that a cycle of links cannot loop for ever. */
 	for (size_t rows = heap->count_; rows; rows /= 2) {
 		const struct il_heap_node *parent = node->parent_;
 

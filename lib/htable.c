@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The calls and loops on a hash table's entries. */
+/* Adding, deleting, walking and checking the entries of a hash table. See htable.h. */
 #include "htable.h"
 
 #include "allocator.h"
@@ -32,7 +32,7 @@ static void htable_link(struct il_htable *table, size_t bucket, struct il_htable
 		table->only_ = next;
 }
 
-/* After nodes have left a bucket. */
+/* Recomputes the tags of @bucket after nodes have left it, and unmarks it if it is empty. */
 static IL_INLINE_ void htable_retag(struct il_htable *table, size_t bucket)
 {
 	unsigned int tags;
@@ -45,9 +45,11 @@ static IL_INLINE_ void htable_retag(struct il_htable *table, size_t bucket)
 }
 
 /*
- * Follows @changes deletes. Loops begin at origin_, so it moves on once it is empty, and those who
- * take the first entry sweep round the table. If it stood still while they added and took in turn,
- * the entries that remained would crowd into the buckets that come last.
+ * Call this after @changes deletes, to shrink the table and to move origin_ off an empty bucket.
+ *
+ * Loops and il_htable_pop() begin at origin_, so moving it makes pops sweep round the table. If it
+ * stood still while a program added and popped in turn, the remaining entries would crowd into the
+ * buckets that come last.
  */
 static IL_INLINE_ void htable_settle(struct il_htable *table, size_t changes)
 {
@@ -70,7 +72,10 @@ int il_htable_init(struct il_htable *table, const struct il_htable_options *opti
 	return 0;
 }
 
-/* Walks are chained as nodes are: the outermost points to itself, and one not yet begun to NULL. */
+/*
+ * The walk that encloses @walk, or NULL. The outermost walk's outer points to itself, because NULL
+ * there means that a walk has not been linked to table->walks_ yet.
+ */
 static struct il_htable_walk_ *htable_walk_outer(const struct il_htable_walk_ *walk)
 {
 	return walk->outer == walk ? NULL : walk->outer;
@@ -159,8 +164,9 @@ void il_htable_walk_end_(struct il_htable_walk_ *walk)
 
 /*
  * A scan takes hashes in the order of their bits read from the lowest up, and its cursor is the
- * first hash still to come. In that order a bucket is one unbroken range, which a split halves and a
- * merge joins to its neighbour. So resizing moves no entry from one side of the cursor to the other.
+ * first hash still to come. In that order a bucket is one unbroken range, which a split halves and
+ * a merge joins to its neighbour. So resizing moves no entry from one side of the cursor to the
+ * other.
  */
 static bool htable_scan_passed(size_t cursor, uint64_t hash)
 {
@@ -198,7 +204,7 @@ IL_ENTRY size_t il_htable_scan(struct il_htable *table, size_t cursor,
 	const size_t next = htable_scan_next(table, cursor);
 	struct il_htable_walk_ walk = { .table = table, .ahead = htable_chain(table, bucket) };
 
-	/* As a walk, the step holds off resizing and is told when the node ahead of it leaves. */
+	/* Registering a walk holds off resizing, and lets @visit delete walk.ahead safely. */
 	htable_walk_begin(&walk);
 	while (walk.ahead && il_htable_index_(table, walk.ahead->hash) == bucket) {
 		struct il_htable_node *const node = walk.ahead;
@@ -234,8 +240,9 @@ void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64
 }
 
 /*
- * A program may count on a replace, and on a delete within a reservation, to leave its own allocator
- * alone: it may rewind an arena past whatever they took.
+ * Whether this delete or replace may allocate backlinks. With the default allocator it always may.
+ * A program's own allocator must not be called by a replace, or while a reservation (floor_) holds:
+ * the program may count on that, and rewind its arena past whatever they took.
  */
 static bool htable_may_backlink(const struct il_htable *table, bool replacing)
 {
@@ -366,7 +373,7 @@ static bool htable_shape_valid(const struct il_htable *table)
 	       table->origin_ < table->buckets_;
 }
 
-/* Counts its nodes off @left, which also ends a chain that has become a cycle. */
+/* Checks one chain, and subtracts its length from @left. That limit also ends a cycle. */
 static bool htable_chain_valid(const struct il_htable *table, size_t bucket, size_t *left)
 {
 	const struct il_htable_node *const first = htable_chain(table, bucket);

@@ -15,23 +15,27 @@
 
 #include <inlay/htable.h>
 
-/* Buckets an entry: the table grows below the first and shrinks above the second. */
+/* Buckets per entry. The table grows below HTABLE_DENSEST and shrinks above HTABLE_SPARSEST. */
 #define HTABLE_DENSEST 2U
 #define HTABLE_SPARSEST 8U
 
-/* Steps a change: twice what keeps pace, so that a table that has fallen behind catches up. */
+/*
+ * Steps of resizing per add and per delete. Each is twice what would keep pace, so that a table
+ * that has fallen behind catches up.
+ */
 #define HTABLE_SPLITS (2 * HTABLE_DENSEST)
 #define HTABLE_MERGES (2 * HTABLE_SPARSEST)
 
 #define HTABLE_BUCKET_BYTES sizeof(struct il_htable_bucket_)
 #define HTABLE_GROUP (8 * sizeof(unsigned long)) /* buckets */
 
-/* The occupancy of HTABLE_GROUP buckets. */
+/* A node of the tree of bitmaps that htable_occupancy.c explains. */
 struct htable_group {
 	unsigned long buckets;
 	unsigned long children;
 };
 
+/* Follows the last bucket of each segment, in the same block. */
 struct htable_trailer {
 	struct htable_backlinks *backlinks;
 	struct htable_group groups[];
@@ -62,14 +66,16 @@ static inline struct il_htable_node *htable_chain(const struct il_htable *table,
 	return table->buckets_ ? il_htable_at_(table, bucket)->first : table->only_;
 }
 
-/* Each takes at most @steps, and does nothing to a table of the right size. */
+/* These take at most @steps steps of resizing, and do nothing to a table of the right size. */
 void il_htable_grow(struct il_htable *table, size_t steps);
 void il_htable_shrink(struct il_htable *table, size_t steps);
 
 /* Frees all of the table's memory, and touches no node. */
 void il_htable_release(struct il_htable *table);
 
-/* The occupancy of a table that has buckets. A bucket is marked if it has entries or is origin_. */
+/*
+ * htable_occupancy.c, for a table with buckets. A bucket is marked if it has entries or is origin_.
+ */
 void il_htable_open_group(struct il_htable *table, size_t bucket);
 void il_htable_mark(struct il_htable *table, size_t bucket);
 void il_htable_unmark(struct il_htable *table, size_t bucket);
@@ -77,7 +83,7 @@ void il_htable_move_origin(struct il_htable *table, size_t bucket);
 size_t il_htable_next_marked(const struct il_htable *table, size_t bucket);
 bool il_htable_marks_valid(const struct il_htable *table);
 
-/* The backlinks of the chain in @bucket, of a table that has buckets. */
+/* htable_backlinks.c. These work on the chain in @bucket, or on the map of its segment. */
 struct il_htable_node *il_htable_backlink(const struct il_htable *table, size_t bucket,
 					  const struct il_htable_node *node);
 bool il_htable_backlinks_make(struct il_htable *table, size_t bucket);

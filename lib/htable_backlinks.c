@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * A node has no room for a link to the one before it, so a delete walks the chain. Where equal keys
- * make that long, the first delete that goes deep records those links for the later ones.
+ * Backlinks, which keep a delete from a long chain O(1), amortised. A node has no room for a link
+ * to the one before it, so a delete walks the chain. Where equal keys make a chain long, the first
+ * delete that passes HTABLE_DEEP nodes records each node's predecessor for later deletes.
  *
  * Each segment that needs them has a map from node to predecessor, with linear probing. In a chain,
  * the nodes that have a backlink are the last ones, and the first never has one. So an add, which
@@ -94,7 +95,10 @@ void il_htable_backlinks_free(struct il_htable *table, size_t bucket)
 	table->backlinked_--;
 }
 
-/* Moves the segment's backlinks to the smallest map that @count of them fill by half at most. */
+/*
+ * Moves the segment's backlinks to the smallest map that is at most half full with @count of them.
+ * Returns that map, or NULL with nothing changed if memory was refused.
+ */
 static struct htable_backlinks *htable_backlinks_refit(struct il_htable *table, size_t bucket,
 						       size_t count)
 {
@@ -171,7 +175,7 @@ void il_htable_backlinks_unlink(struct il_htable *table, size_t bucket,
 
 	struct il_htable_node *const prev = htable_backlink_take(map, old);
 
-	/* If @old had none, @next was the first to have one, and can do without. */
+	/* If @old had no backlink, @next was the first node to have one, and may lose it. */
 	htable_backlink_take(map, next);
 	if (prev && heir)
 		htable_backlink_put(map, heir, prev);
@@ -180,7 +184,7 @@ void il_htable_backlinks_unlink(struct il_htable *table, size_t bucket,
 	htable_backlinks_trim(table, bucket, map);
 }
 
-/* Before a chain is taken apart. */
+/* Drops the backlinks of the chain in @bucket, before it is split, merged or cleared. */
 void il_htable_backlinks_forget(struct il_htable *table, size_t bucket)
 {
 	struct htable_backlinks *const map = htable_backlinks(table, bucket);
@@ -193,7 +197,7 @@ void il_htable_backlinks_forget(struct il_htable *table, size_t bucket)
 	htable_backlinks_trim(table, bucket, map);
 }
 
-/* The chains must be known to end. */
+/* For il_htable_check(), which has already made sure that no chain is a cycle. */
 bool il_htable_backlinks_valid(const struct il_htable *table)
 {
 	size_t maps = 0, links = 0;

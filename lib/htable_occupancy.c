@@ -40,7 +40,7 @@ static bool htable_group_marked(const struct htable_group *group)
 	return group->buckets | group->children;
 }
 
-/* Call it for each new bucket. */
+/* Call this for each new bucket. The first bucket of a group clears the group's bitmaps. */
 void il_htable_open_group(struct il_htable *table, size_t bucket)
 {
 	if (bucket % HTABLE_GROUP == 0)
@@ -75,7 +75,7 @@ void il_htable_unmark(struct il_htable *table, size_t bucket)
 	}
 }
 
-/* The bucket that it leaves must be empty, or about to be. */
+/* Makes @bucket the origin_. The old origin_ is unmarked, so it must be empty or about to be. */
 void il_htable_move_origin(struct il_htable *table, size_t bucket)
 {
 	const size_t old = table->origin_;
@@ -85,7 +85,7 @@ void il_htable_move_origin(struct il_htable *table, size_t bucket)
 	il_htable_unmark(table, old);
 }
 
-/* The next in the ring, which is @bucket itself if no other is marked. */
+/* The marked bucket after @bucket in the ring, or @bucket itself if no other is marked. */
 size_t il_htable_next_marked(const struct il_htable *table, size_t bucket)
 {
 	size_t index = bucket / HTABLE_GROUP;

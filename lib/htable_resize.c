@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * Linear hashing (Litwin): the table grows by splitting one bucket into itself and a new last one,
- * and shrinks by undoing that. A bucket is first written by the split that makes it, so a new
- * segment needs no clearing. The directory of segments is the only block whose size follows the
- * table's, and it is copied to its successor a piece at a time.
+ * Growing and shrinking a hash table by linear hashing (Litwin). The table grows by splitting one
+ * bucket into itself and a new last one, and shrinks by undoing that. A bucket is first written by
+ * the split that makes it, so a new segment needs no clearing. The directory of segments is the
+ * only block whose size follows the table's, and it is copied to its successor a piece at a time.
  */
 #include "allocator.h"
 #include "htable.h"
@@ -57,7 +57,10 @@ static void htable_directory_free(const struct il_htable *table,
 	*directory = (struct il_htable_directory_){ 0 };
 }
 
-/* Takes the place of a split or a merge while there is a successor, so no segment comes or goes. */
+/*
+ * Copies a piece of directory_ to successor_, and switches to that when all is copied. While there
+ * is a successor_ this runs in place of each split or merge, so the segments do not change.
+ */
 static void htable_directory_copy(struct il_htable *table)
 {
 	const size_t end = il_size_min_(table->copied_ + HTABLE_COPY_STEP, htable_segments(table));
@@ -85,7 +88,7 @@ void il_htable_release(struct il_htable *table)
 	table->buckets_ = table->mask_ = table->room_ = table->copied_ = table->origin_ = 0;
 }
 
-/* A chain that is being put together, in order, so that the newest of equal keys stays the first. */
+/* A chain being built. Appending keeps the order, so the newest of equal keys stays first. */
 struct htable_draft {
 	struct il_htable_bucket_ bucket;
 	struct il_htable_node *last;
@@ -101,7 +104,7 @@ static void htable_draft_append(struct htable_draft *draft, struct il_htable_nod
 	draft->last = node->next_ = node;
 }
 
-/* Deals the chain of @node out by the @bit of each hash. */
+/* Appends each node of the chain from @node to halves[1] if its hash has @bit, else halves[0]. */
 static void htable_deal(struct il_htable_node *node, size_t bit, struct htable_draft halves[2])
 {
 	for (struct il_htable_node *next; node; node = next) {
@@ -187,7 +190,7 @@ static bool htable_start(struct il_htable *table)
 	return true;
 }
 
-/* Gives the only segment another size. */
+/* Reallocates the table's only segment with room for @room buckets. */
 static bool htable_refit(struct il_htable *table, size_t room)
 {
 	struct il_htable_bucket_ *const old = table->directory_.segments[0];
@@ -234,7 +237,7 @@ static bool htable_grow_step(struct il_htable *table)
 	return true;
 }
 
-/* One bounded step the other way. If a smaller block is refused, the larger one serves on. */
+/* One bounded step towards fewer buckets. If a smaller block is refused, the old one stays. */
 static void htable_shrink_step(struct il_htable *table)
 {
 	if (table->successor_.size) {
@@ -278,7 +281,10 @@ void il_htable_shrink(struct il_htable *table, size_t steps)
 		htable_shrink_step(table);
 }
 
-/* Segment by segment, a hopeless reservation would fill the memory before it failed. */
+/*
+ * Whether there can be memory for @buckets. Without this test, a hopeless il_htable_reserve() would
+ * fill the memory segment by segment before it failed.
+ */
 static bool htable_within_reach(const struct il_htable *table, size_t buckets)
 {
 	const size_t segments = buckets / IL_HTABLE_SEGMENT_;
@@ -296,7 +302,10 @@ static bool htable_within_reach(const struct il_htable *table, size_t buckets)
 	if (segments <= table->directory_.size || !il_allocator_reuses(table->allocator_))
 		return true;
 
-	/* The only test where the system cannot be asked: the directory must be one block anyway. */
+	/*
+	 * Try to allocate the directory, which must be one block anyway. Off Linux, where
+	 * il_reservation_begin() cannot ask the system, this is the only test.
+	 */
 	if (!htable_directory_alloc(table, &directory, segments))
 		return false;
 	htable_directory_free(table, &directory);

@@ -2,9 +2,10 @@
 /*
  * Adding ids to an idr and removing them. idr_tree.h has the layout.
  *
- * A part of the tree that has become too small or too large for its ids is rebuilt: they are copied
- * to a batch, a new tree is made of the batch, and only then is the old one freed. Such a part never
- * has more than 32 ids, so the work is bounded, and a refused block leaves everything as it was.
+ * A part of the tree that has become too small or too large for its ids is rebuilt: the ids are
+ * copied to a struct idr_batch, a new tree is made of the batch, and only then is the old one
+ * freed. Such a part has at most 32 ids, and the one being added, so the work is bounded, and a
+ * refused block leaves everything as it was.
  */
 #include "allocator.h"
 #include "idr_tree.h"
@@ -12,12 +13,15 @@
 /* A list becomes a page above this many ids, if they fit in one, and a branch above 32. */
 #define IDR_DENSE 12U
 
-/* A block is rebuilt when it is down to these. The gaps keep one id from undoing a rebuild. */
+/*
+ * A block is rebuilt smaller when it is down to this many ids. These are well below the counts at
+ * which blocks grow, so that adding and removing one id in turn does not rebuild each time.
+ */
 #define IDR_THIN_PAGE (IDR_DENSE / 2)
 #define IDR_THIN_BRANCH (IDR_SLOTS / 2)
 #define IDR_THIN_LIST(room) ((room) / 3)
 
-/* The sizes of block are those of idr_rooms[], and then a node. */
+/* A block's "size" is an index: into idr_rooms[] for a list, or IDR_NODE_SIZE for a node. */
 #define IDR_NODE_SIZE ((unsigned int)sizeof(idr_rooms))
 
 IL_STATIC_ASSERT_(sizeof(((struct il_idr *)NULL)->spare_) == (IDR_NODE_SIZE + 1) * sizeof(void *),
@@ -91,7 +95,7 @@ static unsigned int idr_common_level(uint32_t a, uint32_t b)
 	return level;
 }
 
-/* An empty node that covers @id, as a tree, or NULL. */
+/* Makes an empty node that covers @id. Returns it tagged with @level, or NULL without memory. */
 static void *idr_node_create(struct il_idr *idr, uint32_t id, unsigned int level)
 {
 	struct idr_node *const node = idr_block_alloc(idr, IDR_NODE_SIZE);
@@ -103,7 +107,7 @@ static void *idr_node_create(struct il_idr *idr, uint32_t id, unsigned int level
 	return (char *)node + level;
 }
 
-/* Fills the empty slot for @id with a pointer, or with a tree of @count ids. */
+/* Fills the empty slot for @id: with a pointer in a page, or a tree of @count ids in a branch. */
 static void idr_node_fill(void *tree, uint32_t id, void *value, size_t count)
 {
 	struct idr_node *const node = idr_node(tree);
@@ -116,7 +120,7 @@ static void idr_node_fill(void *tree, uint32_t id, void *value, size_t count)
 	node->count += count;
 }
 
-/* A list or a page of 1 to 32 ids, or NULL. */
+/* Makes a list or a page of 1 to 32 sorted ids. Returns NULL if memory was refused. */
 static void *idr_leaf_create(struct il_idr *idr, const uint32_t *ids, void *const *ptrs,
 			     size_t count)
 {
@@ -142,7 +146,7 @@ static void *idr_leaf_create(struct il_idr *idr, const uint32_t *ids, void *cons
 	return list;
 }
 
-/* A tree of a batch that is not empty, or NULL. */
+/* Makes a tree of the ids in @batch, which is not empty. Returns NULL if memory was refused. */
 static void *idr_tree_create(struct il_idr *idr, const struct idr_batch *batch)
 {
 	const uint32_t *const ids = batch->ids;
@@ -170,7 +174,7 @@ static void *idr_tree_create(struct il_idr *idr, const struct idr_batch *batch)
 	return branch;
 }
 
-/* Copies out a tree of 32 ids at most. */
+/* Copies the ids and pointers of @tree, which has at most 32, to @batch. */
 static void idr_gather(struct idr_batch *batch, void *tree)
 {
 	struct idr_list *const list = idr_level(tree) ? NULL : tree;
@@ -199,7 +203,10 @@ static int idr_rebuild(struct il_idr *idr, void **link, const struct idr_batch *
 	return 0;
 }
 
-/* Stops at an empty slot, a list, a page, or a branch that does not cover @id. */
+/*
+ * Follows @id down from the root, and records the way in @path. Returns the link at which it stops:
+ * one that is empty, or holds a list, a page, or a branch that does not cover @id.
+ */
 static IL_INLINE_ void **idr_descend(struct il_idr *idr, uint32_t id, struct idr_path *path)
 {
 	void **link = &idr->root_;
@@ -382,7 +389,7 @@ static bool idr_thin(void *tree)
 	return idr_count(tree) <= (idr_level(tree) == IDR_PAGE ? IDR_THIN_PAGE : IDR_THIN_BRANCH);
 }
 
-/* If the smaller block is refused, the larger ones serve on until the next removal from them. */
+/* Rebuilds the thin tree at @link. If memory is refused, the next removal from it tries again. */
 static void idr_shrink(struct il_idr *idr, void **link)
 {
 	struct idr_batch batch;

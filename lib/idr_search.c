@@ -5,7 +5,7 @@
 /* Where the pointer of @id is, or NULL. For a free id it may be a slot of a page, holding NULL. */
 static IL_INLINE_ void **idr_lookup(void *tree, uint32_t id)
 {
-	/* An id above all the others is the usual miss, and need not go down to be told. */
+	/* The usual miss is an id above all the others. The root alone can reject it. */
 	if (idr_level(tree) && !idr_covers(tree, id))
 		return NULL;
 	while (idr_level(tree) > IDR_PAGE)
@@ -53,7 +53,10 @@ int il_idr_replace(struct il_idr *idr, uint32_t id, void *ptr, void **old)
 	return 0;
 }
 
-/* The lowest id from @id on, which @tree covers, in a slot of @wanted; else the first past @tree. */
+/*
+ * The lowest id from @id on whose slot in the node @tree has its bit set in @wanted, or else the
+ * first id past the node. The node must cover @id.
+ */
 static uint64_t idr_skip_to(void *tree, uint32_t id, uint32_t wanted)
 {
 	const unsigned int level = idr_level(tree), digit = idr_digit(id, level);
@@ -66,14 +69,14 @@ static uint64_t idr_skip_to(void *tree, uint32_t id, uint32_t wanted)
 }
 
 /*
- * Both searches raise @first as they go down, and start again from the root if that takes it out of
- * the block that they are in. It is then at the start of a slot, which the level above either skips
- * or finds the answer in. So they start again at most once for each level.
+ * This and il_idr_seek_free() raise @first as they go down, and start again from the root if that
+ * takes it out of the block that they are in. It is then at the start of a slot, which the level
+ * above either skips or finds the answer in. So they start again at most once for each level.
  */
 uint64_t il_idr_seek_used(void *tree, uint64_t first, void **ptr)
 {
 	void *const root = tree;
-	uint64_t end = IDR_NONE; /* of the slot that holds @tree */
+	uint64_t end = IDR_NONE; /* the first id past the slot that holds @tree */
 
 	while (tree && first < IDR_NONE) {
 		const unsigned int level = idr_level(tree);
@@ -125,7 +128,7 @@ uint64_t il_idr_seek_free(void *tree, uint64_t first)
 			for (size_t at = idr_list_rank(list, (uint32_t)first);
 			     at < list->count && list->ids[at] == first; at++)
 				first++;
-			/* Only a multiple of 32 can be in another slot. */
+			/* The ids can continue in another block only at a multiple of 32. */
 			if (first == start || first % IDR_SLOTS)
 				break;
 			tree = root;
@@ -169,7 +172,7 @@ static bool idr_list_valid(const struct idr_list *list, uint32_t first, uint32_t
 	return list->ids[0] >= first && list->ids[list->count - 1] <= last;
 }
 
-/* Whether @tree may stand in a slot for the ids from @first to @last. Each call is a level lower. */
+/* Whether @tree is sound and has only ids from @first to @last. Each recursion covers fewer. */
 static bool idr_tree_valid(void *tree, uint32_t first, uint32_t last)
 {
 	const unsigned int level = idr_level(tree);

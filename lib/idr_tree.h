@@ -38,7 +38,7 @@ struct idr_list {
 	uint32_t ids[]; /* @room of them, and then as many pointers */
 };
 
-/* Even, which aligns the pointers. */
+/* The capacities of lists. Each is even, so that the pointers after the ids are aligned. */
 static const unsigned char idr_rooms[] = { 2, 4, 8, 12, 16, 24, IDR_SLOTS };
 
 /* The index in idr_rooms[] of the smallest list that holds @count ids, which is 32 at most. */
@@ -66,7 +66,7 @@ static inline void **idr_ptrs(struct idr_list *list)
 	return (void *)&list->ids[list->room];
 }
 
-/* A slot of a node of @level covers 2 to this power of ids. */
+/* One slot of a node of @level covers 1 << idr_shift(level) ids. */
 static inline unsigned int idr_shift(unsigned int level)
 {
 	return (level - 1) * IDR_BITS;
@@ -112,7 +112,7 @@ static IL_INLINE_ size_t idr_list_search(const struct idr_list *list, uint32_t i
 		at = list->ids[at + half] <= id ? at + half : at;
 		left -= half;
 	}
-	/* One or two are left. Of another ?: here, gcc would make a branch. */
+	/* One or two candidates are left. gcc would compile another ?: here to a branch. */
 	return at + (left / 2 & (list->ids[at + left / 2] <= id));
 }
 

@@ -52,7 +52,10 @@ static bool index_list_overlap(const struct il_index_list *a, const struct il_in
 	return a != b && a->first && (a->first == b->first || a->last == b->last);
 }
 
-/* Swaps two slots, given that @a is not just after @b. Each is off its list while it is relinked. */
+/*
+ * Swaps two slots, given that @a does not directly follow @b. Each is taken off its list before it
+ * is relinked, so that the forward links stay valid if the process is killed.
+ */
 static void index_list_exchange(struct il_index_list *list_a, struct il_index_list *list_b,
 				struct il_index_list_array_ array, uint32_t a, uint32_t b)
 {
@@ -121,7 +124,7 @@ static int index_list_reaches(struct il_index_list_array_ array, uint32_t first,
 		next = il_index_list_step_(array, at, false);
 		if (next == IL_NO_INDEX)
 			return il_index_list_follow_(array, at, false) == at ? -ENOENT : -EINVAL;
-		/* Every step links back, so a circle can close nowhere else. */
+		/* Each step checks the back link, so a cycle can close only at @first. */
 		if (next == first)
 			return -EINVAL;
 	}
@@ -145,7 +148,7 @@ int il_index_list_splice_(struct il_index_list *to, struct il_index_list *from,
 		return -EINVAL;
 	if (il_index_list_empty(from))
 		return 0;
-	/* The head itself names both ends, so one that is not on the list is damage. */
+	/* Both ends come from the head, so -ENOENT for either means damage: -EINVAL. */
 	return index_list_move_run(to, from, array, from->first - 1, from->last - 1, tail) ?
 		       -EINVAL :
 		       0;
@@ -233,8 +236,8 @@ int il_index_list_sort_(struct il_index_list *list, struct il_index_list_array_ 
 }
 
 /*
- * A walk from an end needs no limit: to come to a slot twice, it would need two slots that the one
- * links back to.
+ * This walk needs no limit. Each step checks that the next slot links back, and a slot has only one
+ * back link, so no slot can be reached twice.
  */
 uint32_t il_index_list_count_nodes_(const struct il_index_list *list,
 				    struct il_index_list_array_ array)
@@ -247,7 +250,7 @@ uint32_t il_index_list_count_nodes_(const struct il_index_list *list,
 	return count;
 }
 
-/* How far sound links lead from one end, or IL_NO_INDEX if not even to that. */
+/* The last slot that sound links reach from one end, or IL_NO_INDEX if that end is unsound. */
 static uint32_t index_list_farthest(const struct il_index_list *list,
 				    struct il_index_list_array_ array, bool reverse)
 {

@@ -2,10 +2,11 @@
 /*
  * Mending the index lists of an array after a kill.
  *
- * Every call keeps the forward links true: see il_index_list_join_(). Recovery erases the backward
- * ones, a node's prev and a head's last, and writes them anew as it walks forward. A node whose prev
- * is still zero has therefore not been reached, and no other mark is needed. A second recovery
- * erases the marks of the first, and so starts from the same facts.
+ * The forward links are valid at every instruction of every call: see il_index_list_join_().
+ * Recovery erases the backward ones, which are each node's prev and each head's last, and writes
+ * them anew as it walks forward. A node whose prev is still zero has therefore not been reached,
+ * and no other mark is needed. A second recovery erases the marks of the first, and so starts from
+ * the same facts.
  */
 #include <inlay/index_list.h>
 
@@ -42,7 +43,7 @@ static uint32_t index_list_reach(struct il_index_list_array_ array, uint32_t fir
 
 static void index_list_mend(struct il_index_list *list, struct il_index_list_array_ array)
 {
-	/* A head that was named twice has its last slot already. */
+	/* The caller may pass one head twice. The second time, its last is already set. */
 	if (!list->last)
 		il_index_list_join_(list, array, index_list_reach(array, list->first - 1),
 				    IL_NO_INDEX);
@@ -64,7 +65,10 @@ uint32_t il_index_list_recover_(struct il_index_list *const *lists, size_t nr_li
 		index_list_mend(lists[i], array);
 	index_list_mend(strays, array);
 
-	/* Each piece of a fallen run ends where the piece found before it begins. */
+	/*
+	 * Collect the slots that fell off their lists. A run of them may be found in pieces, back
+	 * to front, so each piece is put before those found earlier, which keeps the run in order.
+	 */
 	for (uint32_t i = 0; i < array.length; i++)
 		if (index_list_unreached(array, i))
 			il_index_list_link_(&found, array, i, index_list_reach(array, i), false);

@@ -10,8 +10,9 @@ static bool index_ring_bad_length(size_t length)
 }
 
 /*
- * Moving an entry takes two stores, and between them its index is queued twice. A producer may queue
- * an index twice too, so a rebuild notes the move in these words of in_pad_.
+ * A rebuild moves an entry with two stores, and a kill between them leaves its index queued twice.
+ * A producer may also queue an index twice on purpose. To tell these apart, a rebuild notes each
+ * move in these words of in_pad_.
  */
 enum {
 	INDEX_RING_STATE,
@@ -19,7 +20,7 @@ enum {
 	INDEX_RING_TO
 };
 
-/* The state while the other two words are valid. It is no text, small number or filler. */
+/* INDEX_RING_STATE during a move. Stray text, small numbers or fill bytes never match it. */
 #define INDEX_RING_MOVING 0xf9c1e7fdU
 
 static void index_ring_move(struct il_index_ring *ring, uint32_t *entries, size_t from, size_t to)
@@ -33,8 +34,9 @@ static void index_ring_move(struct il_index_ring *ring, uint32_t *entries, size_
 }
 
 /*
- * The entry that a killed rebuild copied and did not erase, or IL_NO_INDEX. A note alone proves
- * nothing: a rebuild of 1.0 finishes the work and leaves it there.
+ * The entry that a killed rebuild copied and did not erase, or IL_NO_INDEX. The two entries are
+ * compared as well, because release 1.0 may have rebuilt the ring since, and it leaves the note in
+ * place.
  */
 static uint32_t index_ring_doubled(const struct il_index_ring *ring, const uint32_t *entries,
 				   size_t length)
@@ -97,7 +99,10 @@ uint32_t il_index_ring_rebuild(struct il_index_ring *ring, uint32_t *entries, si
 		return 0;
 	}
 	index_ring_settle(ring, entries, length);
-	/* No entry from @in up to @at names a slot, so the next rebuild would drop them all. */
+	/*
+	 * Compact the entries in place. Those from @in up to @at never name a slot, so after a kill
+	 * the next rebuild drops them.
+	 */
 	in = span.out;
 	for (uint32_t at = span.out; at != span.in; at = il_index_ring_next_(at, length)) {
 		const size_t entry = il_index_ring_entry_(at, length);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
+ * Searching and checking an interval tree. A node's reach_ is the highest last in its subtree.
+ *
  * A search for [start, last] looks for the first node in order that ends at or after start, and
- * the reach of each subtree tells whether it is in there. That node overlaps unless it begins after
- * last, and then so do all that follow. So a descent never has to turn back.
+ * reach_ tells whether a subtree has one. That node overlaps unless it begins after last, in which
+ * case all later nodes do too. So a descent never has to turn back.
  */
 #include <inlay/interval_tree.h>
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * A bottom-up merge sort. Nodes come off the ring in order and gather in sorted runs, which merge
- * as the digits of a binary counter carry, so most merges find their nodes still in the cache.
+ * il_list_sort(), a bottom-up merge sort. Nodes come off the ring in order and gather in sorted
+ * runs, which merge as the digits of a binary counter carry, so most merges find their nodes still
+ * in the cache.
  *
  * The long merges do not, and following a run would cost one full miss after another. But a run
  * needs only its next links, so a merge leaves in each prev link a hint: the node that is
@@ -22,7 +23,7 @@ struct list_sort {
 	void *priv;
 };
 
-/* A run is known by its first node, whose prev link is its last. That one's next link is NULL. */
+/* A run is passed as its first node, whose prev is the run's last node. The last's next is NULL. */
 
 static IL_INLINE_ bool list_sort_after(const struct list_sort *sort, const struct il_list_alias_ *a,
 				       const struct il_list_alias_ *b)

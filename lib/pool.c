@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * A pool's objects. Their memory is the business of pool_memory.c.
+ * Creating and destroying a pool, and the slow paths of add and remove. pool.h defines the terms.
  *
- * The free chain is only a cache of what the tags say. Whenever it is empty, add threads the vacant
- * slots of one more segment on to it. So clear, shrink and a spoiled link all just drop the chain.
+ * The free chain is only a cache of what the tags say. Whenever it is empty, il_pool_add_slow_()
+ * links the vacant slots of one more segment into it. So after a clear, a shrink or a corrupted
+ * link, it is enough to drop the chain.
  */
 #include "pool.h"
 
@@ -30,7 +31,7 @@ static uint32_t pool_mix(uint32_t bits)
 	return bits ^ bits >> 16;
 }
 
-/* The address alone would repeat when a pool is made in the memory of a destroyed one. */
+/* Mixes in a counter, since a pool may be made at the address of a destroyed one. */
 static uint64_t pool_new_seed(const struct pool_state *state)
 {
 #if IL_HOSTED
@@ -44,7 +45,7 @@ static uint64_t pool_new_seed(const struct pool_state *state)
 	return (uintptr_t)state ^ (uint64_t)pool_mix(serial) << 32;
 }
 
-/* From the lower half of the range, which leaves each slot at least 2^30 lives. */
+/* Picks from the lower half of the range, so that each slot can be reused at least 2^30 times. */
 static uint32_t pool_first_generation(uint64_t seed)
 {
 	return 1 + (pool_mix((uint32_t)seed ^ pool_mix((uint32_t)(seed >> 32))) >> 2);
@@ -63,7 +64,7 @@ static void pool_lay_out(struct pool_state *state, size_t size, size_t align)
 {
 	if (!align)
 		align = il_size_min_(size & -size, POOL_NATURAL_ALIGN);
-	/* ASan cannot tell apart two slots that share a grain. */
+	/* ASan cannot track two slots separately if they share one IL_CHECKER_GRAIN. */
 	if (il_checker() == IL_CHECKER_ASAN && align < IL_CHECKER_GRAIN)
 		align = IL_CHECKER_GRAIN;
 	state->size = size;
@@ -149,7 +150,7 @@ static void pool_thread_segment(struct pool_state *state, uint32_t n)
 	uint32_t length = slots ? state->segments[n].length : 0;
 	uint32_t first = IL_NO_INDEX;
 
-	/* If all are vacant, add can count its way through those after the first. */
+	/* If all are vacant, chain only the first. il_pool_add() counts the rest off fresh_. */
 	state->pool.fresh_ = 0;
 	if (plain && slots && length == state->segments[n].usable &&
 	    pool_segment_empty(&state->pool, n)) {
@@ -176,7 +177,7 @@ static int pool_refill_chain(struct pool_state *state)
 	struct il_pool *pool = &state->pool;
 	const int err = il_pool_reserve(pool, (size_t)pool->count_ + 1);
 
-	/* There is now a vacant slot. It lies behind the scan only if a stray write cut the chain. */
+	/* A vacant slot now exists. The scan wraps only if a stray write cut the chain short. */
 	while (!err && pool->first_ == IL_NO_INDEX) {
 		if (state->scan == pool_segments(state))
 			state->scan = 0;
@@ -238,7 +239,7 @@ void il_pool_remove_slow_(struct il_pool *pool, uint32_t index)
 	void *slot = il_pool_slot_(pool, index);
 	const uint32_t generation = *il_pool_tag_(pool, index);
 
-	/* Retired for now, so that the destructor can neither find the slot nor be handed it. */
+	/* Retire the slot while the destructor runs, so that it cannot be found or reused. */
 	*il_pool_tag_(pool, index) = POOL_RETIRED;
 	pool->live_[index / 64] &= ~il_pool_bit_(index);
 	if (state->options.dtor) {
@@ -258,7 +259,7 @@ void il_pool_remove_slow_(struct il_pool *pool, uint32_t index)
 	pool_mark(state, slot, pool->stride_, IL_MARK_NO_ACCESS);
 }
 
-/* Removes at least the objects that are in @range and stay there until their turn. */
+/* Removes every object in @range, and perhaps some near it. Destructors may add others. */
 static void pool_remove_range(struct il_pool *pool, struct pool_range range)
 {
 	for (uint32_t word = range.first / 64; word <= (range.end - 1) / 64; word++)
@@ -270,7 +271,10 @@ void il_pool_clear(struct il_pool *pool)
 {
 	struct pool_state *state = pool_state_of(pool);
 
-	/* Destructors may add objects behind a pass. The next looks only there, if it knows where. */
+	/*
+	 * Destructors may add objects at indices that a pass has left behind. state->added covers
+	 * those, so the next pass need not search the whole pool.
+	 */
 	state->added.end = 0;
 	while (pool->count_ > state->dying) {
 		const struct pool_range all = { 0, pool->end_ };

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Shared by pool.c, which hands out the slots, pool_memory.c, which holds them, save and load. */
+/*
+ * The private state of a pool, shared by pool.c, pool_memory.c, pool_save.c and pool_load.c.
+ *
+ * A slot holds one object, and its tag holds its generation, as <inlay/pool.h> describes. A slot is
+ * live, vacant (free for reuse) or retired (never to be used again). A segment is IL_POOL_SEGMENT_
+ * consecutive indices. A hole is a segment whose slots il_pool_shrink() has released, and which
+ * still has indices that are not retired.
+ */
 #ifndef IL_LIB_POOL_H_
 #define IL_LIB_POOL_H_
 
@@ -14,12 +21,12 @@
 #define POOL_LINK_BYTES sizeof(uint32_t)
 
 struct pool_segment {
-	uint16_t length; /* slots in its block; the indices after them are born retired */
+	uint16_t length; /* its number of slots; any further indices start out retired */
 	uint16_t usable; /* those that are not retired */
-	bool tentative;	 /* gets its block in a growth or a load that may yet fail */
+	bool tentative;	 /* is given slots by a reserve or a load that may yet fail */
 };
 
-/* Indices. It is empty while @end is 0. */
+/* The indices from @first up to, but not including, @end. It is empty while @end is 0. */
 struct pool_range {
 	uint32_t first;
 	uint32_t end;
@@ -32,13 +39,13 @@ struct pool_state {
 	size_t size;
 	size_t align;
 	uint32_t room;	  /* segments that the directory can hold */
-	uint32_t length;  /* of a full segment */
+	uint32_t length;  /* slots in a full segment */
 	uint32_t sharers; /* segments in a shared block: a power of two */
-	uint32_t scan;	  /* the next segment to thread */
-	uint32_t hole;	  /* no segment before this one is released and still usable */
+	uint32_t scan;	  /* the next segment for pool_thread_segment() */
+	uint32_t hole;	  /* no segment before this one is a hole */
 	uint32_t first_generation;
 	uint32_t dying;		 /* destructors now running */
-	struct pool_range added; /* covers what destructors have added during a pass of clear */
+	struct pool_range added; /* indices added by destructors in il_pool_clear() */
 	bool debug;
 	bool watched;
 };
@@ -68,7 +75,10 @@ static inline bool pool_segment_empty(const struct il_pool *pool, size_t n)
 	return true;
 }
 
-/* Opens a dead slot for writing its link. The caller closes it again. */
+/*
+ * Makes a dead slot writable under a memory checker, and poisons it in a debug pool. The caller
+ * writes the link, and then marks the slot IL_MARK_NO_ACCESS.
+ */
 static inline void pool_poison(const struct pool_state *state, void *slot)
 {
 	pool_mark(state, slot, state->pool.stride_, IL_MARK_UNDEFINED);
@@ -86,7 +96,7 @@ struct pool_state *il_pool_state_place(const struct pool_state *draft);
 /* Decides how many segments share a block, once the layout of a slot is known. */
 void il_pool_memory_init(struct pool_state *state);
 
-/* Appends a segment of @length vacant slots, as shrink would have left it. Returns 0 or -ENOMEM. */
+/* Appends a hole with tags for @length vacant slots. Returns 0 or -ENOMEM. */
 int il_pool_memory_append(struct pool_state *state, uint16_t length);
 
 /* Gives segment @n, which has none, the memory for its slots. Returns 0 or -ENOMEM. */

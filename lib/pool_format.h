@@ -56,7 +56,10 @@ static inline void pool_checksum_init(struct il_siphash_state *checksum)
 	il_siphash_init(checksum, &zeros);
 }
 
-/* Judges what a read or write function answered when asked for @bytes. @if_none stands for 0. */
+/*
+ * Turns @done, which a read or write callback returned when asked for @bytes, into 0 or a negative
+ * errno. If @done is 0, the result is @if_none.
+ */
 static inline int pool_transfer_error(ptrdiff_t done, size_t bytes, int if_none)
 {
 	if (done < 0)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Reading a pool back, from input that may have been made to do harm.
+ * il_pool_load(): reading a saved pool back from untrusted input.
  *
  * No count in the input sizes an allocation. A segment gets its tags as they arrive, and its slots
  * when there is something to store in them, or else after the last checksum. Until then the pool
@@ -88,7 +88,7 @@ static int pool_load_header(struct pool_input *in, struct pool_state *state, boo
 	if (!own_limit)
 		state->options.limit = limit;
 	state->first_generation = generation;
-	/* Add relies on the capacity, and never compares the count with the limit. */
+	/* il_pool_add() checks only the capacity, so that must never exceed the limit. */
 	return usable > state->options.limit ? -ENOSPC : 0;
 }
 
@@ -111,7 +111,7 @@ static int pool_load_tags(const uint32_t *batch, struct pool_state *state, uint3
 	return 0;
 }
 
-/* Leaves the segment tentative if it is to have memory for its slots. */
+/* Reads one segment's tags. Sets its tentative flag if it had memory for its slots when saved. */
 static int pool_load_segment(struct pool_input *in, struct pool_state *state)
 {
 	int err = pool_read_words(in, in->batch, 2);
@@ -191,7 +191,10 @@ static void pool_set_link(const struct pool_state *state, uint32_t index, uint32
 	pool_mark(state, slot, state->pool.stride_, IL_MARK_NO_ACCESS);
 }
 
-/* Chains @index after @last. The bitmap, not yet in use, records who is chained already. */
+/*
+ * Links @index after @last in the free chain. live_ is not in use until pool_restore_bitmap(), so
+ * it records here which slots are chained, to refuse an input that names one twice.
+ */
 static int pool_chain_after(struct pool_state *state, uint32_t last, uint32_t index)
 {
 	struct il_pool *pool = &state->pool;
@@ -231,7 +234,10 @@ static int pool_load_chain(struct pool_input *in, struct pool_state *state)
 	return 0;
 }
 
-/* Makes the room that the saved pool had in reserve, or refuses it as il_pool_reserve() would. */
+/*
+ * Allocates the slots of the empty segments that the saved pool held in reserve. A hopeless total
+ * is refused at once, as il_pool_reserve() would refuse it.
+ */
 static int pool_restore_capacity(struct pool_state *state)
 {
 	struct il_reservation reservation;
@@ -287,7 +293,7 @@ int il_pool_load_(struct il_pool **out, size_t size, size_t align,
 
 	struct pool_state *state = err ? NULL : il_pool_state_place(&draft);
 
-	/* No arena is rewound: @reader may have taken memory from it meanwhile. */
+	/* Do not rewind an arena on failure: @reader may have allocated from it meanwhile. */
 	if (!state) {
 		il_pool_memory_destroy(&draft);
 		return err ? err : -ENOMEM;

@@ -1,18 +1,25 @@
 // SPDX-License-Identifier: MIT
 /*
- * A segment is two blocks, its slots and their tags, so that shrink can release one and keep the
- * other. A directory, the only thing that ever moves, leads to both and holds the bitmap.
+ * Allocating and releasing a pool's segments. pool.h defines the terms.
  *
- * malloc() would lay the two kinds in turn, and the tags that stay would then pin the pages of the
- * slots that go. So in a large pool on malloc(), neighbouring segments share one block of slots.
- * Shrink gives their pages to the system itself, and the last segment to go frees the block.
+ * A segment is two blocks, its slots and their tags, so that il_pool_shrink() can release the slots
+ * and keep the tags. The directory points to both and holds the live_ bitmap. It is the only block
+ * that ever moves.
+ *
+ * malloc() would place slots and tags alternately, and the tags that stay would then keep the pages
+ * of released slots resident. So in a large pool on malloc(), neighbouring segments share one block
+ * of slots. A shrink gives their pages to the system itself, and the last segment to be released
+ * frees the block.
  */
 #include "allocator.h"
 #include "pool.h"
 #include "reservation.h"
 
 #define POOL_SHARED_BYTES ((size_t)256 << 10)
-/* So many blocks' worth of segments come singly, so that a small pool has nothing in hand. */
+/*
+ * The first segments, enough to fill this many shared blocks, each get a block of their own. So a
+ * small pool holds no memory that it does not use.
+ */
 #define POOL_UNSHARED_BLOCKS 4U
 #define POOL_TAG_BYTES (IL_POOL_SEGMENT_ * sizeof(uint32_t))
 #define POOL_DIRECTORY_ENTRY \
@@ -23,14 +30,17 @@ void il_pool_memory_init(struct pool_state *state)
 	const size_t bytes = state->length * state->pool.stride_;
 
 	state->sharers = 1;
-	/* Memcheck takes a block for possibly lost once nothing points to its start. */
+	/*
+	 * Share only on malloc(), and not under a checker: Memcheck reports a block as possibly
+	 * lost once its first segment is released and nothing points to its start.
+	 */
 	if (state->options.allocator || state->watched)
 		return;
 	for (size_t most = POOL_SHARED_BYTES / 2; bytes <= most; most /= 2)
 		state->sharers *= 2;
 }
 
-/* The number of segments in the block of segment @n. The block is within the limit. */
+/* How many segments share the block of segment @n. No block reaches past the pool's limit. */
 static uint32_t pool_sharers(const struct pool_state *state, uint32_t n)
 {
 	const uint32_t last = n | (state->sharers - 1);
@@ -41,7 +51,10 @@ static uint32_t pool_sharers(const struct pool_state *state, uint32_t n)
 	return state->sharers;
 }
 
-/* A load under a higher limit can put a short segment in a shared block. It takes a full share. */
+/*
+ * The bytes for the slots of segment @n. A load with a higher limit than the saved pool's can put a
+ * short segment in a shared block, where it takes as much room as a full one.
+ */
 static size_t pool_slot_bytes(const struct pool_state *state, uint32_t n)
 {
 	const size_t slots = pool_sharers(state, n) > 1 ? state->length : state->segments[n].length;
@@ -49,7 +62,10 @@ static size_t pool_slot_bytes(const struct pool_state *state, uint32_t n)
 	return slots * state->pool.stride_;
 }
 
-/* Where the slots of @first lie, if one of the @count segments from it on has slots. One block. */
+/*
+ * The address for the slots of segment @first, worked out from any of the @count segments from
+ * @first on that has slots. NULL if none has. They must all belong to one shared block.
+ */
 static char *pool_find_slots(const struct pool_state *state, uint32_t first, uint32_t count)
 {
 	for (uint32_t n = first; n < first + count && n < pool_segments(state); n++)
@@ -97,7 +113,7 @@ static void pool_free_directory(const struct pool_state *state)
 			  state->room * POOL_DIRECTORY_ENTRY);
 }
 
-/* Appends a segment as shrink would have left it: with tags and no slots. */
+/* Appends a hole: a segment with tags and no slots. The directory must have room for it. */
 static int pool_append_segment(struct pool_state *state, uint16_t length)
 {
 	struct il_pool *pool = &state->pool;
@@ -202,7 +218,7 @@ static size_t pool_segments_for(const struct pool_state *state, size_t count)
 	return pool_segments(state) + il_size_min_(more, POOL_MAX_SEGMENTS + 1);
 }
 
-/* Holes come first, which is what keeps the capacity within the limit. */
+/* Raises the capacity to @count. Filling holes before appending keeps it within the limit. */
 static int pool_fill(struct pool_state *state, size_t count)
 {
 	int err = 0;
@@ -219,7 +235,7 @@ static int pool_fill(struct pool_state *state, size_t count)
 	return err;
 }
 
-/* The least that @count objects in @needed segments take beyond what the pool has. Saturates. */
+/* A lower bound on the further bytes for @count objects in @needed segments. It saturates. */
 static uint64_t pool_bytes_for(const struct pool_state *state, size_t count, size_t needed)
 {
 	const uint64_t tags = (uint64_t)(needed - pool_segments(state)) * POOL_TAG_BYTES;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Writing a pool out. The bytes depend on the calls that the pool has seen, on its objects and on
- * whether its allocator lets it shrink, and not on its destructor, IL_DEBUG or a checker.
+ * il_pool_save(): writing a pool out. The bytes depend on the calls that the pool has seen, on its
+ * objects and on whether its allocator lets it shrink, and not on its destructor, IL_DEBUG or a
+ * checker.
  */
 #include "bug.h"
 #include "pool_format.h"
@@ -10,7 +11,7 @@ struct pool_output {
 	il_pool_write_fn writer;
 	void *arg;
 	struct il_siphash_state checksum;
-	int err; /* the first; nothing is written after it */
+	int err; /* the first error; nothing is written after it */
 	uint32_t held;
 	uint32_t batch[POOL_BATCH];
 };
@@ -69,7 +70,7 @@ static uint32_t pool_link_of(const struct pool_state *state, uint32_t index)
 	return next;
 }
 
-/* The end of the slots from fresh_ on, which add counts through once the chain is empty. */
+/* The end of the fresh slots: those from fresh_ on, which il_pool_add() uses after the chain. */
 static uint32_t pool_fresh_end(const struct il_pool *pool)
 {
 	uint32_t end = pool->fresh_;
@@ -136,7 +137,10 @@ static void pool_save_objects(struct pool_output *out, const struct pool_state *
 	}
 }
 
-/* The other vacant slots are used in ascending order, which the tags alone give. */
+/*
+ * Writes the chained and the fresh slots, in the order in which il_pool_add() would use them. It
+ * uses the other vacant slots in ascending order, so their tags are enough.
+ */
 static void pool_save_chain(struct pool_output *out, const struct pool_state *state)
 {
 	const struct il_pool *pool = &state->pool;
@@ -155,7 +159,7 @@ IL_ENTRY int il_pool_save(const struct il_pool *pool, il_pool_write_fn writer, v
 
 	if (!writer)
 		return -EINVAL;
-	/* The tag of a dying object says retired, and its next generation is in no table. */
+	/* During a destructor the slot's tag says retired, so its generation would be lost. */
 	if (state->dying)
 		return -EBUSY;
 

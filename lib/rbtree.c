@@ -99,14 +99,14 @@ static IL_INLINE_ void rbtree_balance(struct il_rb_node *node, il_rb_link_ *root
 
 void il_rb_insert_(struct il_rb_node *node, il_rb_link_ *root, const struct il_rb_hooks_ *hooks)
 {
-	/* A copy without calls has no registers to save. */
+	/* Inline a second copy for NULL hooks. It makes no calls, and so saves no registers. */
 	if (hooks)
 		rbtree_balance(node, root, hooks);
 	else
 		rbtree_balance(node, root, NULL);
 }
 
-/* @parent has lost a black leaf, so the paths through that side are one black node short. */
+/* Rebalances after @parent has lost a black leaf, which left one side a black node short. */
 static IL_INLINE_ void rbtree_refill(struct il_rb_node *parent, il_rb_link_ *root,
 				     const struct il_rb_hooks_ *hooks)
 {
@@ -149,7 +149,10 @@ static IL_INLINE_ bool rbtree_bypass(const struct il_rb_node *node, struct il_rb
 	return !child && !rbtree_is_red(node);
 }
 
-/* Moves the successor of @node, which has two children, into its place. Returns what to refill. */
+/*
+ * Moves the successor of @node, which has two children, into its place. Returns the node to pass to
+ * rbtree_refill(), or NULL if the tree is still balanced.
+ */
 static IL_INLINE_ struct il_rb_node *rbtree_promote_next(struct il_rb_node *node, il_rb_link_ *root,
 							 const struct il_rb_hooks_ *hooks)
 {
@@ -177,7 +180,7 @@ static IL_INLINE_ struct il_rb_node *rbtree_promote_next(struct il_rb_node *node
 	return short_of_black ? gap : NULL;
 }
 
-/* Takes @node out, and writes nothing to it. Returns what to refill, or NULL. */
+/* Unlinks @node without writing to it. Returns the node to pass to rbtree_refill(), or NULL. */
 static IL_INLINE_ struct il_rb_node *rbtree_unlink(struct il_rb_node *node, il_rb_link_ *root,
 						   const struct il_rb_hooks_ *hooks)
 {
@@ -241,7 +244,7 @@ static void rbtree_update_path(struct il_rb_node *node, const struct il_rb_node 
 {
 	if (node == stop)
 		return;
-	/* The first node may be new to its place, so that "unchanged" says nothing of its parent. */
+	/* Go on to the parent even if @node is unchanged, since @node may be new to its place. */
 	update(node);
 	do
 		node = il_rbtree_parent(node);
@@ -312,7 +315,7 @@ void il_rbtree_link_(struct il_rb_node *node, struct il_rb_node *parent, bool le
 		parent->child_[left] = node;
 	else
 		tree->root_ = node;
-	/* One branch, and one that is rarely taken: @left alone cannot be predicted. */
+	/* Not &&: a branch on @left would be mispredicted, while the whole test is rarely true. */
 	if ((parent == tree->first_) & (left | !parent))
 		tree->first_ = node;
 	if (update)

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: MIT
+/* Refusing a hopeless reservation early, and undoing a failed one. See reservation.h. */
 #include "reservation.h"
 
 #include "allocator.h"
 #include "arena.h"
 
-/* Anything less is quickly tried, and is not worth a system call. */
+/* A smaller request fails quickly enough by itself, so it is not worth a system call. */
 #define RESERVATION_MODEST ((uint64_t)16 << 20)
 
 #if IL_HOSTED && defined(__linux__)
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
-/* Linux does not hold mappings to an RLIMIT_DATA of 0. */
+/* Whether @bytes exceeds @limit. 0 is no limit: Linux's mmap() ignores an RLIMIT_DATA of 0. */
 static bool reservation_past(const struct rlimit *limit, uint64_t bytes)
 {
 	return limit->rlim_cur && limit->rlim_cur != RLIM_INFINITY && bytes > limit->rlim_cur;
@@ -49,7 +50,10 @@ int il_reservation_begin(struct il_reservation *reservation, const struct il_all
 	if (!allocator)
 		return -ENOMEM;
 
-	/* It may hand out a mapped file, so ask it for the whole, if it can take that back. */
+	/*
+	 * The program's allocator may have more than the machine's memory, such as a mapped file.
+	 * Test it by asking for everything as one block, unless that block could not be given back.
+	 */
 	if (!reservation->arena && !il_allocator_reuses(allocator))
 		return 0;
 

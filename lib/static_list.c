@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The static list's positions, cursors and check: all that walks its links. */
+/* The calls of a static list that walk its links: positions, cursors and the check. */
 #include <inlay/static_list.h>
 
 /* The id of the node before @position, which is 0 for the head, or an error. */

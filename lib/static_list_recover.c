@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Mending a static list after a kill. The chain of elements is true at every instruction of every
- * call, and all else is made anew from it.
+ * Mending a static list after a kill. The chain of elements from head->first is valid at every
+ * instruction of every call. The free chain and head->last are rebuilt from it.
  */
 #include <inlay/static_list.h>
 
@@ -30,7 +30,7 @@ static int static_list_find_last(struct il_static_list_view_ view)
 	return -EINVAL;
 }
 
-/* Leaves the mark on the elements, and on no other node. */
+/* Sets STATIC_LIST_REACHED in the link of each element, and clears it in every other node. */
 static void static_list_mark_elements(struct il_static_list_view_ view)
 {
 	for (uint32_t id = view.head->free.mark; id; id--)

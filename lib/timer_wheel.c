@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * Read a tick as 11 digits in base 64. A future timer lives at the level of the highest digit in
- * which it differs from the wheel's base, in the slot of its own digit there. So no level wraps,
- * every slot of a level comes before every slot of the next, and the lowest bit of the lowest
- * bitmap leads to the earliest timer. When the base enters a slot, its timers move to lower levels.
- * The base is the time of the last advance, or lags behind it; see timer_run_forward().
+ * A hierarchical timer wheel. Read a tick as 11 digits in base 64. A future timer lives at the
+ * level of the highest digit in which it differs from the wheel's base, in the slot of its own
+ * digit there. So no level wraps, every slot of a level comes before every slot of the next, and
+ * the lowest bit of the lowest bitmap leads to the earliest timer. When the base enters a slot, its
+ * timers move to lower levels. The base is the time of the last advance, or lags behind it; see
+ * timer_run_forward().
  *
  * Cancelling does not know the wheel, so a bit may outlive its slot's timers. The next search that
  * meets such a bit clears it.
@@ -12,8 +13,8 @@
  * Nor can cancelling find a slot's new earliest tick. Rather than search a crowded slot again and
  * again, il_timer_wheel_next_expiry() sorts it into a run: a list that any cancel leaves in order,
  * and whose timers go back to their slots when they are due. The runs merge as the digits of a
- * binary counter carry, so they are few and a higher one is older. They borrow the slots and the
- * bits that the top digit is too short to name.
+ * binary counter carry, so they are few and a higher one is older. They are kept in the top level's
+ * slots from TIMER_FIRST_RUN on, which no tick uses because its top digit has only four bits.
  *
  * Of two timers with one tick, the one armed first is the nearer to being popped: the expired list
  * comes before the runs, and those before the slots. The overdue timers count as a slot.
@@ -78,7 +79,7 @@ static struct il_timer_slot_ *timer_slot_for(struct il_timer_wheel *wheel, uint6
 	return timer_occupy(wheel, timer_level(tick, wheel->base_), tick);
 }
 
-/* A timer never passes one with the same tick, here or anywhere else. */
+/* Puts a timer in its slot, behind any with the same tick, so that they expire as armed. */
 static void timer_add(struct il_list_node *node, struct il_timer_wheel *wheel)
 {
 	const uint64_t tick = timer_tick(node);
@@ -194,9 +195,10 @@ static void timer_drain_runs(struct il_timer_wheel *wheel, uint64_t last)
 }
 
 /*
- * Merges from both ends at once, so that a long backlog is not walked: a timer armed for "now"
- * belongs at its back, and a periodic one that is catching up near its front. Once the two cursors
- * meet, the one from the back finishes alone, which keeps timers of one tick in order.
+ * Merges the overdue timers into expired_, in order of tick. It works from both ends at once, so
+ * that a long backlog is not walked: a timer armed for "now" belongs at the back, and a periodic
+ * one that is catching up near the front. Once the two cursors meet, the one from the back finishes
+ * alone, which keeps timers of one tick in order.
  */
 static void timer_expire_overdue(struct il_timer_wheel *wheel)
 {
@@ -251,14 +253,18 @@ static void timer_run_forward(struct il_timer_wheel *wheel, uint64_t now)
 		}
 	}
 
-	/* The base cannot enter a slot without opening it, so it waits until something is due. */
+	/*
+	 * base_ may enter a slot only by moving that slot's timers to lower levels. If @now is
+	 * inside the first slot and nothing there is due, leave base_ behind instead.
+	 */
 	if (!slot || timer_level(slot->earliest, now) >= level)
 		wheel->base_ = now;
 }
 
 /*
- * Seen from an earlier time, all levels below the highest digit that changes are one slot: the
- * one that the old base is in. The levels from there up stay as they are.
+ * Moves base_ back to @now. Seen from @now, all levels below the highest digit that changes fall in
+ * one slot, the one that the old base_ is in, so their timers move there. The levels from that
+ * digit up stay as they are.
  */
 static void timer_run_backward(struct il_timer_wheel *wheel, uint64_t now)
 {
@@ -290,7 +296,10 @@ static void timer_run_backward(struct il_timer_wheel *wheel, uint64_t now)
 
 void il_timer_wheel_advance(struct il_timer_wheel *wheel, uint64_t now)
 {
-	/* Up to the base even if time goes back, or a run could get ahead of an expired timer. */
+	/*
+	 * Drain up to base_ even if time goes back. Otherwise a timer left in a run could be popped
+	 * after a younger one with the same tick.
+	 */
 	timer_drain_runs(wheel, now > wheel->base_ ? now : wheel->base_);
 	timer_expire_overdue(wheel);
 	if (now < wheel->base_)
@@ -309,7 +318,10 @@ bool il_timer_wheel_empty(const struct il_timer_wheel *wheel)
 	return il_list_empty(&wheel->expired_) && il_list_empty(&wheel->overdue_.timers);
 }
 
-/* Makes the earliest tick of a slot with timers exact, unless a short search does not tell. */
+/*
+ * Makes slot->earliest exact, and moves that timer to the front. @slot must have timers. Returns
+ * false, with nothing changed, if TIMER_SHORT_SEARCH steps were not enough.
+ */
 static bool timer_search_slot(struct il_timer_slot_ *slot)
 {
 	struct il_list_node *best = il_list_first(&slot->timers);
@@ -329,7 +341,10 @@ static bool timer_search_slot(struct il_timer_slot_ *slot)
 	return true;
 }
 
-/* The earliest tick. Unless it must be @exact, a bound below it may save a sort. */
+/*
+ * Sets @tick to the earliest timer's, or returns false if there is no timer. Unless @exact, it may
+ * give a lower bound instead, to save sorting a crowded slot.
+ */
 static bool timer_earliest(struct il_timer_wheel *wheel, bool exact, uint64_t *tick)
 {
 	const struct il_list_node *expired = il_list_first(&wheel->expired_);
@@ -358,7 +373,7 @@ bool il_timer_wheel_next_expiry(struct il_timer_wheel *wheel, uint64_t *expires)
 	return timer_earliest(wheel, true, expires);
 }
 
-/* Rounds up. By long division, as not every target can divide 64 bits. */
+/* Converts ticks to milliseconds, rounding up. Not every target can divide 64 bits. */
 static int timer_milliseconds(uint64_t ticks, uint64_t ticks_per_second)
 {
 	uint64_t rest = ticks * 1000;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Changing a trie. */
+/* Adding, deleting and replacing the nodes of a trie. trie.h defines the terms. */
 #include "trie.h"
 
 static void trie_add_spare(struct il_trie_node *branch, struct il_trie *trie)
@@ -158,7 +158,7 @@ struct il_trie_node *il_trie_find_add_(struct il_trie_node *node, struct il_trie
 		trie_prepare(node, key, bits, 0);
 		trie_add_spare(node, trie);
 	} else {
-		/* The keys part between two branches, so that of @node goes in there. */
+		/* @key diverges inside skipped bits. Insert the branch of @node at that digit. */
 		const unsigned int slot = trie_whole_digit(key, branch->start_);
 
 		trie_prepare(node, key, bits, start);
@@ -171,7 +171,10 @@ struct il_trie_node *il_trie_find_add_(struct il_trie_node *node, struct il_trie
 	return NULL;
 }
 
-/* Has @heir, whose own branch is neither in use nor on the list of spares, carry that of @old. */
+/*
+ * Moves the branch that @old carries to @heir. The branch of @heir must be neither in use nor on
+ * the list of spares.
+ */
 static void trie_move_branch(const struct il_trie_node *old, struct il_trie_node *heir,
 			     struct il_trie *trie)
 {

@@ -224,7 +224,10 @@ static IL_INLINE_ struct trie_path trie_descend(const struct il_trie *trie, cons
 	return path;
 }
 
-/* The link to the short @leaf, or to the first used slot from @digit on if earlier. Or 0. */
+/*
+ * The link to whichever sorts first: the short @leaf, which may be NULL, or the first used slot of
+ * @branch from @digit on. 0 if there is neither.
+ */
 static inline uintptr_t trie_earlier(const struct il_trie_node *branch,
 				     const struct il_trie_node *leaf, unsigned int digit)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Checking a trie. Its links may be wrong, so each loop here has its own reason to end. */
+/* il_trie_check() and the IL_DEBUG checks. Each loop must end even if links form a cycle. */
 #include "trie.h"
 
 /* Whether the shorts of @branch belong there, in order, and match covered_ and the unused slots. */
@@ -52,7 +52,7 @@ static bool trie_branch_sound(const struct il_trie_node *branch)
 	return branch->parent_ ? !trie_has_one_item(branch) : !branch->start_;
 }
 
-/* Whether a search of @trie can reach @branch. Starts shrink on the way up. */
+/* Whether a search of @trie can reach @branch. start_ must fall at each step, so this ends. */
 static bool trie_reaches(const struct il_trie *trie, const struct il_trie_node *branch)
 {
 	for (; branch->parent_; branch = branch->parent_)
@@ -101,7 +101,7 @@ bool il_trie_has_key_(const struct il_trie_node *node, const void *key)
 	return !node->bits || (key && trie_is_prefix(node, key, node->bits));
 }
 
-/* The number of branches under @top and with it, or 0 if one is not sound. */
+/* The number of branches from @top down, @top included, or 0 if one is not sound. */
 static size_t trie_count_branches(const struct il_trie_node *top)
 {
 	const struct il_trie_node *branch = top;

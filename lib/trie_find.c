@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Searching and walking a trie. */
+/* Searching and walking a trie. trie.h defines the terms. */
 #include "trie.h"
 
 /* How many searches take turns in il_trie_find_longest_many(). */
@@ -54,8 +54,9 @@ static struct il_trie_node *trie_longest_short(const struct il_trie_node *branch
 }
 
 /*
- * The longest prefix of @key, whose descent ended in @path. A leaf that fails shows where @key left
- * the path, and @key is cut there, so no more than two leaves are compared.
+ * The longest prefix of @key, whose descent ended in @path. If the first leaf tried is no prefix,
+ * @bits is cut to what it shares with @key. Any short found within those bits then matches, so no
+ * more than two leaves are compared.
  */
 static IL_INLINE_ struct il_trie_node *trie_longest(struct trie_path path, const void *key,
 						    uint32_t bits)
@@ -177,7 +178,7 @@ struct il_trie_node *il_trie_next_under(const struct il_trie_node *node, size_t 
 		next = trie_item_from(branch, digit + 1, 0);
 	}
 	if (bits > branch->start_) {
-		/* The two keys part in this digit, which the prefix reaches into. */
+		/* The keys of @node and @next diverge in this digit, perhaps inside the prefix. */
 		const struct il_trie_node *const item = trie_node(next);
 		const unsigned int differ =
 			digit ^ (trie_is_branch(next) ? item->slot_ : item->digit_);

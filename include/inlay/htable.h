@@ -7,9 +7,9 @@
  * byte beside each bucket answers most failed searches without touching an entry.
  *
  * You supply the hash, and its low bits pick the bucket: see <inlay/hash.h>. Equal hashes and equal
- * keys are allowed. Find costs the other keys that it passes in a chain, O(1) with a good hash. Add,
- * delete, replace and pop are O(1), amortised where many entries share a hash. A loop costs O(1) for
- * each entry that it visits. Clear, reserve and check are O(n).
+ * keys are allowed. Find costs the other keys that it passes in a chain, O(1) with a good hash.
+ * Add, delete, replace and pop are O(1), amortised where many entries share a hash. A loop costs
+ * O(1) for each entry that it visits. Clear, reserve and check are O(n).
  *
  * An unlinked node is all-zero. So is an empty table, apart from its allocator and the buckets that
  * it was told to keep. No node points to the table, which may be moved outside of a loop over it.
@@ -48,7 +48,7 @@ struct il_htable_options {
 
 #define IL_HTABLE_SEGMENT_ 4096U
 
-/* Packed, so that a hit finds both in one cache line and a bucket still takes only a byte more. */
+/* Packed, so that the pointer and its tags usually share a cache line, with no padding. */
 struct __attribute__((__packed__)) il_htable_bucket_ {
 	struct il_htable_node *first;
 	unsigned char tags; /* includes il_htable_tag_() of every node; 0 if there is none */
@@ -207,7 +207,10 @@ static inline bool il_htable_empty(const struct il_htable *table)
 	return !table->count_;
 }
 
-/* The bits that a hash sets in its bucket's tag. They depend on all of it, in case it is short. */
+/*
+ * The bits that a hash sets in its bucket's tags. All of the hash is mixed in, since its high bits
+ * may be zero.
+ */
 static inline unsigned int il_htable_tag_(uint64_t hash)
 {
 	static const unsigned char bits[32] = {
@@ -251,8 +254,9 @@ static inline struct il_htable_node *il_htable_seek_(struct il_htable_node *node
 }
 
 /*
- * Passes @node if it has another hash and is not the last. One hit in five does, which no processor
- * can predict, so the empty statements make the compiler load both and choose without a branch.
+ * Returns the next node if @node has another hash and is not the last, or else @node. One hit in
+ * five needs this step, which no processor can predict. The empty asm statements make the compiler
+ * load both candidates and choose without a branch.
  */
 static IL_INLINE_ struct il_htable_node *il_htable_skip_(struct il_htable_node *node, uint64_t hash)
 {
@@ -328,9 +332,9 @@ static IL_INLINE_ void il_htable_fetch_chains_(const struct il_htable *table, si
 	}
 	for (size_t i = 0; i < n; i++) {
 		buckets[i] = il_htable_at_(table, il_htable_index_(table, hashes[i]));
+		/* One bucket in eight lies across two cache lines, so fetch both ends. */
 		__builtin_prefetch(buckets[i]);
-		__builtin_prefetch(
-			&buckets[i]->tags); /* one bucket in eight lies across two lines */
+		__builtin_prefetch(&buckets[i]->tags);
 	}
 	for (size_t i = 0; i < n; i++) {
 		const unsigned int tag = il_htable_tag_(hashes[i]);
@@ -434,8 +438,9 @@ static IL_INLINE_ struct il_htable_node *il_htable_find_add(struct il_htable_nod
  * @node: A node of @table, or an unlinked one, to which nothing is done. Any other is a bug.
  * @table: The table.
  *
- * Deep in a long chain, it asks the allocator for links back. It walks the chain instead if that
- * refuses, has no free function, or is your own and has served a reservation.
+ * To delete deep in a long chain, it allocates a map of each node's predecessor, which makes later
+ * deletes O(1). It walks the chain instead if the allocator refuses or has no free function, or if
+ * the allocator is your own and a reservation is in force.
  */
 IL_API_ void il_htable_del(struct il_htable_node *node, struct il_htable *table);
 
@@ -534,9 +539,10 @@ static inline struct il_htable_scan_ il_htable_scan_all_(const struct il_htable 
 	     IL_HTABLE_SET_(pos, (scan).at, member) != NULL;          \
 	     (scan).at = il_htable_after_((scan).table, (scan).at))
 
-#define IL_HTABLE_SAFE_(walk, pos, next, start, member)                                             \
-	for (struct il_htable_walk_ walk __attribute__((__cleanup__(il_htable_walk_end_))) = start; \
-	     IL_HTABLE_SET_(pos, il_htable_walk_step_(&(walk)), member),                            \
+#define IL_HTABLE_SAFE_(walk, pos, next, start, member)                    \
+	for (struct il_htable_walk_ walk                                   \
+		__attribute__((__cleanup__(il_htable_walk_end_))) = start; \
+	     IL_HTABLE_SET_(pos, il_htable_walk_step_(&(walk)), member),   \
 	     IL_HTABLE_SET_(next, (walk).ahead, member), (void)(next), (pos) != NULL;)
 /* clang-format on */
 

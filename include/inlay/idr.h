@@ -40,7 +40,7 @@ struct il_idr {
 	size_t count_;
 	const struct il_allocator *allocator_;
 	uint32_t cursor_; /* where il_idr_alloc_cyclic() looks first */
-	void *spare_[8];  /* by size: chains of blocks that the allocator cannot take back */
+	void *spare_[8];  /* blocks kept for reuse, by size, if the allocator cannot free */
 	uintptr_t reserved_[2];
 };
 
@@ -198,7 +198,7 @@ static inline bool il_idr_empty(const struct il_idr *idr)
 	return !idr->count_;
 }
 
-/* A loop holds nothing of the tree, which its body may rebuild. */
+/* A loop keeps no pointer into the tree, since its body may rebuild the tree. */
 struct il_idr_walk_ {
 	const struct il_idr *idr;
 	uint64_t first; /* the lowest id that is still to come */

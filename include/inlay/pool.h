@@ -80,8 +80,8 @@ typedef ptrdiff_t (*il_pool_read_fn)(void *arg, void *data, size_t bytes);
 
 /*
  * A handle is index << 31 | generation. A live slot's tag is its generation, and a dead one's is
- * IL_POOL_DEAD_ plus its next, so no handle at all matches a dead slot. Generations start above
- * zero; after the last one the tag is IL_POOL_DEAD_ alone, and the slot is retired.
+ * IL_POOL_DEAD_ plus its next generation, so no handle at all matches a dead slot. Generations
+ * start above zero; after the last one the tag is IL_POOL_DEAD_ alone, and the slot is retired.
  */
 #define IL_POOL_INDEX_SHIFT_ 31
 #define IL_POOL_DEAD_ 0x80000000U
@@ -100,7 +100,8 @@ struct il_pool {
 	size_t stride_;
 	uint32_t end_;	 /* the first index past the segments */
 	uint32_t first_; /* of the free chain, or IL_NO_INDEX */
-	uint32_t fresh_; /* next in a segment that is handed out unchained; none at its end */
+	/* Next in a run of vacant slots off the chain. A multiple of IL_POOL_SEGMENT_ is none. */
+	uint32_t fresh_;
 	uint32_t count_;
 	uint32_t capacity_;
 	bool plain_; /* no destructor, poison or checker */
@@ -150,7 +151,7 @@ static IL_INLINE_ bool il_pool_vacant_(const struct il_pool *pool, uint32_t inde
 	return *il_pool_tag_(pool, index) > IL_POOL_DEAD_ && pool->slots_[index / IL_POOL_SEGMENT_];
 }
 
-/* Brings to life a vacant slot that is not on the free chain. */
+/* Makes live a vacant slot that is not on the free chain. */
 static IL_INLINE_ void *il_pool_occupy_(struct il_pool *pool, uint32_t index, il_handle *out)
 {
 	void *slot = il_pool_slot_(pool, index);
@@ -165,7 +166,7 @@ static IL_INLINE_ void *il_pool_occupy_(struct il_pool *pool, uint32_t index, il
 	return slot;
 }
 
-/* Brings to life the first slot of the free chain, which is @index. */
+/* Takes the first slot, which is @index, off the free chain, and makes it live. */
 static IL_INLINE_ void *il_pool_pop_(struct il_pool *pool, uint32_t index, il_handle *out)
 {
 	uint32_t next;
@@ -235,8 +236,8 @@ IL_API_ void il_pool_clear(struct il_pool *pool);
  * @pool: The pool.
  *
  * The free slots that remain are then used in ascending order. In a destructor it does nothing.
- * With the default allocator on Linux, the pages go back to the system. On an allocator with no free
- * function, the pool keeps its segments, which nothing else could use.
+ * With the default allocator on Linux, the pages go back to the system. On an allocator with no
+ * free function, the pool keeps its segments, which nothing else could use.
  *
  * Return: The number of bytes in the segments released.
  */
@@ -269,9 +270,9 @@ IL_API_ IL_MUST_CHECK_ int il_pool_save(const struct il_pool *pool, il_pool_writ
  * kind of allocator the same calls give the same handles. Any input is safe. A failure calls no
  * destructor.
  *
- * Return: 0, the error of @reader, -EIO if @reader gave too much, -EBADMSG if the input is truncated
- * or damaged, -EOPNOTSUPP if it is of an unknown version, -EINVAL for a bad argument or objects of
- * another size, -ENOSPC if it has more slots than the limit, or -ENOMEM.
+ * Return: 0, the error of @reader, -EIO if @reader gave too much, -EBADMSG if the input is
+ * truncated or damaged, -EOPNOTSUPP if it is of an unknown version, -EINVAL for a bad argument or
+ * objects of another size, -ENOSPC if it has more slots than the limit, or -ENOMEM.
  */
 static inline IL_MUST_CHECK_ int il_pool_load(struct il_pool **out, size_t size, size_t align,
 					      const struct il_pool_options *options,
@@ -483,7 +484,10 @@ static IL_INLINE_ void *il_pool_walk_next_(struct il_pool_walk_ *walk, uint32_t 
 	char *slot = (char *)il_pool_slot_(pool, walk->word * 64) + bit * pool->stride_;
 
 	walk->ahead &= walk->ahead - 1;
-	/* Segments are too short for the processor's own prefetching. A sparse word gains nothing. */
+	/*
+	 * Segments are too short for the hardware's prefetcher. Skip this after the word's last
+	 * object, so that a sparse pool does not pay for it.
+	 */
 	if (il_likely_(walk->ahead))
 		__builtin_prefetch((const void *)((uintptr_t)slot + IL_POOL_PREFETCH_BYTES_));
 	if (index)

@@ -99,8 +99,8 @@ static inline void il_list_add_after_rcu(struct il_list_node *node, struct il_li
  * il_list_del_rcu() - Take a node off its list, and leave readers their way on from it.
  * @node: A node of any list. Nothing happens to an unlinked one, or to one that is retired.
  *
- * @node is then retired: il_list_linked() is false of it and il_list_del() ignores it, but it may be
- * freed, initialised or added again only after a grace period.
+ * @node is then retired: il_list_linked() is false of it and il_list_del() ignores it, but it may
+ * be freed, initialised or added again only after a grace period.
  */
 static inline void il_list_del_rcu(struct il_list_node *node)
 {
@@ -108,7 +108,7 @@ static inline void il_list_del_rcu(struct il_list_node *node)
 		return;
 
 	struct il_list_node *prev = node->prev, *next = node->next;
-	/* A lone survivor is the head, which becomes all-zero. */
+	/* If only the head is left, it must become all-zero. */
 	const bool emptied = prev == next;
 
 	IL_PUBLISH_(&prev->next, emptied ? NULL : next);
@@ -157,8 +157,8 @@ static inline struct il_list_node *il_list_first_rcu_(const struct il_list *list
  */
 
 /*
- * A walk loads the head's link once, and later only compares with the head's address. So it does not
- * matter that the head may be zeroed or filled again meanwhile.
+ * A walk loads the head's link once, and later only compares with the head's address. So it does
+ * not matter that the head may be zeroed or filled again meanwhile.
  */
 static inline struct il_list_walk_ il_list_from_rcu_(const struct il_list *list, const void *pos,
 						     size_t offset)
@@ -282,7 +282,8 @@ static inline void il_hlist_add_after_rcu(struct il_hlist_node *node, struct il_
 
 /**
  * il_hlist_del_rcu() - Take a node off its list, and leave readers their way on from it.
- * @node: A node of any list or table. Nothing happens to an unlinked one, or to one that is retired.
+ * @node: A node of any list or table. Nothing happens to an unlinked one, or to one that is
+ *        retired.
  *
  * @node is then retired: il_hlist_linked() is false of it and il_hlist_del() ignores it, but it may
  * be freed, initialised or added again only after a grace period.

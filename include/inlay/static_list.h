@@ -48,8 +48,8 @@ struct il_static_list_cursor {
  *
  * A node is on the list or on the free chain, and one link serves both, in the free list's
  * encoding. Its stamp says which: zero when free, or else the number of the insertion that took it.
- * Recovery believes the chain from the head's first node alone, so each call changes that chain
- * with one il_index_commit_().
+ * il_static_list_recover() trusts only the chain that starts at the head's first, so each call
+ * changes that chain with one il_index_commit_().
  */
 struct il_static_list_node_ {
 	struct il_freelist_node link;

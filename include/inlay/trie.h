@@ -40,9 +40,9 @@ struct il_trie_node {
 	const void *key;
 	uint32_t bits;
 	/* private: */
-	uint8_t digit_;		      /* of the key, in holder_ */
-	uint8_t slot_;		      /* of the branch that this node carries, in parent_ */
-	uint64_t lead_;		      /* the first bits of the key */
+	uint8_t digit_;		      /* the key's digit in the branch of holder_ */
+	uint8_t slot_;		      /* the slot of parent_ that leads to this node's branch */
+	uint64_t lead_;		      /* the first 64 bits of the key */
 	struct il_trie_node *holder_; /* carries the branch that this node is a leaf of */
 	struct il_trie_node *next_short_;
 

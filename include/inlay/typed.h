@@ -3,8 +3,8 @@
  * Containers of one type: a line binds the type, the node and the key, and every call then takes
  * and returns your own types.
  *
- * Each IL_*_DEFINE(name, ...) makes ``struct name`` and calls name_verb(). The container comes first
- * and the entry or the key second, and a verb means the same in all of them:
+ * Each IL_*_DEFINE(name, ...) makes ``struct name`` and calls name_verb(). The container comes
+ * first and the entry or the key second, and a verb means the same in all of them:
  *
  *   init, empty, linked    as the untyped call; linked takes only the entry
  *   add, del, replace      replace takes the old entry and then the new one
@@ -106,9 +106,9 @@
 
 /**
  * IL_RBTREE_DEFINE() - Define a sorted set or multiset of one type.
- * @name: Makes ``struct name``, the type ``name_key``, and name_init(), _empty(), _linked(), _add(),
- *        _del(), _replace(), _first(), _next(), _last(), _prev(), _pop(), _find(), _find_add() and
- *        _find_many(tree, n, keys, found). Also _lower_bound() and _upper_bound().
+ * @name: Makes ``struct name``, the type ``name_key``, and name_init(), _empty(), _linked(),
+ *        _add(), _del(), _replace(), _first(), _next(), _last(), _prev(), _pop(), _find(),
+ *        _find_add() and _find_many(tree, n, keys, found). Also _lower_bound() and _upper_bound().
  * @type: The type of the entries.
  * @member: Their struct il_rb_node.
  * @...: The member that is the key, or IL_KEY_FROM(). Then, unless it is an integer or a string in
@@ -183,9 +183,9 @@
  *       functions: one of two keys that returns 0 if they are equal, and one of a key and the
  *       secret that returns the hash, as il_siphash_u64() does.
  *
- * Strings are hashed by il_siphash(), under the secret that name_init() has copied. That is all-zero
- * if it was NULL, or in a table that was only zeroed. Integers are hashed by il_hash_u64(), which
- * has no secret: give the two functions for integers that a peer may choose.
+ * Strings are hashed by il_siphash(), under the secret that name_init() has copied. That is
+ * all-zero if it was NULL, or in a table that was only zeroed. Integers are hashed by
+ * il_hash_u64(), which has no secret: give the two functions for integers that a peer may choose.
  *
  * An add or a delete may reorder the table, and so ends a walk by name_next(). To delete as you go,
  * use il_for_each_typed_safe().
@@ -253,9 +253,10 @@
 
 /**
  * IL_HEAP_DEFINE() - Define a priority queue of one type, with the least key first.
- * @name: Makes ``struct name``, the type ``name_key``, and name_init(), _empty(), _linked(), _add(),
- *        _del(), _replace(), _first(), _next() and _pop(). Also _count(), and _update() for an entry
- *        whose key has changed. name_next() follows no order, and any change ends such a walk.
+ * @name: Makes ``struct name``, the type ``name_key``, and name_init(), _empty(), _linked(),
+ *        _add(), _del(), _replace(), _first(), _next() and _pop(). Also _count(), and _update() for
+ *        an entry whose key has changed. name_next() follows no order, and any change ends such a
+ *        walk.
  * @type: The type of the entries.
  * @member: Their struct il_heap_node.
  * @...: The key and any function, as for IL_RBTREE_DEFINE().
@@ -334,8 +335,8 @@
 	struct name
 
 /*
- * The parts that those share. In a call that is passed to one of these, il_c is the container, il_e
- * the entry, il_a and il_b two entries, and il_k the key.
+ * The parts that the IL_*_DEFINE() macros share. In a call that is passed to one of these, il_c is
+ * the container, il_e the entry, il_a and il_b two entries, and il_k the key.
  */
 #define IL_DEF_FN_ static inline __attribute__((__unused__))
 
@@ -393,7 +394,7 @@
 	IL_DEF_FN_ bool name##_less_(const struct tag *il_a, const struct tag *il_b)               \
 	{ return name##_order_(name##_key_at_(il_a), name##_key_at_(il_b)) < 0; }
 
-/* So many nodes at a time are found on the stack, and then turned into entries. */
+/* name_find_many() finds this many nodes at a time on the stack, and turns them into entries. */
 #define IL_DEF_BATCH_ 32U
 
 #define IL_DEF_FIND_MANY_(name, tag)                                                               \
@@ -413,7 +414,7 @@
 
 #define IL_DEF_BOUND_(name) &il_c->head->base, name##_array_(il_c)
 
-/* The calls of an index list that come in pairs, of which one is for the @tail. */
+/* Defines the calls of an index list for one end: the back if @tail, or else the front. */
 #define IL_DEF_INDEX_END_(name, add, add_beside, move, splice, tail)                               \
 	IL_DEF_FN_ int name##_##add(struct name *il_c, name##_object_ *il_e)                       \
 	{ return il_index_list_add_(IL_DEF_BOUND_(name), name##_index(il_c, il_e), tail); }        \
@@ -477,7 +478,10 @@
 		name##_safe_begin_(container); ((pos) = name##_safe_step_(&(walk))) != NULL;)
 /* clang-format on */
 
-/* Tells the compiler that a node has an entry, so that a caller's test for NULL is the node's. */
+/*
+ * Gets the entry of a node that is not NULL. Telling the compiler that the entry is not NULL either
+ * lets it merge the caller's test of the entry with our test of the node.
+ */
 static IL_INLINE_ void *il_def_entry_(const void *node, size_t offset)
 {
 	void *const entry = il_container_(node, offset);

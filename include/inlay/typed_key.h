@@ -41,7 +41,8 @@ const char *il_key_type_(char *key);
 #define IL_KEY_FN_(job, suffix) job##any_
 #define IL_KEY_PICK_(job, key) job##any_
 #else
-#define IL_KEY_TYPE_(key) __typeof__(_Generic((key), char *: (const char *)0, default: ((void)0, key)))
+#define IL_KEY_TYPE_(key)                                                                          \
+	__typeof__(_Generic((key), char *: (const char *)0, default: ((void)0, key)))
 #define IL_KEY_FN_(job, suffix) job##suffix
 #define IL_KEY_PICK_(job, key)                                                                     \
 	_Generic((key) + 0, int: job##i_, long: job##l_, long long: job##ll_,                      \
@@ -50,8 +51,9 @@ const char *il_key_type_(char *key);
 #endif
 
 /*
- * Two spellings of one order. The compiler reduces that of il_key_order_() to a single comparison
- * where only "less" or "equal" is asked. That of il_key_cmp_() has no branch where both are.
+ * Two ways to compute the same order. If the caller tests only for "less" or only for "equal", the
+ * compiler reduces il_key_order_() to one comparison. If it tests for both, il_key_cmp_() is
+ * better, as it has no branch.
  */
 #define IL_KEY_INTEGER_(type, suffix)                                                              \
 	static inline int IL_KEY_FN_(il_key_order_, suffix)(type a, type b)                        \
@@ -108,7 +110,7 @@ static inline uint64_t IL_KEY_FN_(il_key_hash_, s_)(const char *key,
 #define il_key_cmp_(a, b) IL_KEY_PICK_(il_key_cmp_, a)(a, b)
 #define il_key_hash_(key, secret) IL_KEY_PICK_(il_key_hash_, key)(key, secret)
 
-/* Stands for the hash of a table that was given only a comparison: the two must agree. */
+/* A compile error for a table given a comparison and no hash: the default hash might not agree. */
 #define il_key_hash_is_missing_(key, secret) (IL_REQUIRE_(0), (void)(key), (void)(secret), 0U)
 
 #endif
