@@ -5,7 +5,7 @@
  * A cache or a zone joins by naming the budget in its struct il_cache_options. Its calls stay
  * inline, since the budget counts pages and not objects. An allocation that needs a page beyond the
  * bound first takes what the members can spare, and then fails with ENOSPC: evict and try again.
- * That cannot help an object larger than the bound, so refuse such a one before you evict for it.
+ * No eviction makes room for an object that is larger than the bound, so check for that first.
  * A budget runs no destructor, so cached objects that have one make room only at a shrink or reap.
  *
  * Operation              Cost

@@ -23,14 +23,14 @@ IL_BEGIN_DECLS_
  * DOC: Sampling flags
  *
  * IL_SAMPLE_GUARD gives each sampled object pages of its own, and puts its end against a page that
- * cannot be touched. Its pages are closed too when it is freed. So an overflow or a use after free
- * raises SIGSEGV at the access, and il_explain_fault() can say what happened. Any padding, up to the
- * alignment or to the size of a zone's class, lies before the guard: a write to it is reported at
- * the free, and a read is not noticed.
+ * cannot be touched. Its own pages become inaccessible too when it is freed. So an overflow or a
+ * use after free raises SIGSEGV at the access, and il_explain_fault() can say what happened. Any
+ * padding, up to the alignment or to the size of a zone's class, lies before the guard: a write to
+ * it is reported at the free, and a read is not noticed.
  *
  * At most 1,024 objects have a guard at one time, and large ones share 128 MiB of address space.
- * They count against no budget. Further samples go without, and so do those of a cache whose debug
- * checks take its mutex.
+ * They count against no budget. Further samples get no guard. Nor do those of a cache whose debug
+ * checks take its mutex, or whose objects are aligned to more than a page.
  */
 #define IL_SAMPLE_GUARD 0x1U
 

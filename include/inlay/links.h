@@ -30,8 +30,9 @@
 IL_BEGIN_DECLS_
 
 /*
- * The types that may be links: each one's kind, its tag, and its test for being in use. Programs
- * carry the kinds in their code. That of a node is odd, and that of its head is one more.
+ * The types that may be links: each one's kind, its struct tag, and its test for being in use. The
+ * kinds are compiled into programs, so they must never change. A node's kind is odd, and its head's
+ * kind is one more.
  */
 /* clang-format off */
 #if IL_HAVE_LLIST && IL_HAVE_MPSC
@@ -51,7 +52,8 @@ IL_BEGIN_DECLS_
 	X(10, il_interval_tree, !il_interval_tree_empty)                                           \
 	X(11, il_heap_node, il_heap_linked)             X(12, il_heap, !il_heap_empty)             \
 	X(13, il_htable_node, il_htable_linked)         X(14, il_htable, !il_htable_empty)         \
-	X(15, il_timer, il_timer_pending)               X(16, il_timer_wheel, !il_timer_wheel_empty) \
+	X(15, il_timer, il_timer_pending)                                                          \
+	X(16, il_timer_wheel, !il_timer_wheel_empty)                                               \
 	X(21, il_trie_node, il_trie_linked)             X(22, il_trie, !il_trie_empty)             \
 	IL_ATOMIC_LINK_TYPES_(X)
 /* clang-format on */
@@ -99,7 +101,8 @@ struct il_links {
 
 /* clang-format off */
 #define IL_LINKS_INIT_(...) { { IL_LINKS_EACH_(IL_LINK_INIT_, __VA_ARGS__) { NULL, 0, 0 } } }
-#define IL_LINK_INIT_(type, member) { #member, IL_OFFSETOF_(type, member), IL_LINK_KIND_(type, member) },
+#define IL_LINK_INIT_(type, member) \
+	{ #member, IL_OFFSETOF_(type, member), IL_LINK_KIND_(type, member) },
 
 #ifdef __cplusplus
 extern "C++" {
@@ -117,7 +120,8 @@ IL_LINK_TYPES_(IL_LINK_TRAIT_)
 #endif
 
 /* IL_LINKS_EACH_(f, type, a, b) is f(type, a) f(type, b). */
-#define IL_LINKS_EACH_(f, ...) IL_PASTE_(IL_PASTE_(IL_LINKS_, IL_LINKS_COUNT_(__VA_ARGS__)), _)(f, __VA_ARGS__)
+#define IL_LINKS_EACH_(f, ...) \
+	IL_PASTE_(IL_PASTE_(IL_LINKS_, IL_LINKS_COUNT_(__VA_ARGS__)), _)(f, __VA_ARGS__)
 #define IL_LINKS_COUNT_(...) \
 	IL_LINKS_PICK_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)
 #define IL_LINKS_PICK_(type, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count
@@ -166,7 +170,7 @@ static IL_INLINE_ void il_link_clear_(void *link, unsigned kind)
 
 /* clang-format off */
 /**
- * IL_CACHE_DEFINE() - Define a cache of one type, whose calls fit no other.
+ * IL_CACHE_DEFINE() - Define a cache type whose calls accept only one type of object.
  * @name: Makes ``struct name`` and, with those types, name_create(options), name_destroy(),
  *        name_alloc(), name_zalloc(), name_free(), name_alloc_bulk(), name_free_bulk(),
  *        name_shrink(), name_set_limit() and name_stats(). name_cache() gives the struct il_cache,
@@ -181,7 +185,8 @@ static IL_INLINE_ void il_link_clear_(void *link, unsigned kind)
 	typedef __typeof__(IL_TYPED_TYPE_(__VA_ARGS__, ~)) name##_object_;                         \
 	IL_TYPED_FN_ struct il_cache *name##_cache(struct name *il_c)                              \
 	{ return (struct il_cache *)(void *)il_c; }                                                \
-	IL_TYPED_FN_ IL_MUST_CHECK_ struct name *name##_create(const struct il_cache_options *il_o) \
+	IL_TYPED_FN_ IL_MUST_CHECK_ struct name *                                                  \
+	name##_create(const struct il_cache_options *il_o)                                         \
 	{                                                                                          \
 		static const struct il_links il_l = IL_LINKS_INIT_(__VA_ARGS__);                   \
 		return (struct name *)il_typed_create_(IL_TYPED_NAME_(__VA_ARGS__, ~),             \
@@ -230,7 +235,8 @@ static IL_INLINE_ void il_link_clear_(void *link, unsigned kind)
 #define IL_TYPED_TYPE_(type, ...) type
 #define IL_TYPED_NAME_(type, ...) #type
 #define IL_TYPED_CLEAR_(type, member) il_link_clear_(&il_o->member, IL_LINK_KIND_(type, member));
-#define IL_TYPED_IN_USE_(type, member) || il_link_in_use_(&il_o->member, IL_LINK_KIND_(type, member))
+#define IL_TYPED_IN_USE_(type, member) \
+	|| il_link_in_use_(&il_o->member, IL_LINK_KIND_(type, member))
 /* clang-format on */
 
 #ifdef IL_CACHE_NO_INLINE
@@ -266,7 +272,10 @@ static IL_INLINE_ size_t il_typed_slot_offset_(const struct il_cache *cache)
 	return __atomic_load_n(&il_cache_head_(cache)->typed_slot, __ATOMIC_RELAXED);
 }
 
-/* Asked first, since an object that a checker has seen freed must not be read. */
+/*
+ * Tested before the links are read. A cache under a checker has no slot, and on a double free the
+ * checker would report that read instead of the free.
+ */
 static IL_INLINE_ bool il_typed_has_slot_(const struct il_cache_thread_v2_ *table, size_t offset)
 {
 	return IL_TYPED_INLINES_ && offset < table->size;

@@ -4,10 +4,11 @@
  *
  * Operation     Cost
  * free, size    O(1): a call that looks the address up, with no lock
- * move          O(size), and twice the cache's mutex; once if the object stays
+ * move          O(size); takes the cache's mutex twice, or once if the object stays
  *
  * They may run concurrently with any other call, on different objects. A pointer that is not an
- * object's goes to the bug handler. Each copy of the library in a process knows only its own.
+ * object's goes to the bug handler. If a process has several copies of the library, each knows only
+ * the objects of its own caches.
  */
 #ifndef IL_OBJECT_H_
 #define IL_OBJECT_H_
@@ -58,7 +59,10 @@ IL_API_ size_t il_usable_size(const void *object);
  */
 IL_API_ void *il_move(void *object, void (*relink)(void *from, void *to, void *arg), void *arg);
 
-/* For <linux/slab.h>: realloc() and free() that also take an object. @size is not 0. */
+/*
+ * Private to <linux/slab.h>: a realloc() and a free() that take an object of a cache or a zone as
+ * well as a malloc() block. @size must not be 0.
+ */
 IL_API_ void *il_kmalloc_(void *old, size_t size, bool zero);
 IL_API_ void il_kfree_(void *object);
 

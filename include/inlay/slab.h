@@ -29,7 +29,7 @@
 #ifndef IL_SLAB_H_
 #define IL_SLAB_H_
 
-/* The declarations below stay, so that no use of them adds an error to this one. */
+/* The declarations below are still made, so that this is the only error that the user sees. */
 #ifndef __linux__
 #error "inlay's slab cache needs Linux; <inlay/pool.h> and <inlay/arena.h> work on any system"
 #endif
@@ -331,7 +331,8 @@ IL_API_ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info);
 /**
  * il_cache_for_each() - Call a function on every cache of the process, in order of id.
  * @visit: Returns 0 to go on. It runs with no lock held, and may read, shrink or limit the cache:
- *         another thread's il_cache_destroy() waits for it. Its own gets -EBUSY.
+ *         another thread's il_cache_destroy() waits for it. If @visit itself tries to destroy
+ *         the cache, it gets -EBUSY.
  * @arg: Passed to @visit.
  *
  * A cache that is created or destroyed meanwhile may or may not be visited.
@@ -375,11 +376,11 @@ IL_API_ int il_cache_print_live(struct il_cache *cache, FILE *out);
  * them needs a new version in the name of the thread-local symbol.
  */
 
-/* The start of every cache. */
+/* The first member of every struct il_cache: all that the inline path reads of it. */
 struct il_cache_head_v2_ {
 	size_t v1_slot; /* SIZE_MAX, which keeps the binaries of release 1.0 out of line */
 	size_t slot; /* a byte offset into each thread's table; SIZE_MAX keeps calls out of line */
-	size_t typed_slot; /* the same for the calls of IL_CACHE_DEFINE(), which see to the links */
+	size_t typed_slot; /* the same for IL_CACHE_DEFINE(), which handles links inline */
 	bool constructs;
 };
 
@@ -394,24 +395,28 @@ struct il_cache_slot_v2_ {
 	uintptr_t end;
 };
 
+/* A thread's table of slots, one for each cache. */
 struct il_cache_thread_v2_ {
 	char *slots;
 	size_t size;	  /* in bytes */
-	const void *copy; /* of the library, that defines this variable and alone may fill it in */
-	uint64_t dice;	  /* for sampling */
+	const void *copy; /* identifies the copy of the library that defines and fills this table */
+	uint64_t dice;	  /* the state of the random generator for sampling */
 };
 
 /*
- * The compiler chooses the TLS model. A shared object therefore loads whatever is left of the
- * static TLS, and can trade that for speed with -ftls-model=initial-exec.
+ * The compiler chooses the TLS model. So dlopen() of a shared object succeeds however little static
+ * TLS is left. Building it with -ftls-model=initial-exec trades that for speed.
  */
 extern IL_API_ __thread struct il_cache_thread_v2_ il_cache_table_v2_;
 
-/* What the binaries of release 1.0 call, and what a copy of that release in the process has. */
+/* The slow calls of release 1.0. Its binaries call them, and a copy of it may override them. */
 IL_API_ void *il_cache_alloc_slow_(struct il_cache *cache);
 IL_API_ void il_cache_free_slow_(struct il_cache *cache, void *object);
 
-/* They are given the table, since it would cost a shared library a call to find it. */
+/*
+ * Called when the inline path misses. They take @table, which would cost a shared library a call to
+ * find again.
+ */
 IL_API_ void *il_cache_alloc_miss_(struct il_cache *cache, struct il_cache_thread_v2_ *table);
 IL_API_ void il_cache_free_miss_(struct il_cache *cache, void *object,
 				 struct il_cache_thread_v2_ *table);
@@ -443,8 +448,9 @@ static IL_INLINE_ struct il_cache_slot_v2_ *il_cache_slot_at_(char *slots, size_
 }
 
 /*
- * Stores first and checks afterwards. A thread that takes the magazine back closes it and then
- * runs a barrier on all threads, so either it sees this store or this check sees it closed.
+ * Pops an object, or returns NULL. It lowers top first, and compares with base afterwards. A thread
+ * that takes the magazine back raises base and then runs a barrier on all threads. So either that
+ * thread sees the lower top, or this one sees the raised base and undoes the pop.
  */
 static IL_INLINE_ void *il_cache_slot_pop_(const struct il_cache_thread_v2_ *table, size_t offset)
 {
@@ -466,7 +472,10 @@ static IL_INLINE_ void *il_cache_slot_pop_(const struct il_cache_thread_v2_ *tab
 	return NULL;
 }
 
-/* What looks like a second free in a row is left to the slow path. Even an empty stack has a top. */
+/*
+ * Pushes @object, or returns false. If @object is on top already, this looks like a double free,
+ * and the slow path decides. top[-1] can be read even when the magazine is empty.
+ */
 static IL_INLINE_ bool il_cache_slot_push_(const struct il_cache_thread_v2_ *table, size_t offset,
 					   void *object)
 {

@@ -11,7 +11,7 @@
 
 #define IL_ANCHOR_MAGIC "\177inlay registry"
 
-/* The members before self have the same offsets in every release and on every architecture. */
+/* The members up to and including self have the same offsets in every release and on every ABI. */
 struct il_anchor {
 	char magic[sizeof(IL_ANCHOR_MAGIC)];
 	uint16_t version[3];

@@ -51,6 +51,8 @@ struct il_thread {
 };
 
 /*
+ * The array of a magazine, in which first, floor and rounds are indexes:
+ *
  *   cells:  | taken | sealed | open to the inline path | room |
  *           0       first    floor                     top    rounds <= capacity
  *

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* INLAY_CHECKER=annotate: real magazines and slabs, with each cell's state told to the checker. */
+/*
+ * The annotated mode, for INLAY_CHECKER=annotate. The cache keeps its real magazines and slabs, and
+ * tells the checker whenever an object is allocated or freed.
+ */
 #include "../../checker.h"
 #include "../core/cells.h"
 #include "guard.h"
@@ -8,6 +11,10 @@
 
 #include <string.h>
 
+/*
+ * Moves a constructed object's bytes back from record->copy, and zeroes the copy so that stale
+ * pointers in it cannot hide a leak.
+ */
 static void annotated_restore(const struct il_cache *cache, struct il_record *record, void *object)
 {
 	memcpy(object, record->copy, cache->size);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * The operations of the checked mode, which checked.h describes. Most calls on such a cache never
+ * get here: alloc_short() and free_short() handle the state bytes themselves.
+ */
 #include "checked.h"
 
 #include "../core/cells.h"
@@ -6,7 +10,10 @@
 #include "misuse.h"
 #include "modes.h"
 
-/* An empty magazine takes half its rounds, so threads start with whole cache lines of states. */
+/*
+ * An empty magazine is stocked with half its rounds. With this min_rounds, each thread therefore
+ * starts with a whole cache line of state bytes, and threads seldom write to the same line.
+ */
 void il_checked_plan(struct il_cache *cache)
 {
 	cache->side_bytes = 1;

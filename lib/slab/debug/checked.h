@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * IL_CACHE_CHECK_FREE alone: a byte beside the slab for each cell, which says whether it is live.
- * No lock is needed. The byte is away from the object, where no stray write reaches it.
+ * The checked mode, for IL_CACHE_CHECK_FREE with no other check. Each cell has a state byte in
+ * slab->side, which is true while its object is live. The byte needs no lock, and lies away from
+ * the object, where no stray write reaches it.
  */
 #ifndef IL_LIB_SLAB_CHECKED_H_
 #define IL_LIB_SLAB_CHECKED_H_
@@ -21,7 +22,10 @@ static inline void il_checked_set(struct il_place place, bool live)
 	il_write(*il_checked_state(place), live);
 }
 
-/* @cell must be one of the cache's. A slab that was not carved has no other. */
+/*
+ * Marks @cell, which must be one of the cache's, as live. il_carved_base() does not work for a huge
+ * object or a guest, but their slabs have only one cell.
+ */
 static IL_INLINE_ void il_checked_open(const struct il_cache *cache, const void *cell)
 {
 	struct il_slab *const slab = il_map_find_near(&cache->home, cell);
@@ -34,7 +38,7 @@ static IL_INLINE_ void il_checked_open(const struct il_cache *cache, const void 
 			 true);
 }
 
-/* Ends an object's life; of two racing calls one does. False if it had none. */
+/* Marks an object as free. Returns false if it was not live. Of two racing frees, one succeeds. */
 static inline bool il_checked_claim(char *state)
 {
 	char live = true;

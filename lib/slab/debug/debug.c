@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Red zones, poison and quarantine: a debug cache's way to and from the slabs. */
+/*
+ * The debug mode: red zones, poison, a quarantine and recorded stacks. It has no magazines and no
+ * depot, so each object comes straight from the slabs and is checked on its way back.
+ */
 #include "../../checker.h"
 #include "guard.h"
 #include "misuse.h"
@@ -9,14 +12,17 @@
 
 #include <string.h>
 
-/* As a pointer each is invalid, and as a number too large to pass for right. */
+/* A word of either byte is an invalid pointer, and too large a number to pass for a right one. */
 #define DEBUG_NEW_BYTE 0x5a
 #define DEBUG_FREED_BYTE 0x6b
 
 #define DEBUG_QUARANTINE_OBJECTS 4096U
 #define DEBUG_QUARANTINE_BYTES ((size_t)1 << 20)
 
-/* Paints a cell that is not in use. To a checker it stays out of bounds. */
+/*
+ * Paints the red zones, and poisons the object with @fill, as far as cache->checks asks. The cell
+ * is not live, so it is left inaccessible to a checker.
+ */
 static void debug_fill(const struct il_cache *cache, unsigned char *object, size_t size,
 		       unsigned char fill)
 {
@@ -31,8 +37,9 @@ static void debug_fill(const struct il_cache *cache, unsigned char *object, size
 }
 
 /*
- * Checks the red zones and, if the object is @poisoned, the poison. That comes last, since for
- * ASan opening the zone behind an object of odd size opens its last bytes too.
+ * Checks the red zones and, if the object is @poisoned, the poison. Reports any damage and returns
+ * false. The poison comes last: ASan works in 8-byte units, so making the red zone after an
+ * odd-sized object readable does the same to the object's last bytes.
  */
 static bool debug_verify(const struct il_cache *cache, const unsigned char *object, bool poisoned,
 			 const char *where)
@@ -82,7 +89,7 @@ static int debug_get_one(struct il_cache *cache, void **out, struct il_request r
 	unsigned char *const object = (unsigned char *)cell + cache->margin;
 	struct il_record *const record = il_guard_record(cell);
 
-	/* A page that went back to the system has lost its poison innocently. */
+	/* If the slab has released pages since, the poison may be gone without any bug. */
 	if (record->poisoned && record->trims == il_read(il_map_find(cell)->trims))
 		debug_verify(cache, object, true, "il_cache_alloc");
 	record->poisoned = false;
@@ -104,7 +111,9 @@ static int debug_get_one(struct il_cache *cache, void **out, struct il_request r
 	return 0;
 }
 
-/* Frees the oldest cell in quarantine if more than @keep are there. */
+/*
+ * Verifies and frees the oldest cell in quarantine. Returns false if only @keep or fewer are there.
+ */
 static bool debug_evict(struct il_cache *cache, size_t keep, bool idle, const char *where)
 {
 	struct il_quarantine *const quarantine = &cache->quarantine;
@@ -172,12 +181,15 @@ static bool debug_put_one(struct il_cache *cache, void *object, const void *call
 
 static void debug_drain(struct il_cache *cache, bool idle, const char *where)
 {
-	/* Bounded, since other threads may be filling it. */
+	/* The loop is bounded, since other threads may be filling the quarantine meanwhile. */
 	for (size_t n = 0; n < DEBUG_QUARANTINE_OBJECTS && debug_evict(cache, 0, idle, where); n++)
 		continue;
 }
 
-/* The cells in quarantine are not counted as live, so forgetting them loses only their memory. */
+/*
+ * A fork() may have torn the quarantine's list, so the child forgets it. Its cells are not counted
+ * as live, so only their memory is lost.
+ */
 static void debug_mend(struct il_cache *cache)
 {
 	cache->quarantine.count = 0;

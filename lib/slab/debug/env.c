@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
+ * Parsing INLAY_DEBUG, INLAY_CHECKER and INLAY_MEMBARRIER. The last two are single words.
+ *
  *   INLAY_DEBUG = rule { ";" rule }
  *   rule        = words [ ":" patterns ] | [ ":" ] patterns
  *   words       = word { "," word }
@@ -33,7 +35,7 @@ struct env_text {
 	const char *end;
 };
 
-/* SIZE_MAX stands for no sample=N until the last rule is read. */
+/* What a cache gets with no rule. Until the last rule is read, SIZE_MAX means no sample=N. */
 static const struct il_env env_nothing = { .sampling.every = SIZE_MAX };
 
 static size_t env_length(struct env_text text)
@@ -57,7 +59,7 @@ static const char *env_find(struct env_text text, const char *set)
 	return text.at;
 }
 
-/* Takes from @text all that comes before @end, and the separator there. */
+/* Returns the part of @text before @end, trimmed, and advances @text past the separator at @end. */
 static struct env_text env_cut(struct env_text *text, const char *end)
 {
 	const struct env_text piece = { text->at, end };
@@ -74,7 +76,10 @@ static struct env_text env_get(const char *variable)
 	return env_trim((struct env_text){ value, value + strlen(value) });
 }
 
-/* Without blanks, and in lower case whatever the locale. Empty if @text is too long. */
+/*
+ * Copies @text to @word without blanks, and in lower case whatever the locale. @word is left empty
+ * if @text is too long.
+ */
 static void env_spell(struct env_text text, char word[ENV_MAX_BYTES])
 {
 	for (const char *at = text.at; at < text.end && env_length(text) < ENV_MAX_BYTES; at++) {
@@ -97,7 +102,10 @@ static bool env_is(struct env_text text, const char *words)
 	return false;
 }
 
-/* NAME=N, or a chance from 0 to 1 or 0% to 100%. Not by strtod(), which follows the locale. */
+/*
+ * Reads NAME=N, or fail= with a chance from 0 to 1 or from 0% to 100%. Returns false if @text is
+ * neither. It does not use strtod(), whose decimal point depends on the locale.
+ */
 static bool env_read_setting(struct env_text text, struct il_env *env)
 {
 	const struct env_text name = env_cut(&text, env_find(text, "="));
@@ -184,7 +192,11 @@ static bool env_name_matches(struct env_text text, const char *name)
 	       !fnmatch(pattern, name + keyword, FNM_CASEFOLD);
 }
 
-/* A space may be part of a name, or stand between two. But "rx *" does not mean "*". */
+/*
+ * Does @pattern match the cache's @name? A space may be part of a name or may separate two
+ * patterns, so both readings are tried. A piece that is only wildcards is not tried alone, or "rx
+ * *" would match every cache.
+ */
 static bool env_pattern_matches(struct env_text pattern, const char *name)
 {
 	static const struct il_warning_kind unmatched = { "INLAY_DEBUG", "no cache or zone matched",
@@ -242,7 +254,10 @@ static enum il_checker_wish env_read_checker(void)
 	return IL_WISH_NONE;
 }
 
-/* Whoever sets this variable means to keep a call from killing the process, so a slip means off. */
+/*
+ * Whoever sets INLAY_MEMBARRIER wants to keep a seccomp filter from killing the process. So a value
+ * that is not understood counts as off.
+ */
 static bool env_read_no_membarrier(void)
 {
 	static const struct il_warning_kind bad = { "INLAY_MEMBARRIER",

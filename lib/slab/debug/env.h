@@ -15,8 +15,9 @@ struct il_env {
 };
 
 /*
- * Warns on stderr of what it does not understand, and goes on without it. A pattern that matches
- * no @cache_name of any call is warned of at exit.
+ * Reads the three variables, for a cache or a zone named @cache_name. It warns on stderr of
+ * anything that it does not understand, and goes on without it. A pattern that never matches a name
+ * in any call gets a warning at exit.
  */
 struct il_env il_env_read(const char *cache_name);
 

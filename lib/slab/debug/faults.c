@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
+/* Injected failures: il_cache_fail_every(), il_cache_fail_randomly(), and which calls they fail. */
 #include "faults.h"
 
 #include <inlay/hash.h>
 
-/* Depends on the seed and the call's number alone, so that a run repeats on any machine. */
+/*
+ * A number below IL_FAULT_CERTAIN. It depends only on the seed and the call's number, so that a run
+ * repeats on any machine.
+ */
 static uint32_t faults_draw(uint32_t seed, size_t call)
 {
 	return (uint32_t)(il_hash_u64(call, seed) >> 33);
@@ -19,7 +23,7 @@ bool il_faults_strike(struct il_cache *cache)
 	       faults_draw(il_read(faults->seed), call) < il_read(faults->chance);
 }
 
-/* From now on no call takes a cell without asking il_faults_strike(). */
+/* Takes the cache's slot away for good, so that every allocation reaches il_faults_strike(). */
 static void faults_divert_calls(struct il_cache *cache)
 {
 	il_lock(&cache->lock);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Failing allocations on request. */
+/* Making allocations fail on request, so that a program can test how it handles that. */
 #ifndef IL_LIB_SLAB_FAULTS_H_
 #define IL_LIB_SLAB_FAULTS_H_
 
@@ -13,7 +13,7 @@ static inline bool il_faults_armed(const struct il_cache *cache)
 /* Counts a call, and says whether it is to fail. */
 bool il_faults_strike(struct il_cache *cache);
 
-/* From a probability of 0 to 1. */
+/* Converts a probability from 0 to 1 to the scale of il_faults.chance. */
 static inline uint32_t il_faults_chance(double probability)
 {
 	return (uint32_t)(probability * IL_FAULT_CERTAIN);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Laying out, finding and checking the records and red zones that guard.h describes. */
 #include "guard.h"
 
 #include "../../checker.h"

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Watching each cell of a real slab: its state in a record beside the slab, and in the checker. */
+/*
+ * What the debug and the annotated mode share: a record beside the slab for each cell, and a margin
+ * on each side of the object. Guard pages are another matter, and are in guest.h.
+ */
 #ifndef IL_LIB_SLAB_GUARD_H_
 #define IL_LIB_SLAB_GUARD_H_
 
@@ -12,18 +15,19 @@
 
 struct il_record {
 	bool live;
-	size_t size; /* that was last asked for in this cell */
+	size_t size; /* the size that was last asked for in this cell */
 
 	/* For debug.c. */
 	bool poisoned;
-	uint32_t trims; /* the slab's, when it last got this cell back */
+	uint32_t trims; /* slab->trims when the cell left the quarantine */
 	const struct il_stack *allocated;
 	const struct il_stack *freed;
-	void *next; /* cell in quarantine */
+	void *next; /* the next cell in the quarantine */
 
 	/*
-	 * A checker finds no pointer in memory that it thinks is freed, and forgets which of its
-	 * bytes were defined. So while a constructed object is cached, this copy speaks for it.
+	 * For annotated.c: the bytes of a constructed object while it is cached. A checker ignores
+	 * pointers in memory that it thinks is freed, so what the constructor allocated would look
+	 * leaked. It also forgets which of the bytes were defined. This copy keeps both.
 	 */
 	char copy[];
 };
@@ -33,24 +37,33 @@ static inline struct il_record *il_slab_record(const struct il_slab *slab, size_
 	return (void *)(slab->side + index * slab->cache->side_bytes);
 }
 
-/* By way of an integer, since @object may be any wild pointer. */
+/* The cell of @object. The arithmetic is on integers, since @object may be any wild pointer. */
 static inline void *il_object_cell(const struct il_cache *cache, const void *object)
 {
 	return (void *)((uintptr_t)object - cache->margin);
 }
 
-/* Adds records, and margins if anyone would watch them, to a cache's layout. */
+/*
+ * Adds a record for each cell to a new cache's layout, with room for a copy of the object if
+ * @keep_copy. Adds margins too, if red zones or a checker would watch them.
+ */
 void il_guard_plan(struct il_cache *cache, bool keep_copy);
 
 struct il_record *il_guard_record(const void *cell);
 
-/* As the size_of of struct il_cache_ops. */
+/* The size_of() operation of both modes. */
 size_t il_guard_size_of(const struct il_cache *cache, const void *object);
 
-/* Ends the life of @object; of two racing calls one does. NULL, and a report, if it had none. */
+/*
+ * Marks @object as free and returns its record. If it was not live, reports that and returns NULL.
+ * Of two racing frees, one succeeds.
+ */
 struct il_record *il_guard_claim(const struct il_cache *cache, void *object);
 
-/* Looks for bytes other than @fill among the @bytes at @offset from @object. */
+/*
+ * Looks for bytes other than @fill among the @bytes at @offset from @object. If there are any,
+ * describes them in @damage, whose count must start at 0, and returns true.
+ */
 bool il_guard_find_damage(const unsigned char *object, ptrdiff_t offset, size_t bytes,
 			  unsigned char fill, struct il_damage *damage);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The table of guests, their rooms, and opening and closing their pages. See guest.h. */
 #include "guest.h"
 
 #include "../../checker.h"
@@ -13,13 +14,16 @@
 /* Each open guest costs two of the process's mappings, of which Linux allows 65,530 by default. */
 #define GUEST_MAX_OPEN (IL_GUEST_ROOMS / 2)
 
-/* A closed room is passed over until so many more have been tried. */
+/*
+ * A freed guest's room is not reused until guest_attempts has risen by this much, so that a use
+ * after free keeps faulting for a while.
+ */
 #define GUEST_QUARANTINE (IL_GUEST_ROOMS / 4)
 
-/* The address space of all large rooms together. Those of the least size can always be had. */
+/* The most address space for all large rooms together. Rooms of the least size do not count. */
 #define GUEST_MAX_LARGE_BYTES ((size_t)128 << 20)
 
-/* Atomic. There is no lock, so a fork() can do no worse than leave a room busy. */
+/* All atomic. With no lock to inherit, the worst that a fork() can do is leave a room busy. */
 static void *guest_table;
 static size_t guest_attempts;
 static size_t guest_open;
@@ -45,7 +49,10 @@ static bool guest_claim(struct il_guest *guest, enum il_guest_state from)
 	return true;
 }
 
-/* Rooms are tried in turn, so the one that is reused has usually been closed the longest. */
+/*
+ * Claims a vacant or closed guest, or returns NULL. Rooms are tried in turn, so the one that is
+ * reused has usually been closed the longest.
+ */
 static struct il_guest *guest_find_room(void)
 {
 	struct il_guest *const table =
@@ -88,7 +95,10 @@ static size_t guest_charge(size_t bytes)
 	return bytes > guest_room_bytes(1) ? bytes : 0;
 }
 
-/* Leaves a busy guest with a room of @bytes, all closed and out of the address map. */
+/*
+ * Gives a busy guest a room of @bytes, with every page inaccessible and no entry in the address
+ * map. Reuses its old room if that has the right size. Returns false if there is no room.
+ */
 static bool guest_fit_room(struct il_guest *guest, size_t bytes)
 {
 	const size_t charge = guest_charge(bytes);
@@ -130,7 +140,10 @@ static bool guest_open_pages(struct il_guest *guest, const struct il_cache *cach
 	return il_mapping_protect(guest->open_start, bytes, true);
 }
 
-/* With refile_at 0, every cell that comes back takes the careful way through give.c. */
+/*
+ * Sets up the guest's slab of one cell. Its refile_at is 0, so the fast loop in give.c always
+ * leaves the cell to slabs_put_first(), which knows about guests.
+ */
 static void guest_describe(struct il_guest *guest, struct il_cache *cache)
 {
 	const size_t name_bytes = strnlen(cache->name, sizeof(guest->name) - 1);
@@ -166,7 +179,7 @@ static bool guest_move_in(struct il_guest *guest, struct il_cache *cache)
 	return false;
 }
 
-/* Returns a busy guest that is constructed, or NULL. */
+/* Returns a guest in the state IL_GUEST_BUSY, with its object constructed, or NULL. */
 static struct il_guest *guest_make(struct il_cache *cache)
 {
 	struct il_guest *const guest =
@@ -180,7 +193,10 @@ static struct il_guest *guest_make(struct il_cache *cache)
 	return NULL;
 }
 
-/* For a while both are in being, which a limit must allow. @object counts as being destructed. */
+/*
+ * For a cache with a constructor: constructs a guest, and then destructs @object. Both exist for a
+ * while, so the limit must have room for one more, and cache->destructing counts the extra one.
+ */
 static struct il_guest *guest_make_instead_of(struct il_cache *cache, void *object)
 {
 	il_lock(&cache->lock);
@@ -249,7 +265,7 @@ bool il_guest_verify(const struct il_guest *guest)
 	return false;
 }
 
-/* Returns the stand-in. Another thread may take the room at once. */
+/* Closes the guest's pages and returns its stand-in. Another thread may then reuse the guest. */
 static void *guest_close(struct il_guest *guest)
 {
 	void *const stand_in = guest->stand_in;

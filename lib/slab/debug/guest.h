@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Guests: sampled objects that live between guard pages, outside their cache's slabs.
+ * A guest is a sampled object that lives between guard pages, outside its cache's slabs. Its room
+ * is the address space that holds it and those pages.
  *
- * An ordinary cell stands in for each, unused, so that limits and counts need not know. A guest has
- * a slab of one cell in the address map, so that it may be freed inline once sampling has stopped,
- * and be cached and handed out like any cell. It ends when it is freed as a sample, or when it
- * reaches the slabs. No lock may be held, unless a comment says otherwise.
+ * Each guest keeps one ordinary cell out of the slabs, unused, as its stand-in, so that limits and
+ * counts need not know about guests. A guest also has a slab of one cell in the address map. So
+ * once sampling has stopped it can be freed inline, cached, and handed out like any other cell. It
+ * is closed when il_sample_end() sees its free, or else when it comes down to the slabs.
+ *
+ * Call these functions with no lock held, unless a comment says otherwise.
  */
 #ifndef IL_LIB_SLAB_GUEST_H_
 #define IL_LIB_SLAB_GUEST_H_
@@ -22,6 +25,8 @@ enum il_guest_state {
 };
 
 /*
+ * One entry of the table of guests. The object lies at the end of its open pages:
+ *
  *   room:  | guard | padding, object, slack | guard ... |
  *
  * Neither this nor its slab is ever freed, so a signal handler or a stale pointer may look at them.
@@ -35,28 +40,34 @@ struct il_guest {
 	char *open_start;    /* the pages that the object reaches into */
 	char *open_end;
 	void *stand_in;
-	size_t closed_at; /* atomic: the count of attempts to find a room, at the time */
+	size_t closed_at; /* atomic: guest_attempts when it was closed */
 	struct il_sample_group group;
 	char side; /* its state byte, in a checked cache */
 
-	/* These hold while it is marked as a sample, and after it was freed as one. */
+	/* These are valid while it is marked as a sample, and after it was freed as one. */
 	size_t size;
 	const struct il_stack *allocated;
 	const struct il_stack *freed;
 
-	char name[64]; /* the start of the cache's, which may be gone by the time of a fault */
+	char name[64]; /* the cache's name, cut short; a fault may come after the cache is gone */
 };
 
-/* IL_GUEST_ROOMS of them, or NULL before the first. Safe in a signal handler. */
+/* The table of IL_GUEST_ROOMS guests, or NULL before the first. Takes no lock; signal-safe. */
 struct il_guest *il_guests(void);
 
-/* Returns a guest in place of a new @object, or else @object. May run both callbacks. */
+/*
+ * Returns a guest to hand out in place of the newly allocated @object, which becomes its stand-in.
+ * Returns @object itself if no guest can be made. May run the constructor and the destructor.
+ */
 void *il_guest_replace(struct il_cache *cache, void *object);
 
-/* If @object is a guest, notes its allocation and paints the slack after its @size. */
+/*
+ * If @object is a guest, records its allocation, and paints the slack between its @size and the
+ * guard page, for il_guest_verify().
+ */
 void il_guest_watch(void *object, size_t size, const struct il_stack *allocated);
 
-/* As il_usable_size(), or 0 if @object is not this guest, or it is closed. */
+/* What il_usable_size() returns, or 0 if @object is not this guest's or has been freed. */
 static inline size_t il_guest_size_of(const struct il_guest *guest, const void *object)
 {
 	const struct il_slab *const slab = guest->slab;
@@ -66,13 +77,13 @@ static inline size_t il_guest_size_of(const struct il_guest *guest, const void *
 	return il_read(guest->group.marks) ? guest->size : slab->cache->size;
 }
 
-/* False, and a report, if the slack has been written. */
+/* If the slack after the object has been written to, reports that and returns false. */
 bool il_guest_verify(const struct il_guest *guest);
 
-/* For a guest whose slab has been given 0 cells: destructs and closes it, and frees its stand-in. */
+/* Destructs and closes a guest, and frees its stand-in. The caller has set slab->cells to 0. */
 void il_guest_free(struct il_guest *guest, const struct il_stack *freed);
 
-/* As the dismiss of struct il_cache_ops. */
+/* The dismiss() operation of the plain and the checked mode. */
 void *il_guest_dismiss(struct il_guest *guest);
 
 /* Takes the closed guests of a dying cache out of the address map. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Checking, copying and applying the description that IL_LINKS() makes. See links.h. */
 #include "links.h"
 
 #include "../../checker.h"

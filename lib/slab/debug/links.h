@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The links that a cache was told of: clearing them in an object, and finding one that is in use. */
+/*
+ * The members that IL_LINKS() has declared for a cache: clearing them in a new object, and finding
+ * one that is still in use when the object is freed.
+ */
 #ifndef IL_LIB_SLAB_LINKS_H_
 #define IL_LIB_SLAB_LINKS_H_
 
@@ -10,6 +13,7 @@
 #define il_links_for_each(link, links) \
 	for (const struct il_link_ *link = (links)->members_; link->kind; link++)
 
+/* In IL_LINK_TYPES_, nodes and timers have odd kinds, and heads have even ones. */
 static inline bool il_link_is_node(const struct il_link_ *link)
 {
 	return link->kind % 2;
@@ -23,7 +27,7 @@ static IL_INLINE_ bool il_link_in_use(const struct il_link_ *link, const void *o
 /* The least size of an object with @links, which may be NULL. SIZE_MAX if a kind is unknown. */
 size_t il_links_extent(const struct il_links *links);
 
-/* One block for free(), with the names in it. NULL without memory. */
+/* Copies @links and their names into one block from malloc(). NULL if there is no memory. */
 struct il_links *il_links_copy(const struct il_links *links);
 
 bool il_links_have_node(const struct il_links *links);
@@ -31,20 +35,23 @@ bool il_links_have_node(const struct il_links *links);
 /* Zeroes each link, and tells a checker so. */
 void il_links_init(const struct il_links *links, void *object);
 
-/* For the copy of a moving object: unlinks what is in use, and keeps keys, hashes and ticks. */
+/*
+ * For the copy that il_move() has made: resets each link that is in use, without touching its
+ * container. A node keeps its interval, its hash or its expiry.
+ */
 void il_links_detach(const struct il_links *links, void *object);
 
-/* The first that is linked or not empty, or NULL. */
+/* The first node that is linked or head that is not empty, or NULL. */
 const struct il_link_ *il_links_find_used(const struct il_links *links, const void *object);
 
 /*
- * The short way: the offset of each word of the links. A removal leaves most nodes all zero, and
- * that is quicker to test than each kind's own condition.
+ * For alloc_short() and free_short(): the offset of every word of every link. A removal leaves most
+ * nodes all zero, and testing for that is quicker than each kind's own test.
  */
 #define IL_MAX_LINK_WORDS 31U
 
 struct il_link_words {
-	uint16_t count; /* 0 if they are too many or too far in */
+	uint16_t count; /* 0 if there are too many words, or an offset does not fit */
 	uint16_t offsets[IL_MAX_LINK_WORDS];
 };
 
@@ -58,7 +65,7 @@ static IL_INLINE_ void il_link_words_clear(const struct il_link_words *words, vo
 		memset((char *)object + words->offsets[i], 0, sizeof(uintptr_t));
 }
 
-/* False if they are not listed. */
+/* Is every word of the links zero? Also false if words->count is 0. */
 static IL_INLINE_ bool il_link_words_are_zero(const struct il_link_words *words, const void *object)
 {
 	uintptr_t any = !words->count;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Working out what kind of bug a bad pointer shows, and writing the detail for the bug handler. */
 #include "misuse.h"
 
 #include "../../bug.h"
@@ -12,16 +13,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Everything that goes into one report. The members after object are optional. */
 struct misuse {
 	const struct il_cache *cache;
 	const char *what;
 	const char *where;
 	const void *object;
-	const struct il_slab *slab; /* that the object is in, if that is of interest */
+	const struct il_slab *slab; /* the object's slab, to print its place and history */
 	const struct il_damage *damage;
-	size_t wrong_size; /* that the object was freed with, or 0 */
+	size_t wrong_size; /* the size that the object was freed with, or 0 */
 	size_t right_size;
-	bool list_links; /* that are in use */
+	bool list_links; /* name the links that are in use */
 };
 
 static void misuse_raise(const char *what, const char *where, const void *object,
@@ -156,7 +158,7 @@ void il_misuse_object(const void *object, const char *where)
 			.slab = slab });
 	} else if (il_shadow_was_erased(object) && (il_checker() == IL_CHECKER_LSAN ||
 						    !il_checker_block_size(il_unconst_(object)))) {
-		/* The checker speaks first, since it has the stacks. */
+		/* Let the checker report first, since only it has the object's stacks. */
 		if (is_free)
 			il_checker_complain_of_free(il_unconst_(object));
 		misuse_raise(freed, where, object, "");

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* For a checker or a heap profiler: each object is a malloc() block, and nothing points to it. */
+/*
+ * The pass-through mode, for a checker or a heap profiler. Each object is a malloc() block. The
+ * library keeps no pointer to it, so a leak checker can tell when the program has lost it.
+ */
 #include "../../checker.h"
 #include "../core/charge.h"
 #include "misuse.h"
@@ -9,7 +12,7 @@
 
 #include <stdlib.h>
 
-/* Valgrind ends the program if asked for more. */
+/* Memcheck ends the program if it is asked for a stricter alignment than this. */
 #define PASSTHROUGH_MEMCHECK_MAX_ALIGN ((size_t)16 << 20)
 
 /* There are no pages, so a budget pays for the size of each object. */
@@ -73,7 +76,7 @@ static bool passthrough_unmake(struct il_cache *cache, void *object)
 
 	const char *const what = passthrough_diagnose(object);
 
-	/* The checker speaks first, since it has the stacks. */
+	/* Let the checker report first, since only it has the object's stacks. */
 	if (!il_checker_block_size(object))
 		il_checker_complain_of_free(object);
 	il_misuse(cache, what, "il_cache_free", object);
@@ -86,8 +89,10 @@ static size_t passthrough_charged(const struct il_cache *cache)
 }
 
 /*
- * The count takes the cache's lock at every call. TSan would take that as ordering all the threads
- * that use the cache, and miss their races. So it sees only what happens to the objects.
+ * uncached.c takes cache->lock at every call, to count the objects. TSan would conclude that this
+ * orders all the threads that use the cache, and would miss the program's races. So
+ * passthrough_get() and passthrough_put() hide from TSan, and these two functions show it only the
+ * work on the object itself.
  */
 static int passthrough_get_one(struct il_cache *cache, void **object, struct il_request request)
 {

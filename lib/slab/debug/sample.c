@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Choosing the allocations to sample, keeping their records, and switching sampling on and off.
+ *
+ * Each record is on cache->samples, for the profile, and in its slab's struct il_sample_group,
+ * where a free can find it.
+ */
 #include "sample.h"
 
 #include "../../checker.h"
@@ -28,7 +34,10 @@ static unsigned long sample_mark(struct il_place place)
 	return 1UL << place.index % IL_WORD_BITS;
 }
 
-/* The caller owns a cell of @slab, so that stays. False without memory. */
+/*
+ * Allocates slab->samples, unless the slab has them. The caller owns a cell of @slab, so the slab
+ * cannot be retired meanwhile. Returns false if there is no memory.
+ */
 static bool sample_make_groups(struct il_slab *slab)
 {
 	struct il_sample_group *found = __atomic_load_n(&slab->samples, __ATOMIC_ACQUIRE);
@@ -48,7 +57,10 @@ static bool sample_make_groups(struct il_slab *slab)
 	return true;
 }
 
-/* A child must never find a record in a group that is not in the cache's chain. */
+/*
+ * Adds @sample to cache->samples first and to its group second. The child of a fork() must never
+ * find a record in a group that is not on that chain.
+ */
 static void sample_attach(struct il_cache *cache, struct il_sample *sample, const void *cell)
 {
 	struct il_slab *const slab = il_map_find(cell);
@@ -66,7 +78,7 @@ static void sample_attach(struct il_cache *cache, struct il_sample *sample, cons
 	il_publish(group->marks, group->marks | sample_mark(place));
 }
 
-/* Returns the record that @cell had, or NULL. */
+/* Clears the mark of @cell, and unlinks and returns its record. NULL if it has none. */
 static struct il_sample *sample_detach(struct il_cache *cache, const void *cell)
 {
 	const struct il_place place = il_place_of(cache, cell);
@@ -93,7 +105,7 @@ static struct il_sample *sample_detach(struct il_cache *cache, const void *cell)
 	return sample;
 }
 
-/* Takes @sample, and frees it unless the cache is still sampling. */
+/* Attaches @sample to @object. Frees it instead if sampling has stopped or there is no memory. */
 static void sample_keep(struct il_cache *cache, struct il_sample *sample, const void *object)
 {
 	const void *const cell = il_object_cell(cache, object);
@@ -109,7 +121,10 @@ static void sample_keep(struct il_cache *cache, struct il_sample *sample, const 
 	free(sample);
 }
 
-/* Threads must not all roll the same numbers, nor runs: the address varies with each. */
+/*
+ * Decides whether to sample this allocation. The seed comes from the address of the thread's table,
+ * so that it differs from thread to thread and from run to run.
+ */
 static bool sample_throw_dice(const struct il_cache *cache)
 {
 	static size_t threads;
@@ -166,7 +181,10 @@ bool il_sample_end(struct il_cache *cache, void *object)
 		return true;
 	il_lock(&cache->lock);
 
-	/* Of two racing frees of a guest, the one that gets the record shuts the other out. */
+	/*
+	 * Of two racing frees of a guest, the one that gets the record sets slab->cells to 0. The
+	 * other then sees that, and reports a double free.
+	 */
 	const bool too_late = !slab->cells;
 	struct il_sample *const sample = sample_detach(cache, cell);
 	struct il_guest *const guest = sample ? slab->guest : NULL;
@@ -195,7 +213,10 @@ void il_sample_move(struct il_cache *cache, const void *from, const void *to)
 		sample_keep(cache, sample, to);
 }
 
-/* Frees will go unseen, so no slab may refer to a record. The records stay, for the profile. */
+/*
+ * Sampling is stopping, and frees will run inline, unseen. So no slab may keep a mark or point to a
+ * record. The records stay on cache->samples, for the profile.
+ */
 static void sample_unmark_all(struct il_cache *cache)
 {
 	const struct il_sample *sample;
@@ -222,7 +243,10 @@ static void sample_free_all(struct il_hlist_node *first)
 	}
 }
 
-/* Returns the records of an earlier run of sampling, if this starts a new one. */
+/*
+ * Gives the cache a new @setting. If that starts sampling afresh, returns the records of the
+ * earlier run, for the caller to free once it has dropped cache->lock.
+ */
 static struct il_hlist_node *sample_switch(struct il_cache *cache, struct il_sampling setting)
 {
 	struct il_hlist_node *stale = NULL;
@@ -235,7 +259,7 @@ static struct il_hlist_node *sample_switch(struct il_cache *cache, struct il_sam
 		il_hlist_init(&cache->samples);
 	}
 
-	/* A child that finds sampling on must find the frees watched. */
+	/* If the child of a fork() finds sampling on, it must find IL_WATCH_SAMPLES set too. */
 	if (setting.every) {
 		il_publish(cache->sample_chance, SIZE_MAX / setting.every);
 		il_publish(cache->watch, cache->watch | IL_WATCH_SAMPLES);

@@ -8,17 +8,21 @@
 
 #include "../core/slabs.h"
 
-/* Under the cache's lock. */
+/* The record of one sampled object. Under cache->lock. */
 struct il_sample {
 	struct il_hlist_node link; /* in the chain cache->samples */
 	struct il_sample *next;	   /* in its group */
-	uintptr_t hidden_cell;	   /* inverted, or a leak checker would take it for a reference */
+	uintptr_t hidden_cell;	   /* inverted, so that a leak checker sees no reference */
 	const struct il_stack *stack;
 	size_t size;
 	size_t weight; /* how many allocations it stands for */
 };
 
-/* A thread's dice are a multiplicative generator. They stay 0, which is due, until they are seeded. */
+/*
+ * Returns the next state of a thread's random generator, il_cache_thread_v2_.dice. The state stays
+ * 0 until it is seeded. A state of 0 is always due, which sends the call to il_sample_begin(), and
+ * that seeds it.
+ */
 static IL_INLINE_ uint64_t il_sample_roll(uint64_t dice)
 {
 	return dice * 0xd1342543de82ef95U;
@@ -38,26 +42,36 @@ static IL_INLINE_ bool il_sample_is_marked(struct il_place place)
 	       il_read(groups[place.index / IL_WORD_BITS].marks) >> place.index % IL_WORD_BITS & 1;
 }
 
-/* Rolls, and samples a new @object if it is due. Returns it, or a guest in its place. */
+/*
+ * Decides whether to sample the newly allocated @object, and records it if so. Returns @object, or
+ * a guest to hand out in its place.
+ */
 void *il_sample_begin(struct il_cache *cache, void *object, struct il_request request);
 
-/* Before a live @object is freed. True if it was a guest, and nothing is left to do. */
+/*
+ * Call this before freeing a live @object: it drops any record of it. Returns true if @object is a
+ * guest that has now been freed or reported, so that the caller must not free it.
+ */
 bool il_sample_end(struct il_cache *cache, void *object);
 
-/* Lets any record follow an object that il_move() has copied. */
+/* If the object that il_move() has copied is a sample, moves its record to the copy. */
 void il_sample_move(struct il_cache *cache, const void *from, const void *to);
 
 /*
- * A setting of the process or of a zone lives under the registry's lock. The first stores a new
- * one and returns 0 or -EINVAL. The second gives it to a cache, unless that has a later one.
+ * The process and each zone have a setting for their caches, under il_registry.lock.
+ * il_sampling_set() stores a new one, and returns 0 or -EINVAL. il_sampling_follow() gives it to a
+ * cache, unless the cache has a later one.
  */
 int il_sampling_set(struct il_sampling *setting, size_t every, unsigned flags);
 void il_sampling_follow(struct il_cache *cache, const struct il_sampling *setting);
 
-/* For a cache that is in the registry: follows @from_env, and then the process's setting. */
+/*
+ * Gives a new cache the setting @from_env, and then the process's. The cache must be in the
+ * registry already, or it could miss an il_cache_sample() for the whole process.
+ */
 void il_sampling_start(struct il_cache *cache, const struct il_sampling *from_env);
 
-/* For a cache that nobody else can reach any more. */
+/* Frees the records, and forgets the guests, of a cache that no other thread can reach any more. */
 void il_sampling_stop(struct il_cache *cache);
 
 #endif

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
+/* The radix tree that shadow.h describes. Its nodes are mapped on first use and never freed. */
 #include "shadow.h"
 
 #include "../os/map.h"
 
-/* The levels reach 56 bits of address, which leaves out HWASan's tag, or all 32. */
+/* The levels cover 56 bits of address, which leaves out HWASan's tag, or all of 32 bits. */
 #define SHADOW_BITS 13
 #define SHADOW_LEVELS (UINTPTR_MAX > UINT32_MAX ? 4 : 3)
 #define SHADOW_FANOUT ((size_t)1 << SHADOW_BITS)
@@ -13,7 +14,7 @@
 /* All zero if no object has been at its address. An erased one keeps only its size. */
 struct shadow_entry {
 	struct il_cache *cache;
-	size_t size; /* and the block's tag, in the bits where an address has it */
+	size_t size; /* its top byte holds the tag of the block's address, if any */
 };
 
 static void *shadow_root;
@@ -29,7 +30,10 @@ static void *shadow_node(void **link, size_t element_bytes, bool make)
 		      __atomic_load_n(link, __ATOMIC_ACQUIRE);
 }
 
-/* The entry for @address, or NULL if its nodes are not there and it may not or cannot @make them. */
+/*
+ * The entry for @address. Missing nodes are mapped if @make is true. NULL if a node is still
+ * missing, or if no block can start at @address.
+ */
 static struct shadow_entry *shadow_entry(const void *address, bool make)
 {
 	void **link = &shadow_root;
@@ -85,7 +89,7 @@ bool il_shadow_was_erased(const void *address)
 	return il_shadow_size(address, NULL) != 0;
 }
 
-/* The first leaf from the one numbered *@number on, which it updates. NULL after the last. */
+/* The first leaf whose number is at least *@number, which is set to that. NULL if there is none. */
 static const struct shadow_entry *shadow_next_leaf(uint64_t *number)
 {
 	while (!(*number >> (SHADOW_LEVELS - 1) * SHADOW_BITS)) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Capturing call stacks with backtrace(3), storing them in a hash table, and printing them. */
 #include "stack.h"
 
 #include "../../checker.h"
@@ -15,13 +16,16 @@
 
 #define STACK_BUCKETS 4096U
 
-/* They take 5 MiB. Recursion can make any number, but the callers alone are bounded by the code. */
+/*
+ * il_stack_capture_bounded() stores whole stacks until there are this many, which take 5 MiB.
+ * Recursion can make any number of stacks, but there are only as many callers as call sites.
+ */
 #define STACK_MANY 32768U
 
 /* Room for the frames of the library itself, which are then dropped. */
 #define STACK_OWN_FRAMES 12U
 
-/* Stacks are only ever pushed, so the chains need no lock. */
+/* Stacks are pushed on a bucket atomically and never removed, so the table needs no lock. */
 static const struct il_stack *stack_buckets[STACK_BUCKETS];
 static size_t stack_last_id;
 
@@ -60,7 +64,7 @@ static const struct il_stack **stack_bucket(const struct il_stack *stack)
 	return &stack_buckets[(hash ^ hash >> 12) % STACK_BUCKETS];
 }
 
-/* Not by memcmp(): TSan would see its reads, and not the atomics that order them. */
+/* Avoids memcmp(): TSan intercepts its reads, but cannot see the atomics that order them. */
 static bool stack_equals(const struct il_stack *a, const struct il_stack *b)
 {
 	size_t depth = 0;
@@ -70,7 +74,10 @@ static bool stack_equals(const struct il_stack *a, const struct il_stack *b)
 	return depth == a->depth && depth == b->depth;
 }
 
-/* The stored equal of @wanted. If there is none and it @may_add one, a copy; otherwise NULL. */
+/*
+ * Returns the stored stack that equals @wanted. If there is none, stores a copy if @may_add.
+ * Returns NULL if it may not, or if there is no memory.
+ */
 static const struct il_stack *stack_intern(struct il_stack wanted, bool may_add)
 {
 	struct il_stack *copy = NULL;

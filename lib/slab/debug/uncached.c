@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Counting and the limit for the debug and pass-through modes, which handle one object at a time.
+ */
 #include "uncached.h"
 
 #include "../../checker.h"

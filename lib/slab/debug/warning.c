@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The list of warnings about the environment that have been given, or are left for the exit. */
 #include "warning.h"
 
 #include "../report/text.h"
@@ -10,12 +11,14 @@
 struct warning {
 	struct warning *next;
 	const struct il_warning_kind *kind;
-	bool settled; /* given or overruled */
+	bool settled; /* it has been printed, or cancelled by IL_WARN_NEVER */
 	size_t bytes;
 	char text[];
 };
 
-/* Only ever pushed, so it needs no lock and is whole after a fork(). */
+/*
+ * Warnings are pushed atomically and never removed, so the list needs no lock and survives fork().
+ */
 static struct warning *warning_list;
 
 /* Finds the warning, or adds it. NULL without memory. */
@@ -69,7 +72,7 @@ void il_warn(enum il_warning_time when, const struct il_warning_kind *kind, cons
 		warning_print(kind, text, bytes);
 }
 
-/* After the program's own destructors, which may still create caches. */
+/* Priority 101 runs it after the program's own destructors, which may still create caches. */
 __attribute__((__destructor__(101))) void il_warn_pending(void)
 {
 	struct warning *warning = __atomic_load_n(&warning_list, __ATOMIC_ACQUIRE);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Calling membarrier(2), and numbering the calls so that one can serve many tickets. */
 #include "barrier.h"
 
 #include <sys/syscall.h>
@@ -20,8 +21,11 @@ static bool barrier_syscall(int command)
 }
 
 /*
- * EPERM may mean that this is a child whose fork() overlapped the registration, so that is tried
- * again. Any other failure ends the use of the call: a seccomp filter may start at any time.
+ * Makes one membarrier() call, and returns whether it worked. Leaves errno alone.
+ *
+ * EPERM may mean that this is a child whose fork() overlapped the registration, so it registers and
+ * tries once more. Any other failure switches the barrier off for good: a seccomp filter may be
+ * installed at any time.
  */
 static bool barrier_call(int command)
 {
@@ -75,7 +79,7 @@ bool il_barrier_run(void)
 	if (!barrier_call(BARRIER_PRIVATE_EXPEDITED))
 		return false;
 
-	/* A slower thread may store a lower number after this, which too only costs a barrier. */
+	/* A slower thread may overwrite this with a lower number. That costs one more barrier. */
 	il_publish(barrier_last_ended, number);
 	return true;
 }

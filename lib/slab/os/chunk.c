@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Mapping and unmapping a chunk, searching its masks of units, and releasing its pages. */
 #include "chunk.h"
 
 #include "../../checker.h"
@@ -22,7 +23,7 @@ struct il_chunk *il_chunk_create(size_t bytes, size_t align, bool whole)
 	chunk->units = whole ? 0 : il_chunk_mask(0, bytes);
 	chunk->free = chunk->units;
 
-	/* Or a malloc() block that only a slab object points to would look leaked. */
+	/* Otherwise LSan would report a malloc() block that only a slab object points to. */
 	il_checker_mark(chunk->mapping.start, chunk->mapping.bytes, IL_MARK_ROOT);
 	return chunk;
 }
@@ -38,6 +39,7 @@ bool il_chunk_destroy(struct il_chunk *chunk)
 
 uint64_t il_chunk_spans(const struct il_chunk *chunk, unsigned order, uint64_t wanted)
 {
+	/* For each order, the units at which a span of that order may start. */
 	static const uint64_t aligned[IL_SPAN_MAX_ORDER + 1] = {
 		0xffffffffffffffff, 0x5555555555555555, 0x1111111111111111,
 		0x0101010101010101, 0x0001000100010001,
@@ -51,7 +53,7 @@ uint64_t il_chunk_spans(const struct il_chunk *chunk, unsigned order, uint64_t w
 	return all_free & wanted & aligned[order];
 }
 
-/* The least that can be released by itself: a unit, unless pages are larger. */
+/* A step is the least that can be released by itself: a unit, or a page if that is larger. */
 static size_t chunk_step(const struct il_chunk *chunk)
 {
 	return il_size_max_(IL_UNIT, (size_t)1 << chunk->page_shift);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A chunk is one mapping, divided into units. This is the arithmetic on its masks of units, and
- * its creation. pages.c keeps the chunks and does the locking.
+ * A chunk is one mapping, divided into units. This file has the operations on a single chunk, none
+ * of which takes a lock. pages.c keeps the set of chunks, under pages_lock.
  */
 #ifndef IL_LIB_SLAB_CHUNK_H_
 #define IL_LIB_SLAB_CHUNK_H_
@@ -13,7 +13,10 @@
 #define IL_CHUNK_UNITS 64U
 #define IL_CHUNK_BYTES (IL_CHUNK_UNITS * IL_UNIT)
 
-/* The masks have a bit for each unit. They are all zero in a span's own mapping. */
+/*
+ * The masks have a bit for each unit. They are all zero in a chunk from il_pages_map(), which is
+ * one span. link is on a chain in pages.c, and the other links are in pages_index there.
+ */
 struct il_chunk {
 	struct il_hlist_node link;
 	struct il_list_node free_link;
@@ -24,7 +27,7 @@ struct il_chunk {
 	unsigned page_shift;
 	char *base;
 	struct il_mapping mapping;
-	uint64_t units;	  /* all that there are */
+	uint64_t units;	  /* every unit that the chunk has */
 	uint64_t free;	  /* in no span */
 	uint64_t spare;	  /* free, with resident pages */
 	uint64_t idle;	  /* spare, and to be released by the next reap */
@@ -39,13 +42,16 @@ static inline uint64_t il_chunk_mask(size_t offset, size_t bytes)
 	return UINT64_MAX >> (IL_CHUNK_UNITS - bytes / IL_UNIT) << offset / IL_UNIT;
 }
 
-/* A chunk with all of its units free, or, if @whole, one that is to be a single span. */
+/* Maps a chunk, or returns NULL. All its units are free, unless it is to be one @whole span. */
 struct il_chunk *il_chunk_create(size_t bytes, size_t align, bool whole);
 
 /* Unmaps and frees it. False if the system refuses. */
 bool il_chunk_destroy(struct il_chunk *chunk);
 
-/* The first units of the aligned spans of @order that are free, and include any of @wanted. */
+/*
+ * Finds the free, aligned spans of 2^@order units that include any unit of @wanted. Returns a mask
+ * of their first units.
+ */
 uint64_t il_chunk_spans(const struct il_chunk *chunk, unsigned order, uint64_t wanted);
 
 /* Those of @units that have resident pages. */
@@ -53,10 +59,13 @@ uint64_t il_chunk_resident_units(const struct il_chunk *chunk, uint64_t units);
 
 size_t il_chunk_resident_bytes(const struct il_chunk *chunk, uint64_t units);
 
-/* The highest spare units, as many as it takes to make @bytes, or all of them. */
+/* A mask of the highest spare units: enough for @bytes of resident pages, or else all of them. */
 uint64_t il_chunk_top_spare(const struct il_chunk *chunk, size_t bytes);
 
-/* Gives the system the pages of @units, which nobody else is using. Returns those it refused. */
+/*
+ * Releases the pages of @units, which no other thread may be using. It stops if the system refuses,
+ * and returns the units that it has not released.
+ */
 uint64_t il_chunk_release(struct il_chunk *chunk, uint64_t units);
 
 #endif

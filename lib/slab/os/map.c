@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: MIT
+/* Entering spans in the address map, and erasing them. map.h has the lookups. */
 #include "map.h"
 
 #include "../../checker.h"
 
 void *il_map_root[IL_MAP_FANOUT];
 
-/* Of two threads that add one node at once, the second unmaps its own. NULL without memory. */
+/*
+ * Maps a node and stores it in *@link. If another thread gets there first, returns that thread's
+ * node instead. NULL if there is no memory.
+ */
 static void *map_add_node(void **link, size_t bytes)
 {
 	struct il_mapping mapping;
@@ -32,7 +36,10 @@ void **il_map_node(void **link, size_t bytes)
 	return child;
 }
 
-/* Returns how many of the @bytes it set. Nodes are never freed, so a second pass cannot fail. */
+/*
+ * Points the entries for @bytes from @base at @slab. Returns how many bytes it covered, which is
+ * fewer if there is no memory for a node. Nodes are never freed, so erasing cannot fail.
+ */
 static size_t map_set(const char *base, size_t bytes, struct il_slab *slab)
 {
 	for (size_t done = 0; done < bytes; done += IL_UNIT) {

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Which slab an address is in: a radix tree with an entry for each unit of address space.
+ * The address map finds the slab that an address is in. It is a radix tree with an entry for each
+ * unit of address space.
  *
- * It lets a slab's description live away from its cells, where no overflow reaches it and where
- * the descriptions do not all compete for one cache set. Any address is safe to look up, without
- * a lock: nodes are added atomically and never removed. They take 1/8192 of the space they cover.
+ * It lets a struct il_slab live away from its cells, where no overflow reaches it, and where those
+ * of all slabs do not compete for one set of the processor's cache. Any address is safe to look up
+ * without a lock, because nodes are added atomically and never removed. The nodes take 1/8192 of
+ * the space that they cover.
  */
 #ifndef IL_LIB_SLAB_MAP_H_
 #define IL_LIB_SLAB_MAP_H_
@@ -20,7 +22,7 @@ struct il_slab;
 
 extern void *il_map_root[IL_MAP_FANOUT];
 
-/* Level 0 holds the slabs. */
+/* The index of @address in its node at @level. Level 0 is the leaves, which point to slabs. */
 static inline size_t il_map_index(const void *address, int level)
 {
 	return (uintptr_t)address >> (IL_UNIT_SHIFT + level * IL_MAP_BITS) & (IL_MAP_FANOUT - 1);
@@ -50,7 +52,10 @@ static inline struct il_slab *il_map_find_in(void *const *leaf, const void *addr
 	return __atomic_load_n(&leaf[il_map_index(address, 0)], __ATOMIC_ACQUIRE);
 }
 
-/* Ignores any higher bits: the caller checks that @address is one of the slab's cells. */
+/*
+ * The slab whose units cover @address, or NULL. Address bits beyond the tree's reach are ignored,
+ * so the caller must check that @address really is one of the slab's cells.
+ */
 static inline struct il_slab *il_map_find(const void *address)
 {
 	void *const *const leaf = il_map_leaf(address);
@@ -58,7 +63,7 @@ static inline struct il_slab *il_map_find(const void *address)
 	return leaf ? il_map_find_in(leaf, address) : NULL;
 }
 
-/* A short cut to one leaf, which saves a lookup two loads that depend on each other. */
+/* Remembers one leaf, so that il_map_find_near() can skip the loads of the upper levels. */
 struct il_map_hint {
 	uintptr_t number; /* of the leaf, from 1; 0 for none */
 	void *const *leaf;
@@ -69,7 +74,10 @@ static inline uintptr_t il_map_leaf_number(const void *address)
 	return ((uintptr_t)address >> (IL_UNIT_SHIFT + IL_MAP_BITS)) + 1;
 }
 
-/* Only the first call counts. Calls must not overlap each other, and @address must be in a slab. */
+/*
+ * Points @hint at the leaf for @address, which must be in a slab, unless @hint is set already.
+ * Calls on one hint must not overlap each other.
+ */
 static inline void il_map_hint_set(struct il_map_hint *hint, const void *address)
 {
 	if (hint->number)
@@ -87,10 +95,13 @@ static IL_INLINE_ struct il_slab *il_map_find_near(const struct il_map_hint *hin
 	return il_map_find(address);
 }
 
-/* The node of a radix tree that @link points to, mapped with @bytes if need be. NULL if it cannot be. */
+/*
+ * Returns the node at *@link, after mapping @bytes of zeros for it if there is none. NULL if there
+ * is no memory. debug/shadow.c and debug/guest.c use this too.
+ */
 void **il_map_node(void **link, size_t bytes);
 
-/* 0, or -ENOMEM with nothing entered. */
+/* Enters @slab for each unit of @span. Returns 0, or -ENOMEM with nothing entered. */
 int il_map_insert(const struct il_span *span, struct il_slab *slab);
 void il_map_erase(const struct il_span *span);
 

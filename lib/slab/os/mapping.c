@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Aligned anonymous mappings, and giving their pages back to the system. */
 #include "mapping.h"
 
 #include <sys/mman.h>
@@ -32,7 +33,10 @@ static void *mapping_create(struct il_mapping *mapping, size_t bytes, size_t ali
 	if (before && munmap(start, before) == 0)
 		*mapping = (struct il_mapping){ start + before, mapping->bytes - before };
 
-	/* One object must not cost a huge page. A kernel without them refuses, and that is fine. */
+	/*
+	 * Touching one object must not make a whole huge page resident. A kernel without huge pages
+	 * refuses this call, which does no harm.
+	 */
 	madvise(mapping->start, mapping->bytes, MADV_NOHUGEPAGE);
 	return start + before;
 }

@@ -14,8 +14,8 @@ size_t il_page_size(void);
 
 /*
  * Maps @bytes at a multiple of @align, and returns that address or NULL. If @align is above the
- * page size, @bytes must be whole pages.
- * @mapping receives what must be unmapped later, which is more if the system would not trim it.
+ * page size, @bytes must be whole pages. @mapping receives the range to unmap later, which is
+ * larger than @bytes if the system refused to trim the padding for the alignment.
  */
 void *il_mapping_create(struct il_mapping *mapping, size_t bytes, size_t align);
 
@@ -26,7 +26,10 @@ void *il_mapping_reserve(struct il_mapping *mapping, size_t bytes, size_t align)
 bool il_mapping_protect(void *start, size_t bytes, bool open);
 bool il_mapping_destroy(const struct il_mapping *mapping);
 
-/* Lets the system have whole pages, and keeps their addresses. False if it would not take them. */
+/*
+ * Gives whole pages back to the system, but keeps them mapped: they then read as zeros. Returns
+ * false if the system refuses.
+ */
 bool il_mapping_release(void *start, size_t bytes);
 
 #endif

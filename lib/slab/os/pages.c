@@ -15,11 +15,11 @@
 
 static struct il_lock pages_lock = IL_LOCK_INIT;
 
-/* Chains: the chunks that spans are carved from, and unused ones that munmap() has refused. */
+/* Two chains: the chunks that spans are carved from, and unused ones that munmap() has refused. */
 static struct il_hlist pages_chunks;
 static struct il_hlist pages_to_unmap;
 
-/* A child rebuilds these from pages_chunks. */
+/* Indexes of the chunks. The child of a fork() rebuilds them from pages_chunks. */
 static struct {
 	/* The chunks with free units, by the order of the largest span that they can give. */
 	struct il_list free[PAGES_ORDERS];
@@ -29,7 +29,7 @@ static struct {
 
 	struct il_list idle;	/* the chunks with idle units */
 	struct il_list refused; /* the chunks with refused units */
-	struct il_list shares;	/* the one that was last added to comes last */
+	struct il_list shares;	/* the shares above 0; the one that grew last is last */
 } pages_index;
 
 static void share_add(struct il_share *share, size_t bytes)
@@ -41,7 +41,7 @@ static void share_add(struct il_share *share, size_t bytes)
 	il_list_move_tail(&share->link, &pages_index.shares);
 }
 
-/* Returns the part of @bytes that is more than @share had. */
+/* Takes up to @bytes off @share, and returns how many of them it did not have. */
 static size_t share_subtract(struct il_share *share, size_t bytes)
 {
 	const size_t part = il_size_min_(bytes, share->bytes);
@@ -55,7 +55,10 @@ static size_t share_subtract(struct il_share *share, size_t bytes)
 	return bytes - part;
 }
 
-/* @bytes are spare no longer. They come off @share, if there is one, and then off the oldest. */
+/*
+ * Accounts for @bytes that have stopped being spare. They come off @share first, unless it is NULL,
+ * and the rest off the shares that have gone longest without growing.
+ */
 static void shares_charge(struct il_share *share, size_t bytes)
 {
 	if (share)
@@ -70,7 +73,7 @@ static bool pages_is_lower(const struct il_rb_node *a, const struct il_rb_node *
 	       (uintptr_t)il_rbtree_entry(b, struct il_chunk, spare_link)->base;
 }
 
-/* The order of the largest free span that includes any of @wanted. There must be one. */
+/* The order of the largest free span that includes any unit of @wanted, or 0 if there is none. */
 static unsigned pages_largest_order(const struct il_chunk *chunk, uint64_t wanted)
 {
 	unsigned order = IL_SPAN_MAX_ORDER;
@@ -147,8 +150,9 @@ static void pages_unmap_if_unused(struct il_chunk *chunk, size_t *released)
 }
 
 /*
- * Releases free @units, charges the spare ones to @share or NULL, and adds their bytes to
- * *@released. Returns false if the system refused any. Drops the lock meanwhile.
+ * Releases the pages of the free @units, and adds their bytes to *@released. Those that were spare
+ * come off the shares, @share first unless it is NULL. Returns false if the system refused any.
+ * Drops pages_lock meanwhile, with the units marked as used so that nobody carves them.
  */
 static bool pages_release(struct il_chunk *chunk, uint64_t units, struct il_share *share,
 			  size_t *released)
@@ -175,7 +179,10 @@ static bool pages_release(struct il_chunk *chunk, uint64_t units, struct il_shar
 	return !refused;
 }
 
-/* Releases from the chunks that can give only small spans first, since they are of least use. */
+/*
+ * The chunk to release spare pages from next, or NULL. It is one that can give only small spans,
+ * since those are of least use.
+ */
 static struct il_chunk *pages_least_useful(void)
 {
 	struct il_chunk *chunk = NULL;
@@ -200,7 +207,10 @@ static void pages_release_bytes(size_t bytes, struct il_share *share, size_t *re
 	}
 }
 
-/* Offers again what the system has refused, and gives up on each kind at the first new refusal. */
+/*
+ * Tries again to unmap the chunks, and to release the pages, that the system has refused before.
+ * Each loop stops at its first new refusal.
+ */
 static void pages_retry(size_t *released)
 {
 	struct il_chunk *chunk;
@@ -224,7 +234,7 @@ size_t il_pages_shrink(struct il_share *share)
 	pages_retry(&released);
 	pages_release_bytes(share->bytes, share, &released);
 
-	/* After a fork(), the shares may add up to more than there is. */
+	/* No spare page is left, so the share must be 0. A fork() can leave it too high. */
 	if (!pages_least_useful())
 		share_subtract(share, share->bytes);
 	il_unlock(&pages_lock);
@@ -287,7 +297,10 @@ static struct il_chunk *pages_find_fresh(unsigned order)
 	struct il_chunk *chunk = NULL;
 	size_t released = 0;
 
-	/* Any spare pages lie too scattered for this span, so trade them for the new ones. */
+	/*
+	 * Any spare pages are too scattered for this span. Release as many as the span will use, so
+	 * that resident memory does not grow.
+	 */
 	pages_release_bytes(bytes, NULL, &released);
 	for (; !chunk && order < PAGES_ORDERS; order++)
 		chunk = il_list_first_entry(&pages_index.free[order], struct il_chunk, free_link);
@@ -353,7 +366,7 @@ int il_pages_map(struct il_span *span, size_t bytes, size_t align)
 		return -ENOMEM;
 	*span = (struct il_span){ chunk, chunk->resident, bytes, chunk->base };
 
-	/* It cannot use the spare pages, so it trades as many of them for its own. */
+	/* This span cannot use spare pages. Release as many, so resident memory does not grow. */
 	il_lock(&pages_lock);
 	pages_release_bytes(bytes, NULL, &released);
 	il_unlock(&pages_lock);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The page layer: address space for slabs, and the resident pages that empty slabs leave behind.
- * Every function takes pages_lock itself, and must be called with no lock held.
+ * The page layer provides the address space for slabs, and keeps the resident pages that empty
+ * slabs leave behind, for any cache to reuse. Except for il_pages_mend_share(), its functions take
+ * pages_lock themselves, and must be called with no lock held.
  */
 #ifndef IL_LIB_SLAB_PAGES_H_
 #define IL_LIB_SLAB_PAGES_H_
@@ -23,8 +24,8 @@ struct il_span {
 	struct il_chunk *chunk;
 
 	/*
-	 * A flag for each page, which the span's holder keeps up to date. A span from
-	 * il_pages_map() has one flag for all of its pages.
+	 * A flag for each page, true while the page is resident. The span's holder keeps the flags
+	 * up to date. A span from il_pages_map() has one flag for all of its pages.
 	 */
 	bool *resident;
 	size_t bytes;
@@ -38,7 +39,7 @@ struct il_span {
 struct il_share {
 	struct il_list_node link; /* on a list while bytes is not 0 */
 	size_t bytes;		  /* may be read without the lock */
-	size_t *account;	  /* if not NULL, an atomic count that falls when bytes does */
+	size_t *account;	  /* the budget's held, or NULL; it falls when bytes does */
 };
 
 /*
@@ -51,9 +52,9 @@ int il_pages_carve(struct il_span *span, size_t bytes, struct il_share *share);
 int il_pages_map(struct il_span *span, size_t bytes, size_t align);
 
 /*
- * Ends a span of which @resident bytes are resident. A carved span becomes spare and adds to
- * @share; if it is @idle, the reap that is running releases it. A mapping of its own is unmapped.
- * This and the next three return the bytes that the system took.
+ * Gives back a span of which @resident bytes are resident. A carved span becomes spare and adds to
+ * @share; if it is @idle, the reap that is running will release it. A span from il_pages_map() is
+ * unmapped. This function and the next three return the bytes that the system took.
  */
 size_t il_pages_put(const struct il_span *span, size_t resident, struct il_share *share, bool idle);
 
@@ -67,8 +68,8 @@ size_t il_pages_reap(void);
 size_t il_pages_release_all(void);
 
 /*
- * Repairs the layer in the child of a fork(). If it returns true it has forgotten all shares, and
- * each must be passed to il_pages_mend_share().
+ * Repairs the layer in the child of a fork(). If it returns true, it has emptied its list of
+ * shares, and the caller must pass each cache's share to il_pages_mend_share().
  */
 bool il_pages_mend(void);
 void il_pages_mend_share(struct il_share *share);

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* il_cache_audit(): the live objects that have no node linked. */
+/*
+ * il_cache_audit(): finding the live objects that have no node linked.
+ *
+ * A cell that has left the slabs may be a live object, or may be cached. The audit lists all such
+ * cells that have no node linked, lists the ones that are not live, and reports the difference.
+ */
 #include "../../cancel.h"
 #include "../../checker.h"
 #include "../core/magazine.h"
@@ -19,7 +24,10 @@ struct audit_list {
 	size_t count;
 };
 
-/* Suspects are the cells out of the slabs with no node linked. Alibis are those that are not live. */
+/*
+ * The suspects are the cells that have left the slabs and have no node linked. The alibis are the
+ * cells that have left the slabs but are not live: cached cells, and the stand-ins of guests.
+ */
 struct audit {
 	struct il_cache *cache;
 	size_t capacity; /* of each list */
@@ -33,7 +41,10 @@ static void audit_add(const struct audit *audit, struct audit_list *list, void *
 		list->cells[list->count++] = cell;
 }
 
-/* A mode that knows which objects are live is asked first: a checker forbids reading the others. */
+/*
+ * Adds @object to the suspects if none of its nodes is linked. A mode that knows which objects are
+ * live is asked first, because a checker would report a read of any other.
+ */
 static void audit_consider(void *object, void *arg)
 {
 	struct audit *const audit = arg;
@@ -62,7 +73,10 @@ static void audit_slabs(struct audit *audit)
 	}
 }
 
-/* A guest that has a cell cannot be closed while the lock is held. */
+/*
+ * A guest whose slab->cells is not 0 cannot be closed while cache->lock is held. guest->cache is
+ * read twice, since another cache may take the room before guest->state is read.
+ */
 static void audit_guests(struct audit *audit)
 {
 	const struct il_guest *const table = il_guests();
@@ -92,7 +106,10 @@ static void audit_cached(struct audit *audit)
 	}
 }
 
-/* A cell that another thread is taking down to the slabs is in no stack, and would pass for live. */
+/*
+ * Is another thread taking cells down to the slabs? Such a cell is in no magazine, depot or bitmap,
+ * and would be mistaken for a live object.
+ */
 static bool audit_is_spilling(const struct il_cache *cache)
 {
 	return !cache->ops->size_of && (ptrdiff_t)il_slabs_out(cache) > cache->held;
@@ -112,7 +129,10 @@ static bool audit_await_spills(struct il_cache *cache)
 	return !audit_is_spilling(cache);
 }
 
-/* Nobody allocates meanwhile, so the cells can only become fewer. Returns 0 or an error. */
+/*
+ * Fills both lists, and returns 0, -ENOMEM or -EBUSY. Their capacity is chosen before the lock is
+ * dropped for calloc(). It stays enough, since the program must not allocate during an audit.
+ */
 static int audit_gather(struct audit *audit)
 {
 	struct il_cache *const cache = audit->cache;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Copying each budget's figures under il_registry.lock, and printing them for Prometheus. */
 #include "budgets.h"
 
 #include "../core/charge.h"
@@ -41,7 +42,10 @@ static size_t budgets_measure(size_t *count)
 	return bytes;
 }
 
-/* The names go behind the rows. The chain has the newest first, and the report the oldest. */
+/*
+ * Fills @rows, and stores the names after them. It fills from the end, since il_registry.budgets
+ * has the newest budget first and the report has the oldest first.
+ */
 static void budgets_copy(struct il_budget_row *rows, size_t count)
 {
 	char *names = (char *)(rows + count);
@@ -61,7 +65,7 @@ static void budgets_copy(struct il_budget_row *rows, size_t count)
 	}
 }
 
-/* malloc() is called with the lock dropped, so there may be more budgets afterwards. */
+/* The lock is dropped for malloc(), and more budgets may be made meanwhile: hence the loop. */
 int il_budget_rows_collect(struct il_budget_rows *copy)
 {
 	size_t room = 0;

@@ -13,7 +13,7 @@ struct il_budget_rows {
 /* Copies the figures of every budget. Returns 0 or -ENOMEM. */
 int il_budget_rows_collect(struct il_budget_rows *copy);
 
-/* Writes nothing if there are none. */
+/* Prints the inlay_budget_* metrics, or nothing if there are no budgets. */
 void il_budget_rows_print(const struct il_budget_rows *copy, FILE *out);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* il_explain_fault(). It runs in a signal handler, so it uses neither stdio nor malloc(). */
+/*
+ * il_explain_fault(): describing an access to a guest's guard page, or to a freed guest. It runs in
+ * a signal handler, so it uses neither stdio nor malloc().
+ */
 #include "../debug/guest.h"
 #include "../debug/stack.h"
 
@@ -7,7 +10,7 @@
 
 #include <unistd.h>
 
-/* Has room for the longest that is built here: a name of 63 bytes, all escaped, and a few lines. */
+/* A buffer with room for the longest text here: a few lines and a 63-byte name, all escaped. */
 struct explain_text {
 	size_t length;
 	char bytes[512];
@@ -105,7 +108,10 @@ static void explain_guest(const struct il_guest *guest, bool closed, uintptr_t a
 		explain_stack("  freed at:\n", guest->freed, fd);
 }
 
-/* Searches the rooms, since a slab that the address map leads to might be freed meanwhile. */
+/*
+ * Searches the table of guests and not the address map. The map could lead to an ordinary slab,
+ * which another thread might free while this one reads it.
+ */
 bool il_explain_fault(const void *address, int fd)
 {
 	const struct il_guest *const table = il_guests();

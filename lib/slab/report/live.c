@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A cache's live objects, grouped by the stack that allocated them. */
+/* il_cache_print_live(): a cache's live objects, grouped by the stack that allocated them. */
 #include "../core/sweep.h"
 #include "../debug/guard.h"
 #include "../debug/stack.h"
@@ -14,7 +14,10 @@ struct live_group {
 	size_t count;
 };
 
-/* Groups by stack id. The first takes objects whose stack is unknown, or newer than the census. */
+/*
+ * groups is indexed by stack id. groups[0] takes the objects whose stack is unknown, or was first
+ * seen after the array was sized.
+ */
 struct live_census {
 	struct live_group *groups;
 	size_t nr_groups;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The heap profile: the live samples of all caches, added up by stack, as pprof reads them. */
+/* il_cache_print_profile(): the live samples of all caches, added up by stack, for pprof. */
 #include "../../cancel.h"
 #include "../debug/sample.h"
 #include "../debug/stack.h"
@@ -16,7 +16,7 @@ struct profile_site {
 	uint64_t bytes;
 };
 
-/* Sites are by stack id. No stack has 0, so that one holds the total. */
+/* sites is indexed by stack id. No stack has id 0, so sites[0] holds the total. */
 struct profile {
 	struct profile_site *sites;
 	size_t nr_sites;
@@ -28,7 +28,7 @@ static void profile_count(struct profile_site *site, const struct il_sample *sam
 	site->bytes += (uint64_t)sample->weight * sample->size;
 }
 
-/* A stack that is newer than the profile is left out, as if its objects came later. */
+/* Leaves out a stack first seen after sites was sized, as if its objects had come later. */
 static int profile_add_cache(struct il_cache *cache, void *arg)
 {
 	const struct profile *const profile = arg;
@@ -76,7 +76,10 @@ static void profile_print(const struct profile *profile, FILE *out)
 	}
 }
 
-/* pprof finds each address's file in these. Returns 0, or the negative errno of a failed read. */
+/*
+ * Copies @maps to @out, from which pprof learns which file each address belongs to. Returns 0, or
+ * the negative errno of a failed read.
+ */
 static int profile_print_mappings(FILE *maps, FILE *out)
 {
 	char block[4096];
@@ -87,7 +90,10 @@ static int profile_print_mappings(FILE *maps, FILE *out)
 	return ferror(maps) ? -errno : 0;
 }
 
-/* A stream is opened before @out is locked, as fflush(NULL) takes the C library's locks that way. */
+/*
+ * Opens the maps before it locks @out. fopen() takes the C library's lock on its list of streams,
+ * and fflush(NULL) takes that lock before each stream's, so the other order could deadlock.
+ */
 static int profile_write(const struct profile *profile, FILE *out)
 {
 	FILE *const maps = fopen("/proc/self/maps", "re");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The statistics of all caches as text, for people and for monitoring. */
+/* The reports on all caches: one in the format of /proc/slabinfo, and one for Prometheus. */
 #include "../core/magazine.h"
 #include "budgets.h"
 #include "text.h"
@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A copy, so that a stream that blocks holds up no cache's destruction. */
+/*
+ * One cache's figures. They are copied before anything is printed, so that a stream that blocks
+ * cannot keep a cache pinned and hold up its destruction.
+ */
 struct report_row {
 	struct il_list_node link;
 	struct il_cache_info info;
@@ -17,8 +20,9 @@ struct report_row {
 };
 
 /*
- * Follows no pointer of @cache. A host that links release 1.0 may export il_cache_for_each() but
- * not this file, and a plugin's copy of this file is then given caches of another layout.
+ * Must not follow any pointer in @cache. A program that links release 1.0 may export
+ * il_cache_for_each() but not this file's functions. A plugin's copy of this file is then given
+ * that release's caches, which have another layout.
  */
 static int report_add_row(struct il_cache *cache, void *rows)
 {
@@ -93,7 +97,10 @@ int il_cache_print_slabinfo(FILE *out)
 	return report_print(out, report_slabinfo, false);
 }
 
-/* A series without help continues the metric before it. Only the counters have a cause. */
+/*
+ * One line of the Prometheus report for each cache. If help is NULL, it is another series of the
+ * metric before it. A series with a cause is a counter, and the others are gauges.
+ */
 struct report_series {
 	const char *metric;
 	size_t field;

@@ -5,7 +5,10 @@
 #include "../core/slabs.h"
 #include "../debug/modes.h"
 
-/* The empty slabs that a cache has given to the page layer count until they are used or released. */
+/*
+ * The empty slabs that a cache has given to the page layer still count as its memory, through
+ * cache->share, until they are reused or released.
+ */
 static void stats_read_memory(struct il_cache *cache, struct il_cache_info *info)
 {
 	struct il_slabs *const slabs = &cache->slabs;

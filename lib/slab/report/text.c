@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Escaping names for the reports, and locking a stream while a report is written to it. */
 #include "text.h"
 
 #include "../../cancel.h"
@@ -8,7 +9,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* One longer name, and procps' slabtop refuses the whole of a slabinfo report. */
+/* procps' slabtop refuses a whole slabinfo report if any name in it is longer than this. */
 #define TEXT_MAX_WORD 128U
 #define TEXT_HASH_WIDTH 9U
 
@@ -59,6 +60,7 @@ void il_text_quoted(const char *text, size_t bytes, FILE *out)
 	fputc('"', out);
 }
 
+/* The width of text[@i] in a word: 1, or 4 if it must be escaped. */
 static size_t text_word_width(const unsigned char *text, size_t i)
 {
 	const bool plain = text[i] >= ' ' && text[i] <= '~' && text[i] != '\\';
@@ -80,7 +82,7 @@ static size_t text_word_fit(const unsigned char *text, size_t room)
 	return fit;
 }
 
-/* FNV-1a, which the gdb commands can repeat in a line. */
+/* FNV-1a, because the gdb commands must compute the same hash, and it is short in Python. */
 static uint32_t text_hash(const unsigned char *text)
 {
 	uint32_t hash = 0x811c9dc5U;

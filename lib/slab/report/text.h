@@ -1,19 +1,24 @@
 /* SPDX-License-Identifier: MIT */
-/* Writing a cache's name, which may hold any bytes, so that it stays a name in any report. */
+/*
+ * What all reports need: writing a name that may hold any bytes so that it cannot break the
+ * report's format, and keeping a report in one piece.
+ */
 #ifndef IL_LIB_SLAB_TEXT_H_
 #define IL_LIB_SLAB_TEXT_H_
 
 #include <stdio.h>
 
 /*
- * Between double quotes, on one line, in valid UTF-8. Quotes, backslashes and newlines are escaped
- * as Prometheus reads them. Other controls and invalid bytes become the text \xNN, escaped too.
+ * Writes @text between double quotes, on one line, in valid UTF-8. Quotes, backslashes and newlines
+ * are escaped as Prometheus reads them. Other control characters and invalid bytes become the text
+ * \xNN, with that backslash escaped too.
  */
 void il_text_quoted(const char *text, size_t bytes, FILE *out);
 
 /*
- * As one word of printable ASCII that does not start a comment. Returns its length, which is at
- * most 128: a longer one is cut between two characters, and ends in '~' and a hash of all @name.
+ * Writes @name as one word of printable ASCII that does not start with '#'. Returns the word's
+ * length, which is at most 128: a longer one is cut between two characters, and ends in '~' and a
+ * hash of the whole name.
  */
 size_t il_text_word(const char *name, FILE *out);
 
@@ -24,8 +29,9 @@ struct il_text_hold {
 };
 
 /*
- * What is written between these two comes out in one piece, and the thread cannot be cancelled
- * with the stream locked. il_text_end() returns as il_text_finish() does, and restores errno.
+ * What is written between these two calls comes out in one piece, and the thread cannot be
+ * cancelled while it has the stream locked. il_text_end() flushes the stream and restores errno. It
+ * returns 0, or the negative errno of any write that failed.
  */
 struct il_text_hold il_text_begin(FILE *out);
 int il_text_end(struct il_text_hold hold);
