@@ -22,6 +22,8 @@ from pages import Block, Page
 
 ROOT = Path.cwd()
 SHOWN_ONLY = ("text", "cmake", "make")
+PIECE = re.compile(r"c (\w+\.c)")  # the tag of a block that is added to a file
+ADDRESS = re.compile(r"0x[0-9a-f]{4,}")
 HUNG_SECONDS = 120
 MAKE = os.environ.get("MAKE", "make")
 # A checker's settings, or the library's own, would change what an example does.
@@ -45,8 +47,16 @@ def run(command: list[str], folder: Path = ROOT, text: str = "", statuses: int =
     return out
 
 
+def shows(shown: str, printed: str) -> bool:
+    """An address stands for any other, and a line of "..." for any lines."""
+    lines = [r"(?:.*\n)*" if line.strip() == "..."
+             else ADDRESS.sub(ADDRESS.pattern, re.escape(line))
+             for line in shown.splitlines(True)]
+    return bool(re.fullmatch("".join(lines), printed))
+
+
 def compare(block: Block, printed: str) -> None:
-    if block.output is not None and printed != block.output:
+    if block.output is not None and not shows(block.output, printed):
         raise AssertionError("the output differs\n" + "".join(difflib.unified_diff(
             block.output.splitlines(True), printed.splitlines(True), "shown", "printed")))
 
@@ -100,23 +110,42 @@ class Manual:
         self.compile(page, block, folder / "example", checked=True)
         compare(block, run(["./example"], folder))
 
-    def run_shell(self, page: Page, block: Block) -> None:
-        """Runs it in a folder that has what a reader would have to hand."""
+    def shell_folder(self, page: Page, block: Block) -> Path:
+        """Makes a folder that has what a reader would have to hand."""
         folder = self.folder(page, block)
-        make = shlex.join(self.make)
-        script = f'make() {{ command {make} -s "$@"; }}\n'
         (folder / "build").symlink_to(self.build.resolve())
         (folder / "docs/world").mkdir(parents=True)
         if example := next((b for b in page.blocks if b.tag == "c"), None):
             (folder / "app.c").write_text(example.text, encoding="utf-8")
             if "./daemon" in block.text:
                 self.compile(page, example, folder / "daemon", checked=False)
-        if "pkg-config" in block.text:
+        return folder
+
+    def run_shell(self, block: Block, folder: Path) -> None:
+        make = shlex.join(self.make)
+        script = f'make() {{ command {make} -s "$@"; }}\n'
+        installed = (folder / "usr").exists()
+        if "pkg-config" in block.text and not installed:
             script += ('make install DESTDIR= PREFIX="$PWD/usr" LIBDIR="$PWD/usr/lib" '
-                       'INCLUDEDIR="$PWD/usr/include" DATADIR="$PWD/usr/share" >/dev/null\n'
-                       'export PKG_CONFIG_PATH=$PWD/usr/lib/pkgconfig '
+                       'INCLUDEDIR="$PWD/usr/include" DATADIR="$PWD/usr/share" >/dev/null\n')
+        if "pkg-config" in block.text or installed:
+            script += ('export PKG_CONFIG_PATH=$PWD/usr/lib/pkgconfig '
                        'LD_LIBRARY_PATH=$PWD/usr/lib\n')
         compare(block, run(["bash", "-eo", "pipefail", "-c", script + block.text], folder))
+
+    def follow(self, page: Page, steps: list[Block]) -> None:
+        """Takes the steps in order and in one folder, as a reader would."""
+        folder = self.shell_folder(page, steps[0])
+        for block in steps:
+            if piece := PIECE.fullmatch(block.tag):
+                with (folder / piece[1]).open("a", encoding="utf-8") as file:
+                    file.write(block.text + "\n")
+                continue
+            try:
+                self.run_shell(block, folder)
+            except AssertionError as fault:
+                raise AssertionError(f"at line {block.line}: {fault}")
+        assert steps[-1].tag == "sh run", f"nothing builds the code at line {steps[-1].line}"
 
     def check_goals(self, script: str) -> None:
         missing = [goal for goal in make_goals(script) if goal not in self.targets]
@@ -124,7 +153,7 @@ class Manual:
 
     def check_block(self, page: Page, block: Block) -> None:
         if block.tag == "sh run":
-            self.run_shell(page, block)
+            self.run_shell(block, self.shell_folder(page, block))
         elif block.tag in pages.RUNNABLE:
             self.run_program(page, block)
         elif block.tag == "sh":
@@ -139,8 +168,12 @@ class Manual:
             raise AssertionError(f"unknown tag '{block.tag}'")
 
     def checks(self, page: Page) -> Iterator[tuple[str, Callable[[], None]]]:
+        steps: list[Block] = []
+        if any(PIECE.fullmatch(block.tag) for block in page.blocks):
+            steps = [b for b in page.blocks if b.tag == "sh run" or PIECE.fullmatch(b.tag)]
+            yield str(page.path), partial(self.follow, page, steps)
         for block in page.blocks:
-            if block.tag not in SHOWN_ONLY:
+            if block.tag not in SHOWN_ONLY and block not in steps:
                 yield f"{page.path}:{block.line}", partial(self.check_block, page, block)
         for line, span in page.spans:
             if any(make_goals(span)):
