@@ -2,7 +2,6 @@
 /* Adding, deleting, walking and checking the entries of a hash table. See htable.h. */
 #include "htable.h"
 
-#include "allocator.h"
 #include "bug.h"
 
 #define HTABLE_SCAN_SKIP 16U /* empty buckets that one step of a scan may pass */
@@ -237,17 +236,6 @@ void il_htable_add_(struct il_htable_node *node, struct il_htable *table, uint64
 		table->deferred_++;
 	else
 		il_htable_grow(table, HTABLE_SPLITS);
-}
-
-/*
- * Whether this delete or replace may allocate backlinks. With the default allocator it always may.
- * A program's own allocator must not be called by a replace, or while a reservation (floor_) holds:
- * the program may count on that, and rewind its arena past whatever they took.
- */
-static bool htable_may_backlink(const struct il_htable *table, bool replacing)
-{
-	return table->buckets_ && (!table->allocator_ || (!replacing && !table->floor_ &&
-							  il_allocator_reuses(table->allocator_)));
 }
 
 /* Sets @prev to the node before @node, or to NULL for the first. False if @node is not there. */

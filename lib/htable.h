@@ -15,6 +15,8 @@
 
 #include <inlay/htable.h>
 
+#include "allocator.h"
+
 /* Buckets per entry. The table grows below HTABLE_DENSEST and shrinks above HTABLE_SPARSEST. */
 #define HTABLE_DENSEST 2U
 #define HTABLE_SPARSEST 8U
@@ -64,6 +66,17 @@ static inline struct htable_trailer *htable_trailer(const struct il_htable *tabl
 static inline struct il_htable_node *htable_chain(const struct il_htable *table, size_t bucket)
 {
 	return table->buckets_ ? il_htable_at_(table, bucket)->first : table->only_;
+}
+
+/*
+ * Whether this delete or replace may allocate backlinks. With the default allocator it always may.
+ * A program's own allocator must not be called by a replace, or while a reservation (floor_) holds:
+ * the program may count on that, and rewind its arena past whatever they took.
+ */
+static inline bool htable_may_backlink(const struct il_htable *table, bool replacing)
+{
+	return table->buckets_ && (!table->allocator_ || (!replacing && !table->floor_ &&
+							  il_allocator_reuses(table->allocator_)));
 }
 
 /* These take at most @steps steps of resizing, and do nothing to a table of the right size. */

@@ -126,12 +126,13 @@ static struct htable_backlinks *htable_backlinks_refit(struct il_htable *table, 
 	return map;
 }
 
+/* Frees @map if it is empty, or moves to a smaller one if it is sparse and that is allowed. */
 static void htable_backlinks_trim(struct il_htable *table, size_t bucket,
-				  const struct htable_backlinks *map)
+				  const struct htable_backlinks *map, bool replacing)
 {
 	if (!map->count)
 		il_htable_backlinks_free(table, bucket);
-	else if (map->count <= map->size / 16)
+	else if (map->count <= map->size / 16 && htable_may_backlink(table, replacing))
 		htable_backlinks_refit(table, bucket, map->count * 2);
 }
 
@@ -181,7 +182,7 @@ void il_htable_backlinks_unlink(struct il_htable *table, size_t bucket,
 		htable_backlink_put(map, heir, prev);
 	if (prev && next)
 		htable_backlink_put(map, next, heir ? heir : prev);
-	htable_backlinks_trim(table, bucket, map);
+	htable_backlinks_trim(table, bucket, map, heir != NULL);
 }
 
 /* Drops the backlinks of the chain in @bucket, before it is split, merged or cleared. */
@@ -194,7 +195,7 @@ void il_htable_backlinks_forget(struct il_htable *table, size_t bucket)
 	for (const struct il_htable_node *node = htable_chain(table, bucket); node;
 	     node = il_htable_chain_next_(node))
 		htable_backlink_take(map, node);
-	htable_backlinks_trim(table, bucket, map);
+	htable_backlinks_trim(table, bucket, map, false);
 }
 
 /* For il_htable_check(), which has already made sure that no chain is a cycle. */

@@ -110,6 +110,41 @@ Test(htable, a_long_chain_reports_a_stranger_and_gives_its_backlinks_back)
 	free(items);
 }
 
+Test(htable, older_backlinks_do_not_make_a_replace_or_a_reserved_delete_allocate)
+{
+	enum {
+		COUNT = 200
+	};
+
+	for (int replacing = 0; replacing < 2; replacing++) {
+		struct item items[COUNT] = { 0 }, heirs[COUNT] = { 0 };
+		struct il_htable table;
+		struct meter meter;
+
+		metered(&table, &meter, SIZE_MAX);
+		for (size_t i = 0; i < COUNT; i++)
+			add(&items[i], &table, 0);
+		il_htable_del(&items[0].link, &table);
+		require(replacing || !il_htable_reserve(&table, COUNT));
+		require(table.backlinked_);
+
+		const size_t grants = meter.grants;
+
+		/* From the front of the chain, either call drops one backlink after another. */
+		for (size_t i = COUNT - 1; i; i--) {
+			if (replacing)
+				il_htable_replace(&items[i].link, &heirs[i].link, &table);
+			else
+				il_htable_del(&items[i].link, &table);
+		}
+		cr_expect_eq(meter.grants, grants, "%s allocated",
+			     replacing ? "replace" : "delete");
+		require(!il_htable_check(&table));
+		il_htable_destroy(&table);
+		cr_assert_eq(meter.live, 0);
+	}
+}
+
 static struct item *take_by_loop(struct il_htable *table)
 {
 	struct item *pos;
