@@ -15,8 +15,6 @@
  */
 #include "arena.h"
 
-#include <inlay/bug.h>
-
 #include "allocator.h"
 #include "bug.h"
 #include "checker.h"

@@ -10,7 +10,6 @@
  */
 #include <inlay/hash.h>
 
-#include "allocator.h"
 #include "htable.h"
 
 struct htable_backlink {

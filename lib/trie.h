@@ -183,7 +183,7 @@ static inline bool trie_is_prefix(const struct il_trie_node *leaf, const void *k
 	return trie_common(leaf, key, bits) == leaf->bits;
 }
 
-/* Where a search stands: in @branch, which starts at @start, about to follow @link. */
+/* Where a search stands: in @branch, which starts at bit @start, about to follow @link. */
 struct trie_path {
 	struct il_trie_node *branch;
 	uintptr_t link; /* the slot of the key's digit, or 0 if the key is short here */

@@ -230,7 +230,8 @@
 	{                                                                                          \
 		const name##_key il_k = name##_key_at_(&il_e->member);                             \
 		(void)il_c;                                                                        \
-		return name##_of_(il_def_htable_next_equal_(&il_k, &il_e->member, name##_equal_)); \
+		return name##_of_(il_htable_first_equal_(&il_k,                                    \
+			il_htable_next_match_(&il_e->member), name##_equal_));                     \
 	}                                                                                          \
 	IL_DEF_FN_ size_t name##_batch_(const struct name *il_c, size_t il_n,                      \
 					const name##_key *il_k, struct il_htable_node **il_f)      \
@@ -500,17 +501,6 @@ static inline int il_def_htable_init_(struct il_htable *table, struct il_siphash
 	for (size_t i = 0; !err && i < sizeof(own->bytes); i++)
 		own->bytes[i] = secret ? secret->bytes[i] : 0;
 	return err;
-}
-
-static IL_INLINE_ struct il_htable_node *
-il_def_htable_next_equal_(const void *key, const struct il_htable_node *after,
-			  il_htable_equal_fn equal)
-{
-	struct il_htable_node *node = il_htable_next_match_(after);
-
-	while (node && !equal(key, node))
-		node = il_htable_next_match_(node);
-	return node;
 }
 
 #endif

@@ -89,6 +89,7 @@ static int end_address(struct il_region *region, struct il_item *item)
 	return 0;
 }
 
+/* Packs the items of @queue into parcel->fresh. */
 static int end_write_queue(const struct il_region *region, struct il_parcel *parcel,
 			   const struct il_item_queue *queue)
 {

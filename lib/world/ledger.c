@@ -20,7 +20,8 @@ struct ledger_page {
 	bool changed;
 };
 
-struct il_place il_ledger_place(const struct il_place *place)
+/* The place of the page that has the mark of @place. */
+static struct il_place ledger_place(const struct il_place *place)
 {
 	struct il_place page = { .kind = place->kind | IL_PLACE_LEDGER };
 
@@ -77,7 +78,7 @@ void il_ledger_clear(struct il_ledger *ledger)
 /* The page in memory that covers @place, or NULL. */
 static struct ledger_page *ledger_find(struct il_ledger *ledger, const struct il_place *place)
 {
-	const struct il_place wanted = il_ledger_place(place);
+	const struct il_place wanted = ledger_place(place);
 	struct ledger_page *page;
 
 	il_htable_for_each_possible(page, &ledger->by_place, node, il_place_hash(&wanted)) {
@@ -149,7 +150,7 @@ int il_ledger_load(struct il_world *world, const struct il_place *place)
 		return 0;
 
 	uint64_t marks[LEDGER_SLOTS];
-	struct ledger_page page = { .place = il_ledger_place(place), .marks = marks };
+	struct ledger_page page = { .place = ledger_place(place), .marks = marks };
 	const int err = il_store_get(world->options.store, &page.place, ledger_decode, &page);
 
 	return err || ledger_add(&world->ledger, &page) ? err : il_world_no_memory();
@@ -189,7 +190,7 @@ int il_ledger_set(struct il_ledger *ledger, const struct il_place *place, uint64
 	struct ledger_page *page = ledger_find(ledger, place);
 	const uint64_t bit = ledger_bit(place);
 
-	if (!page && !(page = ledger_add_empty(ledger, il_ledger_place(place))))
+	if (!page && !(page = ledger_add_empty(ledger, ledger_place(place))))
 		return il_world_no_memory();
 
 	const size_t count = ledger_count(page->slots), at = ledger_count(page->slots & (bit - 1));

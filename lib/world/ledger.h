@@ -19,9 +19,6 @@ static inline bool il_place_is_ledger(const struct il_place *place)
 	return place->kind & IL_PLACE_LEDGER;
 }
 
-/* The page that has the mark of @place. */
-struct il_place il_ledger_place(const struct il_place *place);
-
 void il_ledger_init(struct il_ledger *ledger, const struct il_allocator *allocator);
 
 /* Frees all pages, and leaves an empty cache. */
