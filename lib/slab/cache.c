@@ -28,18 +28,11 @@ static int cache_plain_get(struct il_cache *cache, size_t n, void **objects,
 	return il_cells_get(cache, n, objects);
 }
 
-static void cache_plain_put(struct il_cache *cache, size_t n, void *const *objects,
-			    const void *caller)
-{
-	(void)caller;
-	il_cells_put(cache, n, objects);
-}
-
 /* The plain mode: nothing is checked, and a cell holds only its object. */
 static const struct il_cache_ops cache_plain_ops = {
 	.name = "plain",
 	.get = cache_plain_get,
-	.put = cache_plain_put,
+	.put = il_cells_put,
 	.construct = il_cache_construct,
 	.destruct = il_cache_destruct,
 	.reject = il_misuse_cell,

@@ -15,7 +15,7 @@
  * It first makes sure that @object is an object, since the links of a bad pointer mean nothing and
  * may not even be mapped. A mode that has size_of() reports a bad pointer itself, in put().
  */
-static void free_watched(struct il_cache *cache, void *object, const void *caller)
+static void free_watched(struct il_cache *cache, void *object)
 {
 	const struct il_cache_ops *const ops = cache->ops;
 	const bool live = ops->size_of ? ops->size_of(cache, object) != 0 :
@@ -26,7 +26,7 @@ static void free_watched(struct il_cache *cache, void *object, const void *calle
 	else if (!live ||
 		 (!il_misuse_if_linked(cache, "free of a linked object", "il_cache_free", object) &&
 		  !il_sample_end(cache, object)))
-		ops->put(cache, 1, &object, caller);
+		ops->put(cache, 1, &object);
 }
 
 /* The general path, through cache->ops. None of @objects is NULL. */
@@ -37,9 +37,9 @@ static void free_objects(struct il_cache *cache, size_t n, void *const *objects,
 
 	if (il_read(cache->watch) & ~IL_WATCH_STATES) {
 		for (size_t i = 0; i < n; i++)
-			free_watched(cache, objects[i], caller);
+			free_watched(cache, objects[i]);
 	} else {
-		cache->ops->put(cache, n, objects, caller);
+		cache->ops->put(cache, n, objects);
 	}
 	il_reclaim_note_use(cache);
 	errno = saved_errno;

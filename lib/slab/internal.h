@@ -55,7 +55,7 @@ struct il_cache_ops {
 
 	/* get() gets all @n objects and returns 0, or gets none and returns an error. */
 	int (*get)(struct il_cache *cache, size_t n, void **objects, struct il_request request);
-	void (*put)(struct il_cache *cache, size_t n, void *const *objects, const void *caller);
+	void (*put)(struct il_cache *cache, size_t n, void *const *objects);
 
 	/* The size of a live @object, or 0 for any other pointer. NULL in the plain mode. */
 	size_t (*size_of)(const struct il_cache *cache, const void *object);

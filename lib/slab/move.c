@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* il_move(): copying an object out of a sparse slab. */
 #include "../checker.h"
-#include "alloc.h"
-#include "core/charge.h"
 #include "debug/checked.h"
 #include "debug/misuse.h"
 #include "debug/sample.h"
@@ -97,7 +95,7 @@ static void *move_object(struct il_owned owned, void *object,
 	if (!cache->ops->thorough)
 		move_put_cell(owned.slab, object, kept);
 	else if (!kept)
-		cache->ops->put(cache, 1, &object, request.caller);
+		cache->ops->put(cache, 1, &object);
 	il_reclaim_note_use(cache);
 	return copy;
 }

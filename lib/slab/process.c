@@ -6,10 +6,10 @@
 #include "process.h"
 
 #include "core/charge.h"
-#include "core/count.h"
 #include "core/registry.h"
 #include "core/slabs.h"
 #include "core/thread.h"
+#include "os/barrier.h"
 
 #include <limits.h>
 

@@ -75,10 +75,8 @@ static int annotated_get(struct il_cache *cache, size_t n, void **objects,
 	return err;
 }
 
-static void annotated_put(struct il_cache *cache, size_t n, void *const *objects,
-			  const void *caller)
+static void annotated_put(struct il_cache *cache, size_t n, void *const *objects)
 {
-	(void)caller;
 	for (size_t i = 0; i < n; i++) {
 		struct il_record *const record = il_guard_claim(cache, objects[i]);
 		void *const cell = il_object_cell(cache, objects[i]);

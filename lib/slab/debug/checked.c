@@ -38,9 +38,8 @@ static bool checked_claim(const struct il_cache *cache, const void *object)
 	return place.slab && il_checked_claim(il_checked_state(place));
 }
 
-static void checked_put(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
+static void checked_put(struct il_cache *cache, size_t n, void *const *objects)
 {
-	(void)caller;
 	for (size_t first = 0, end = 0; first < n; first = ++end) {
 		while (end < n && checked_claim(cache, objects[end]))
 			end++;

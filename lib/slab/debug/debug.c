@@ -154,14 +154,14 @@ static void debug_quarantine(struct il_cache *cache, void *cell, struct il_recor
 		    false, "il_cache_free");
 }
 
-static bool debug_put_one(struct il_cache *cache, void *object, const void *caller)
+static bool debug_put_one(struct il_cache *cache, void *object)
 {
 	struct il_record *const record = il_guard_claim(cache, object);
 	void *const cell = il_object_cell(cache, object);
 
 	if (!record)
 		return false;
-	__atomic_store_n(&record->freed, debug_stack(cache, caller), __ATOMIC_RELEASE);
+	__atomic_store_n(&record->freed, debug_stack(cache, il_caller), __ATOMIC_RELEASE);
 	if (!debug_verify(cache, object, false, "il_cache_free")) {
 		il_write(record->freed, NULL);
 		il_write(record->live, true);
@@ -202,9 +202,9 @@ static int debug_get(struct il_cache *cache, size_t n, void **objects, struct il
 	return il_uncached_get(&debug_uncached, cache, n, objects, request);
 }
 
-static void debug_put(struct il_cache *cache, size_t n, void *const *objects, const void *caller)
+static void debug_put(struct il_cache *cache, size_t n, void *const *objects)
 {
-	il_uncached_put(&debug_uncached, cache, n, objects, caller);
+	il_uncached_put(&debug_uncached, cache, n, objects);
 }
 
 const struct il_cache_ops il_debug_ops = {

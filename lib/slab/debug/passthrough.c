@@ -104,9 +104,8 @@ static int passthrough_get_one(struct il_cache *cache, void **object, struct il_
 	return err;
 }
 
-static bool passthrough_put_one(struct il_cache *cache, void *object, const void *caller)
+static bool passthrough_put_one(struct il_cache *cache, void *object)
 {
-	(void)caller;
 	il_checker_show();
 
 	const bool freed = passthrough_unmake(cache, object);
@@ -128,11 +127,10 @@ static int passthrough_get(struct il_cache *cache, size_t n, void **objects,
 	return err;
 }
 
-static void passthrough_put(struct il_cache *cache, size_t n, void *const *objects,
-			    const void *caller)
+static void passthrough_put(struct il_cache *cache, size_t n, void *const *objects)
 {
 	il_checker_hide();
-	il_uncached_put(&passthrough_uncached, cache, n, objects, caller);
+	il_uncached_put(&passthrough_uncached, cache, n, objects);
 	il_checker_show();
 }
 

@@ -15,7 +15,7 @@ static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cac
 
 		if (err) {
 			while (done)
-				mode->put(cache, objects[--done], request.caller);
+				mode->put(cache, objects[--done]);
 			return err;
 		}
 	}
@@ -42,10 +42,10 @@ int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size
 }
 
 void il_uncached_put(const struct il_uncached *mode, struct il_cache *cache, size_t n,
-		     void *const *objects, const void *caller)
+		     void *const *objects)
 {
 	for (size_t i = 0; i < n; i++) {
-		if (!mode->put(cache, objects[i], caller))
+		if (!mode->put(cache, objects[i]))
 			continue;
 		il_lock(&cache->lock);
 		cache->held--;

@@ -13,13 +13,13 @@ struct il_uncached {
 	int (*get)(struct il_cache *cache, void **object, struct il_request request);
 
 	/* Returns false if @object is not live or is damaged, which it has then reported. */
-	bool (*put)(struct il_cache *cache, void *object, const void *caller);
+	bool (*put)(struct il_cache *cache, void *object);
 };
 
 /* The get() and put() of struct il_cache_ops, built from @mode. */
 int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size_t n,
 		    void **objects, struct il_request request);
 void il_uncached_put(const struct il_uncached *mode, struct il_cache *cache, size_t n,
-		     void *const *objects, const void *caller);
+		     void *const *objects);
 
 #endif

@@ -241,7 +241,7 @@ size_t il_pages_shrink(struct il_share *share)
 	return released;
 }
 
-size_t il_pages_release_all(void)
+void il_pages_release_all(void)
 {
 	size_t released = 0;
 
@@ -249,7 +249,6 @@ size_t il_pages_release_all(void)
 	pages_retry(&released);
 	pages_release_bytes(SIZE_MAX, NULL, &released);
 	il_unlock(&pages_lock);
-	return released;
 }
 
 size_t il_pages_reap(void)

@@ -54,7 +54,7 @@ int il_pages_map(struct il_span *span, size_t bytes, size_t align);
 /*
  * Gives back a span of which @resident bytes are resident. A carved span becomes spare and adds to
  * @share; if it is @idle, the reap that is running will release it. A span from il_pages_map() is
- * unmapped. This function and the next three return the bytes that the system took.
+ * unmapped. This function and the next two return the bytes that the system took.
  */
 size_t il_pages_put(const struct il_span *span, size_t resident, struct il_share *share, bool idle);
 
@@ -65,7 +65,7 @@ size_t il_pages_shrink(struct il_share *share);
 size_t il_pages_reap(void);
 
 /* Releases every spare page. */
-size_t il_pages_release_all(void);
+void il_pages_release_all(void);
 
 /*
  * Repairs the layer in the child of a fork(). If it returns true, it has emptied its list of

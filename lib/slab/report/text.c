@@ -112,7 +112,8 @@ size_t il_text_word(const char *name, FILE *out)
 	return length + TEXT_HASH_WIDTH;
 }
 
-int il_text_finish(FILE *out)
+/* Returns 0, or the negative errno of any write that failed since il_text_begin() zeroed errno. */
+static int text_flush(FILE *out)
 {
 	if (fflush(out) == 0 && !ferror(out))
 		return 0;
@@ -130,7 +131,7 @@ struct il_text_hold il_text_begin(FILE *out)
 
 int il_text_end(struct il_text_hold hold)
 {
-	const int err = il_text_finish(hold.out);
+	const int err = text_flush(hold.out);
 
 	funlockfile(hold.out);
 	il_cancel_restore(hold.cancel_state);

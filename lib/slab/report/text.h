@@ -36,7 +36,4 @@ struct il_text_hold {
 struct il_text_hold il_text_begin(FILE *out);
 int il_text_end(struct il_text_hold hold);
 
-/* Flushes. 0, or the negative errno of any write that failed; errno must have been 0 before. */
-int il_text_finish(FILE *out);
-
 #endif
