@@ -78,6 +78,11 @@ tls-descriptors = $(shell $(CC) $(CFLAGS) -mtls-dialect=gnu2 -dM -E -x c /dev/nu
 	grep -qE '__(x86_64|i386)__' && echo -mtls-dialect=gnu2)
 $(O)/lib/slab/exported.o: private lib-cflags += $(tls-descriptors)
 
+# They are also cheaper, which il_free() feels. But under an older glibc the first use of one in a
+# library loaded by dlopen() may change the vector registers, so that file must not use any.
+$(O)/lib/slab/object.o: private lib-cflags += \
+	$(foreach flag,$(tls-descriptors),$(flag) -mgeneral-regs-only)
+
 clean: ## Remove everything that was built
 	$(Q)if [ -d $(O)/flags ]; then tools/scripts/clean $(O); fi
 

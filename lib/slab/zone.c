@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Its class is no larger than a cache may be. */
+/* The largest request. Rounded up to its class, it is still a size that a cache may have. */
 #define ZONE_MAX_BYTES (IL_CACHE_MAX_BYTES / 2)
 
 /* A hyphen, the digits of a size, and the end of the string. */
@@ -76,7 +76,10 @@ static struct il_cache *zone_make_class(struct il_zone *zone, size_t index)
 	return zone_class(zone, index);
 }
 
-/* Opens the short cut for @size. The lock orders that with il_cache_route(), which closes it. */
+/*
+ * Copies the cache's slot to zone->head.slots, so that calls of @size run inline. It takes the
+ * cache's lock, since il_cache_route() clears that entry under it.
+ */
 static void zone_note_slot(struct il_zone *zone, size_t size, struct il_cache *cache)
 {
 	if (size - 1 >= IL_ZONE_SMALL_ ||
@@ -113,12 +116,18 @@ static void *zone_alloc(struct il_zone *zone, size_t room, struct il_request req
 	return il_alloc_object(cache, il_cache_own_table_(), request);
 }
 
-void *il_zone_alloc_for(struct il_zone *zone, size_t size, const void *caller)
+static IL_INLINE_ void *zone_alloc_inline(struct il_zone *zone, size_t size, const void *caller)
 {
 	void *const object =
 		il_cache_slot_pop_(il_cache_own_table_(), il_zone_slot_offset_(zone, size));
 
-	return object ? object : zone_alloc(zone, size, (struct il_request){ caller, size });
+	return il_likely_(object) ? object :
+				    zone_alloc(zone, size, (struct il_request){ caller, size });
+}
+
+void *il_zone_alloc_for(struct il_zone *zone, size_t size, const void *caller)
+{
+	return zone_alloc_inline(zone, size, caller);
 }
 
 void *il_zone_alloc_slow_(struct il_zone *zone, size_t size)
@@ -133,17 +142,23 @@ void *il_zone_zalloc(struct il_zone *zone, size_t size)
 	return object ? memset(object, 0, size) : NULL;
 }
 
+static IL_COLD_ void zone_refuse_stranger(const struct il_cache *cache, const void *object,
+					  const char *where, const void *caller)
+{
+	const void *const outer = il_caller_enter(caller);
+
+	il_misuse(cache, "object of another zone or cache", where, object);
+	il_caller_leave(outer);
+}
+
 /* As il_owner_of(), and also reports an object that is not of @zone. */
-static struct il_owned zone_owner_of(const struct il_zone *zone, const void *object,
-				     const char *where, const void *caller)
+static IL_INLINE_ struct il_owned zone_owner_of(const struct il_zone *zone, const void *object,
+						const char *where, const void *caller)
 {
 	struct il_owned owned = il_owner_of(object, where, caller);
 
 	if (il_unlikely_(owned.cache && owned.cache->zone != &zone->head)) {
-		const void *const outer = il_caller_enter(caller);
-
-		il_misuse(owned.cache, "object of another zone or cache", where, object);
-		il_caller_leave(outer);
+		zone_refuse_stranger(owned.cache, object, where, caller);
 		owned.cache = NULL;
 	}
 	return owned;
@@ -174,7 +189,7 @@ void il_zone_free_slow_(struct il_zone *zone, void *object, size_t size)
 	il_zone_free_object(zone, object, size, IL_CALLER);
 }
 
-/* Whether or not it would move, so that the bug shows at any size. */
+/* Reports a linked object even if it would not have to move, so that the bug shows at any size. */
 static bool zone_refuses_realloc(const struct il_cache *cache, const void *object,
 				 const void *caller)
 {
@@ -204,12 +219,12 @@ void *il_zone_realloc(struct il_zone *zone, void *object, size_t size)
 		return NULL;
 	}
 
-	/* A watched object always moves, so that a stale pointer shows. */
-	if (!owned.cache->ops->thorough && !il_is_guest(owned) &&
+	/* Under a checker or between guard pages it always moves, so that a stale pointer shows. */
+	if (size <= owned.size && !owned.cache->ops->thorough && !il_is_guest(owned) &&
 	    zone_class(zone, il_zone_class_(il_size_max_(size, 1))) == owned.cache)
 		return object;
 
-	void *const moved = il_zone_alloc_for(zone, size, caller);
+	void *const moved = zone_alloc_inline(zone, size, caller);
 
 	if (!moved)
 		return NULL;

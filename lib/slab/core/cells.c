@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * An allocation or a free that has missed the inline path. This file moves cells between the
+ * caller's magazine and the layers below it, and decides how many that magazine may hold.
+ */
 #include "cells.h"
 
 #include "count.h"
@@ -16,7 +20,10 @@ void il_cells_plan(struct il_cache *cache)
 	il_depot_plan(cache);
 }
 
-/* The size for a magazine that has missed again. One that a limit has robbed grows slowly. */
+/*
+ * The rounds for a magazine that has missed again: twice as many, or just one more if other threads
+ * have had to steal from it to stay within a limit.
+ */
 static size_t cells_next_rounds(const struct il_cache *cache, const struct il_magazine *magazine)
 {
 	const size_t rounds = magazine->rounds;
@@ -41,7 +48,7 @@ static size_t cells_capacity_for(const struct il_cache *cache, const struct il_m
 	return capacity;
 }
 
-/* Changes nothing if the magazine cannot get the capacity. */
+/* Resizes the array to suit @rounds. If it cannot grow enough, magazine->rounds stays as it is. */
 static void cells_set_rounds(struct il_cache *cache, struct il_magazine *magazine, size_t rounds)
 {
 	const size_t capacity = cells_capacity_for(cache, magazine, rounds);
@@ -52,7 +59,10 @@ static void cells_set_rounds(struct il_cache *cache, struct il_magazine *magazin
 		magazine->rounds = rounds;
 }
 
-/* A thread that runs empty after it has spilled gets room for all of such a burst, if it fits. */
+/*
+ * Grows a magazine that has run empty. If it has spilled since it last did, its thread works in
+ * bursts that are larger than it. Then it gets room for a whole burst, if max_rounds allows.
+ */
 static void cells_note_empty(struct il_cache *cache, struct il_magazine *magazine)
 {
 	const size_t burst = magazine->rounds + magazine->spilled;
@@ -82,7 +92,10 @@ static bool cells_make_room(struct il_cache *cache, struct il_magazine *magazine
 	return magazine->rounds != 0;
 }
 
-/* @magazine, if not NULL, has been entered, and is so again afterwards. True if it took them all. */
+/*
+ * Frees @n cells: into @magazine as far as room can be made there, and the rest to the layers
+ * below. @magazine is NULL or has been entered, and is left entered. True if it took all the cells.
+ */
 static bool cells_put_locked(struct il_cache *cache, struct il_magazine *magazine, size_t n,
 			     void *const *cells)
 {
@@ -105,7 +118,10 @@ static bool cells_put_locked(struct il_cache *cache, struct il_magazine *magazin
 	return !n;
 }
 
-/* Looks in each place where the caller's previous free can have left its cell. */
+/*
+ * False if @cell is not the cache's, or is where the caller's previous free would have left it: on
+ * top of the magazine, on top of the depot, or free in its slab.
+ */
 static bool cells_seems_live(const struct il_cache *cache, const struct il_magazine *magazine,
 			     const void *cell)
 {
@@ -116,7 +132,10 @@ static bool cells_seems_live(const struct il_cache *cache, const struct il_magaz
 	       il_slabs_have_given(cache, cell);
 }
 
-/* If a cell has passed the magazine by, that stays closed, so that a second free comes here too. */
+/*
+ * If a cell goes past the magazine to a lower layer, the magazine is left closed. A second free of
+ * that cell then misses the inline path too, and cells_seems_live() catches it.
+ */
 void il_cells_put(struct il_cache *cache, size_t n, void *const *cells)
 {
 	struct il_magazine *const magazine = il_thread_magazine(cache);
@@ -137,7 +156,10 @@ void il_cells_put(struct il_cache *cache, size_t n, void *const *cells)
 	il_unlock(&cache->lock);
 }
 
-/* Near a limit, cells go one by one to the threads that need them, and the losers hoard less. */
+/*
+ * Near a limit: takes up to @n sealed cells from the magazines of other threads. Each victim's
+ * rounds shrink by what it lost, so that the cells stay with the threads that need them.
+ */
 static size_t cells_steal(struct il_cache *cache, size_t n, void **cells)
 {
 	struct il_magazine *victim;
@@ -218,7 +240,10 @@ static int cells_make_ahead(struct il_cache *cache, struct il_magazine *magazine
 	return 0;
 }
 
-/* Comes by the last of @n cells, of which @done are there, or puts those back and fails. */
+/*
+ * Makes the cells that the caller still lacks: it wants @n, and has @done. Sets @fetched to how
+ * many came from the slabs. On failure, frees all that the caller had.
+ */
 static int cells_fetch(struct il_cache *cache, struct il_magazine *magazine, size_t n, void **cells,
 		       size_t done, size_t *fetched)
 {
@@ -265,7 +290,10 @@ static size_t cells_stock(struct il_cache *cache, struct il_magazine *magazine)
 	return fetched;
 }
 
-/* The owner has come for idle cells. Each visit wakes twice as many as the last, up to a batch. */
+/*
+ * The owner has missed because the cells that a reap marked as idle are sealed. Each such miss
+ * gives it twice as many of them back as the last, up to IL_BATCH.
+ */
 static void cells_wake_idle(struct il_magazine *magazine)
 {
 	magazine->woken = il_clamp(2 * magazine->woken, 1, IL_BATCH);

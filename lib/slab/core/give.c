@@ -8,7 +8,7 @@ struct slab_run {
 	size_t count;
 };
 
-/* The run, upward or downward, that the first of the @n cells begins. That one has @index. */
+/* The run, upward or downward, that starts at @cells[0], whose index in its slab is @index. */
 static struct slab_run slab_find_run(const struct il_cache *cache, size_t index, size_t n,
 				     void *const *cells)
 {
@@ -29,7 +29,7 @@ static struct slab_run slab_find_run(const struct il_cache *cache, size_t index,
 	return (struct slab_run){ up ? index : index + 1 - count, count };
 }
 
-/* The bits of @run in the bitmap's word @at, which it must reach. */
+/* The bits of @run that lie in word @at of the bitmap. There must be some. */
 static unsigned long slab_run_mask(struct slab_run run, size_t at)
 {
 	const size_t skip = il_less(run.first, at * IL_WORD_BITS);
@@ -59,7 +59,7 @@ static void slab_note_given(struct il_slab *slab, bool active)
 	slab->active |= active;
 }
 
-/* Returns the cell that has stood in for a guest. Drops the lock meanwhile. */
+/* Closes the guest that has @slab, and returns its stand-in to free instead. Drops the lock. */
 static void *slabs_dismiss(struct il_cache *cache, struct il_slab *slab)
 {
 	il_publish(slab->cells, 0);
@@ -119,12 +119,16 @@ void il_slabs_put(struct il_cache *cache, size_t n, void *const *cells, struct i
 
 /*
  * A flood runs this loop once for each object, so it has no call in it and few branches. It stops
- * before a cell that is bad or moves its slab to another list, and returns how many it has freed.
+ * before a cell that is bad, is not in a carved slab, or moves its slab to another list, and
+ * returns how many it has freed. A cell's index comes from its address alone, as in
+ * il_carved_place_of(), so the load of the bitmap need not wait for the slab's description to be
+ * fetched.
  */
 static size_t slabs_put_easy(struct il_cache *cache, size_t n, void *const *cells)
 {
 	const struct il_cell_divisor divisor = cache->divisor;
 	const size_t slab_cells = cache->slab_cells;
+	const uintptr_t base_mask = -cache->slab_bytes;
 	const void *const first = cells[0];
 	void *const *const leaf = il_map_leaf(first);
 	size_t done = 0;
@@ -136,11 +140,12 @@ static size_t slabs_put_easy(struct il_cache *cache, size_t n, void *const *cell
 		struct il_slab *const slab = il_map_same_leaf(cell, first) ?
 						     il_map_find_in(leaf, cell) :
 						     il_map_find(cell);
+		const void *const base = (const void *)((uintptr_t)cell & base_mask);
 
-		if (il_unlikely_(!slab || slab->cache != cache))
+		if (il_unlikely_(!slab || slab->cache != cache || slab->span.base != base))
 			break;
 
-		const size_t index = il_cell_index(divisor, cell, slab->span.base);
+		const size_t index = il_cell_index(divisor, cell, base);
 		const uint32_t free_cells = slab->free_cells + 1;
 
 		if (il_unlikely_(index >= slab_cells || free_cells >= slab->refile_at ||

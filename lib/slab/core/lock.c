@@ -27,7 +27,10 @@ static bool fork_is_child(void)
 	return getpid() != il_read(fork_parent_pid);
 }
 
-/* @certain skips the test of the process id, which fails if a new namespace repeats the parent's. */
+/*
+ * Runs fork_mend() once in a child. The child's own handler passes @certain, since in a new PID
+ * namespace a child can have the id of its parent, and fork_is_child() is then wrong.
+ */
 static void fork_repair(bool certain)
 {
 	const pid_t self = getpid();

@@ -1,13 +1,24 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Sending free cells down a layer: a step at a time when a magazine is full, and all that can be
+ * spared when a thread exits or a cache is shrunk or reaped.
+ */
 #include "spill.h"
 
 #include "count.h"
 #include "depot.h"
 
-/* Each scattered cell costs a cache miss or two, and each destructor a call. One free pays them. */
+/*
+ * How many cells go to the slabs at a time if they are scattered or have a destructor. One call of
+ * il_cache_free() pays for the whole step. Four times as many make a flood a fifth faster, but its
+ * slow calls more than twice as slow.
+ */
 #define SPILL_SMALL_STEP 16U
 
-/* With a limit, an allocation may be waiting for just one of these to end. */
+/*
+ * Runs the destructors without the lock. With a limit it counts each one off as it ends, since an
+ * allocation in il_count_await_destructors() may need just one.
+ */
 static void spill_destruct(struct il_cache *cache, size_t n, void *const *cells)
 {
 	const size_t step = cache->limit == IL_NO_LIMIT ? n : 1;
@@ -43,7 +54,9 @@ static void spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
 	else
 		il_slabs_put_scattered(cache, n, cells, yield);
 
-	/* A double or foreign free, which the slabs reject, had no cell to take out of the count. */
+	/*
+	 * A double or foreign free, which the slabs reject, had no cell to take out of the count.
+	 */
 	cache->held += (ptrdiff_t)(yield->rejected - rejected);
 }
 
@@ -59,7 +72,10 @@ static void spill_batch(struct il_cache *cache, size_t n, void *const *cells,
 	spill_to_slabs(cache, n, batch, yield);
 }
 
-/* A larger depot would not have helped with a fall that is far beyond its bound. */
+/*
+ * Counts @n cells that the depot had no room for. depot->regret makes the depot grow when cells are
+ * next fetched from the slabs; but after a fall of twice max_depot, growing would not have helped.
+ */
 static void spill_note_overflow(struct il_cache *cache, size_t n)
 {
 	struct il_depot *const depot = &cache->depot;
@@ -68,7 +84,10 @@ static void spill_note_overflow(struct il_cache *cache, size_t n)
 	depot->regret = depot->overflow / 2 > cache->max_depot ? 0 : depot->regret + n;
 }
 
-/* In a flood, cached cells would only pin their slabs, and scatter the objects of the next rise. */
+/*
+ * Sends up to @n cells of the depot to the slabs. In a flood, cached cells would only keep their
+ * slabs from emptying, and scatter the objects that are allocated afterwards.
+ */
 static void spill_flooded_depot(struct il_cache *cache, size_t n)
 {
 	struct il_depot *const depot = &cache->depot;
@@ -162,7 +181,7 @@ void il_spill_hand_in(struct il_cache *cache, struct il_magazine *magazine, bool
 	}
 }
 
-/* Marks every cached cell as idle, and sends each owner to the lock to say otherwise. */
+/* Marks every cached cell as idle, and closes the magazines so that any use of one is noticed. */
 static void spill_mark_idle(struct il_cache *cache)
 {
 	struct il_magazine *magazine;
@@ -175,7 +194,10 @@ static void spill_mark_idle(struct il_cache *cache)
 	cache->depot.idle = cache->depot.count;
 }
 
-/* The owner will not read the array below first again, and may never come to free the array. */
+/*
+ * Releases the pages of a magazine's array that lie below magazine->first. Its owner will not read
+ * those entries again, and may be asleep for too long to free the array itself.
+ */
 static void spill_release_taken(const struct il_magazine *magazine)
 {
 	const size_t page = il_page_size();
@@ -186,7 +208,10 @@ static void spill_release_taken(const struct il_magazine *magazine)
 		il_mapping_release((char *)magazine->cells + skip, bytes);
 }
 
-/* The cursor is the cache's, so that it outlasts the lock. Drains that overlap share the work. */
+/*
+ * spill_batch() drops the lock, and a thread may exit meanwhile. So the position is kept in
+ * cache->cursor, which moves on when its magazine is removed. Drains that overlap share the work.
+ */
 static size_t spill_idle_magazines(struct il_cache *cache, struct il_yield *yield)
 {
 	struct il_magazine *magazine;

@@ -25,8 +25,8 @@ void il_spill_step(struct il_cache *cache, struct il_magazine *magazine);
 void il_spill_cells(struct il_cache *cache, size_t n, void *const *cells);
 
 /*
- * Empties the caller's own magazine, into the depot as far as possible. Cells stay behind if they
- * would need their destructor and it is not true that the caller @may_destruct.
+ * Empties the caller's own magazine, into the depot as far as possible. Without @may_destruct,
+ * cells that would need their destructor stay behind.
  */
 void il_spill_hand_in(struct il_cache *cache, struct il_magazine *magazine, bool may_destruct);
 

@@ -3,7 +3,7 @@
 #include "charge.h"
 #include "slabs.h"
 
-/* Cells leave lowest first, so all that lies below the last one to leave is in use. */
+/* Counts the first @end bytes as resident. Cells leave lowest first, so all of them are in use. */
 static void slab_mark_resident(struct il_cache *cache, struct il_slab *slab, size_t end)
 {
 	size_t added = 0;
@@ -28,7 +28,7 @@ static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, vo
 		char *const base = slab->span.base + at * IL_WORD_BITS * stride;
 		unsigned long word = slab->bitmap[at];
 
-		/* A whole word needs no search, whose steps would wait for each other. */
+		/* A full word needs no search for bits, in which each step waits for the last. */
 		if (!~word && left >= IL_WORD_BITS) {
 			left -= IL_WORD_BITS;
 #pragma GCC unroll 8
@@ -49,7 +49,7 @@ static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, vo
 	il_slab_set_free_cells(cache, slab, slab->free_cells - n);
 }
 
-/* Drawing on the fullest slabs leaves the others a chance to empty. NULL if no bin below @end has one. */
+/* The fullest slab in the bins below @end, or NULL. Using it gives the others a chance to empty. */
 static struct il_slab *slabs_fullest(struct il_cache *cache, size_t end)
 {
 	for (size_t bin = 0; bin < end; bin++) {
@@ -164,7 +164,9 @@ static size_t slabs_take_resident(struct il_cache *cache, size_t n, void **cells
 	return done;
 }
 
-/* One cell of @slab, which has a free one. NULL if it needs a page that the budget cannot pay for. */
+/*
+ * One cell of @slab, which has a free one. NULL if it needs a page that the budget cannot pay for.
+ */
 static void *slab_take_one(struct il_cache *cache, struct il_slab *slab)
 {
 	void *cell = NULL;
@@ -195,7 +197,7 @@ size_t il_slabs_take(struct il_cache *cache, size_t n, void **cells)
 	return n;
 }
 
-/* A slab is not worth making unless its first cell can be paid for, perhaps from our own spare pages. */
+/* Can the budget pay for the first cell of a new slab? The cache's spare pages are paid for. */
 static bool slabs_can_afford_one(const struct il_cache *cache)
 {
 	return il_budget_room(cache->budget) >=

@@ -10,6 +10,7 @@
 #include <inlay/inspect.h>
 #include <inlay/links.h>
 #include <inlay/list.h>
+#include <inlay/object.h>
 #include <inlay/pool.h>
 #include <stdlib.h>
 
@@ -146,6 +147,26 @@ static void zone_pairs(struct il_zone *zone, size_t size, size_t n)
 	}
 }
 
+/* As a program's allocator hook works if it is not told the size. */
+static void zone_unsized_pairs(struct il_zone *zone, size_t n)
+{
+	while (n--) {
+		void *const object = il_zone_alloc(zone, OBJECT_BYTES);
+
+		USE(object);
+		il_free(object);
+		USE(zone);
+	}
+}
+
+/* Each round moves the object to a larger class, and back. */
+static void *zone_resizes(struct il_zone *zone, void *object, size_t n)
+{
+	for (size_t i = 0; i < n; i++)
+		object = il_zone_realloc(zone, object, i % 2 ? OBJECT_BYTES : 2 * OBJECT_BYTES);
+	return object;
+}
+
 GROUP count_zone(void)
 {
 	struct il_zone *const zone = il_zone_create("counted", NULL);
@@ -153,6 +174,13 @@ GROUP count_zone(void)
 	require(zone, "no zone");
 	zone_pairs(zone, OBJECT_BYTES, 1);
 	COUNT("zone-pair", CALLS, zone_pairs(zone, OBJECT_BYTES, CALLS));
+	zone_unsized_pairs(zone, 1);
+	COUNT("zone-pair-unsized", CALLS, zone_unsized_pairs(zone, CALLS));
+
+	void *object = zone_resizes(zone, NULL, 2);
+
+	COUNT("zone-realloc", CALLS, object = zone_resizes(zone, object, CALLS));
+	il_free(object);
 	require(!il_zone_destroy(zone), "the zone is in use");
 }
 
