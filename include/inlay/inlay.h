@@ -14,7 +14,7 @@
  * major number is the one in the shared library's soname.
  */
 #define IL_VERSION_MAJOR 1
-#define IL_VERSION_MINOR 0
+#define IL_VERSION_MINOR 1
 #define IL_VERSION_PATCH 0
 
 #include <inlay/allocator.h>
