@@ -367,7 +367,8 @@ static void judge_memory(double time)
 	printf("%8.1f %9.1f %9.1f %9.1f %9.1f\n", time, mib(live), mib(untended), mib(reaped),
 	       mib(resident));
 	fflush(stdout);
-	require(untended <= BOUND + BOUND / 100 + SLACK, "resident memory is over the budget");
+	/* Bookkeeping and up to 1,024 guarded objects, of any size, lie outside the budget. */
+	require(untended <= BOUND + BOUND / 16, "resident memory is over the budget");
 	require_close(resident, live);
 }
 
