@@ -25,7 +25,7 @@ struct il_owned il_owner_of_checked(const void *object, const char *where, const
  */
 static inline struct il_owned il_owner_of(const void *object, const char *where, const void *caller)
 {
-	struct il_slab *const slab = il_map_find(object);
+	struct il_slab *const slab = il_map_find_near(&il_map_home, object);
 
 	if (il_likely_(slab && !slab->guest && !slab->cache->ops->size_of &&
 		       il_slab_index(slab, object) < slab->cache->slab_cells))

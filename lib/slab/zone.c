@@ -3,7 +3,6 @@
 #include "../bug.h"
 #include "../checker.h"
 #include "alloc.h"
-#include "core/charge.h"
 #include "core/registry.h"
 #include "debug/misuse.h"
 #include "debug/sample.h"

@@ -21,7 +21,9 @@
 #define il_write(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELAXED)
 #define il_add(word, n) __atomic_add_fetch(&(word), n, __ATOMIC_RELAXED)
 
-/* A release store for cold paths. It is an exchange, the only store that Helgrind knows as atomic. */
+/*
+ * A release store for cold paths. It is an exchange, the only store that Helgrind knows as atomic.
+ */
 #define il_publish(word, value) ((void)__atomic_exchange_n(&(word), value, __ATOMIC_RELEASE))
 
 /*

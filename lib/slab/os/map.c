@@ -5,6 +5,10 @@
 #include "../../checker.h"
 
 void *il_map_root[IL_MAP_FANOUT];
+struct il_map_hint il_map_home;
+
+/* Atomic. Set by the one thread that may write il_map_home. */
+static bool map_home_claimed;
 
 /*
  * Maps a node and stores it in *@link. If another thread gets there first, returns that thread's
@@ -60,10 +64,14 @@ int il_map_insert(const struct il_span *span, struct il_slab *slab)
 {
 	const size_t done = map_set(span->base, span->bytes, slab);
 
-	if (done == span->bytes)
-		return 0;
-	map_set(span->base, done, NULL);
-	return -ENOMEM;
+	if (done != span->bytes) {
+		map_set(span->base, done, NULL);
+		return -ENOMEM;
+	}
+	if (!il_read(il_map_home.number) &&
+	    !__atomic_exchange_n(&map_home_claimed, true, __ATOMIC_RELAXED))
+		il_map_hint_set(&il_map_home, span->base);
+	return 0;
 }
 
 void il_map_erase(const struct il_span *span)

@@ -86,6 +86,9 @@ static inline void il_map_hint_set(struct il_map_hint *hint, const void *address
 	il_publish(hint->number, il_map_leaf_number(address));
 }
 
+/* The leaf of the process's first slab, for a lookup that does not know its cache yet. */
+extern struct il_map_hint il_map_home;
+
 static IL_INLINE_ struct il_slab *il_map_find_near(const struct il_map_hint *hint,
 						   const void *address)
 {
