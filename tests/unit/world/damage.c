@@ -195,6 +195,33 @@ static void check_damage_while_open(void)
 	check_healed(&mock, FLOCK_ALL & ~(1U << 5 | 1U << 2));
 }
 
+/* The search stops at each call of the store in turn, also halfway through making a new ledger. */
+static void check_interrupted_verify(void)
+{
+	int err = -ENOSPC;
+
+	for (size_t at = 1; err == -ENOSPC; at += test_under_valgrind() ? 5 : 1) {
+		struct mock_store mock, copy;
+
+		flock_save(&mock, flock_indexed);
+
+		struct il_world *const world = open_mock(&mock, flock_indexed, 0);
+
+		row_at(&mock, KEY_LEDGER, 4)->value[9] ^= 1;
+		mock.fault.at = mock.fault.calls + at;
+		err = il_world_verify(world, NULL, NULL);
+		mock.fault.at = 0;
+		row_at(&mock, KEY_LEDGER, 4)->value[9] ^= 1;
+		require(err == -ENOSPC || (err == -EBADMSG && at > FLOCK));
+		mock_init(&copy, NULL);
+		copy.is_backup = true;
+		require(!il_world_backup(world, &copy.store), "call %zu: %s", at, il_world_error());
+		require(!il_world_destroy(world));
+		check_healed(&copy, FLOCK_ALL);
+		mock_destroy(&mock);
+	}
+}
+
 static bool disk_fails, is_reading;
 
 static int flaky_get(struct il_world_store *store, const struct il_world_key *key,
@@ -248,6 +275,19 @@ static void check_awkward_repair(void)
 	mock_destroy(&mock);
 }
 
+/* Outside a repair, a chunk that cannot be read for now must not be left out of a new index. */
+static void check_indexing_on_a_failing_disk(void)
+{
+	struct mock_store mock;
+
+	flock_save(&mock, flock_plain);
+	mock.store.get = flaky_get;
+	disk_fails = true;
+	REFUSED(open_mock(&mock, flock_indexed, 0), EIO);
+	disk_fails = false;
+	check_healed(&mock, FLOCK_ALL);
+}
+
 Test(world, each_damaged_chunk_is_named_and_the_rest_lives_on)
 {
 	const unsigned three = 1U << 5 | 1U << 8 | 1U << FLOCK;
@@ -276,6 +316,16 @@ Test(world, each_damaged_chunk_is_named_and_the_rest_lives_on)
 
 	flock_save(&mock, flock_indexed);
 	row_at(&mock, KEY_LEDGER, 4)->value[9] ^= 1;
+	check_refused_until_repaired(&mock, 0, FLOCK_ALL);
+
+	/* A page with a good seal, and one mark more than it has chunks. */
+	flock_save(&mock, flock_indexed);
+
+	struct mock_row *const page = row_at(&mock, KEY_LEDGER, 4);
+
+	page->bytes += 8;
+	require((page->value = realloc(page->value, page->bytes)));
+	reseal(page);
 	check_refused_until_repaired(&mock, 0, FLOCK_ALL);
 
 	flock_save(&mock, flock_indexed);
@@ -323,7 +373,9 @@ Test(world, each_damaged_chunk_is_named_and_the_rest_lives_on)
 	mock_destroy(&mock);
 
 	check_damage_while_open();
+	check_interrupted_verify();
 	check_awkward_repair();
+	check_indexing_on_a_failing_disk();
 }
 
 static void check_backups(void)

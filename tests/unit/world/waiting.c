@@ -15,7 +15,20 @@ struct waiter {
 	unsigned flags;
 	pthread_t thread;
 	size_t found;
+	bool gave_way;
 };
+
+static _Thread_local bool gave_way;
+
+__typeof__(pthread_cond_timedwait) __real_pthread_cond_timedwait, __wrap_pthread_cond_timedwait;
+
+/* A begin waits with a deadline only when its box is free, and it lets another go first. */
+int __wrap_pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
+				  const struct timespec *deadline)
+{
+	gave_way = true;
+	return __real_pthread_cond_timedwait(cond, mutex, deadline);
+}
 
 static size_t waiting(void)
 {
@@ -41,6 +54,7 @@ static void *wait_and_add(void *arg)
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	require(state == (waiter->flags ? PTHREAD_CANCEL_DISABLE : PTHREAD_CANCEL_ENABLE));
 	order[__atomic_fetch_add(&served, 1, __ATOMIC_RELAXED)] = waiter->name;
+	waiter->gave_way = gave_way;
 	waiter->found = population(region);
 	if (!waiter->flags)
 		add(region, 0, 0, 0);
@@ -126,6 +140,7 @@ Test(world, a_begin_can_wait_and_readers_do_not_starve_a_writer)
 	require(!pthread_join(writer.thread, NULL) && !pthread_join(reader.thread, NULL));
 	cr_assert_str_eq(order, "awr");
 	require(writer.found == 0 && reader.found == 1);
+	require(reader.gave_way && !writer.gave_way && !apart.gave_way && !gave_way);
 
 	/*
 	 * The queue waits for a region that another thread is to end, once it has had its own box.
