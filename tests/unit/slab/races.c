@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The races of the core, each with its interleaving forced. fork_races.c has those with fork(). */
+#include "../../../lib/slab/internal.h"
 #include "racer.h"
 
 #ifdef IL_PARK_POINTS
@@ -292,6 +293,31 @@ Test(slab, slab_that_empties_under_a_walker_outlasts_the_walk, WITH_SLABS)
 	racer_finish(&walker);
 	il_cache_shrink(lot.cache);
 	cr_assert_eq(stats_of(lot.cache).slabs, 0);
+	cr_assert_eq(il_cache_destroy(lot.cache), 0);
+}
+
+/* The shrink drops the lock to get a smaller array, and the depot is filled meanwhile. */
+Test(slab, depot_that_fills_while_it_is_being_trimmed_keeps_its_cells, WITH_SLABS)
+{
+	void *objects[50];
+	struct lot lot = { plain_cache(64), COUNT_OF(objects), objects };
+	const struct il_depot *const depot = &lot.cache->depot;
+	struct racer shrinker;
+
+	take_lot(&lot);
+	cycle(lot.cache, 64, 200);
+	il_cache_flush_thread();
+	cr_assert_geq(depot->count, lot.n);
+	expect_stop(racer_start(&shrinker, shrink_lot, &lot, "lock"), "lock");
+	while (depot->count)
+		expect_stop(racer_run_to(&shrinker, "lock"), "lock");
+	give_lot(&lot);
+	il_cache_flush_thread();
+	cr_assert_eq(depot->count, lot.n);
+	racer_finish(&shrinker);
+	cr_assert_geq(depot->capacity, depot->count);
+	take_lot(&lot);
+	give_lot(&lot);
 	cr_assert_eq(il_cache_destroy(lot.cache), 0);
 }
 

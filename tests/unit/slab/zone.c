@@ -68,6 +68,20 @@ static int note_cache(struct il_cache *cache, void *found)
 	return 0;
 }
 
+static void check_failures_of_all_classes_add_up(void)
+{
+	struct il_budget *budget = il_budget_create("one byte", 1);
+	struct il_zone *zone =
+		il_zone_create("zone", &(struct il_cache_options){ .budget = budget });
+	struct il_zone_info info;
+
+	for (size_t size = 100; size <= 300; size += 100)
+		cr_assert(!il_zone_alloc(zone, size) && errno == ENOSPC);
+	il_zone_stats(zone, &info);
+	cr_assert(info.limit_failures == 3 && !info.memory_failures);
+	cr_assert(!il_zone_destroy(zone) && !il_budget_destroy(budget));
+}
+
 Test(slab, zone_refuses_bad_requests_and_keeps_what_it_has)
 {
 	const struct il_cache_options bad[] = {
@@ -107,6 +121,7 @@ Test(slab, zone_refuses_bad_requests_and_keeps_what_it_has)
 	il_cache_for_each(note_cache, &class);
 	cr_assert(!strcmp(stats_of(class).name, "zone-112") && il_cache_destroy(class) == -EBUSY);
 	cr_assert(!il_zone_destroy(zone) && !il_zone_destroy(NULL));
+	check_failures_of_all_classes_add_up();
 }
 
 Test(slab, pointer_that_is_no_objects_goes_to_the_bug_handler)
@@ -254,6 +269,30 @@ Test(slab, two_threads_that_make_one_class_at_once_leave_one)
 	il_cache_for_each(count_cache, &caches);
 	cr_assert_eq(caches, 1);
 	il_zone_free(zone, object, 40);
+	cr_assert_eq(il_zone_destroy(zone), 0);
+}
+
+static void allocate_beside_the_first_size(void *zone)
+{
+	il_free(il_zone_alloc(zone, 520));
+}
+
+/* Without the class's lock, a short cut could open just after il_cache_fail_every() closed it. */
+Test(slab, short_cut_to_a_class_opens_only_under_its_lock, WITHOUT_CHECKER)
+{
+	struct il_zone *zone = new_zone(0);
+	struct il_cache *class = NULL;
+	struct racer opener;
+
+	/* Two sizes of one class, each with a short cut of its own. */
+	il_free(il_zone_alloc(zone, 576));
+	il_cache_for_each(note_cache, &class);
+	expect_stop(racer_start(&opener, allocate_beside_the_first_size, zone, "lock"), "lock");
+	cr_assert_neq(il_zone_slot_offset_(zone, 576), SIZE_MAX);
+	cr_assert_eq(il_zone_slot_offset_(zone, 520), SIZE_MAX);
+	il_cache_fail_every(class, 1);
+	racer_finish(&opener);
+	cr_assert(!il_zone_alloc(zone, 520) && !il_zone_alloc(zone, 576) && errno == ENOMEM);
 	cr_assert_eq(il_zone_destroy(zone), 0);
 }
 #endif
