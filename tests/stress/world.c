@@ -10,6 +10,7 @@
 
 #include "support/mock_store.h"
 #include "support/random.h"
+#include "turns.h"
 
 #define WRITERS 3
 #define SIDE 6
@@ -279,6 +280,35 @@ static void *keeper(void *unused)
 	return unused;
 }
 
+static struct il_world_info before_giving_up;
+
+static void give_up_a_chunk(void)
+{
+	require(!il_world_give_up(world, &holders[0].chunk));
+}
+
+static void count_chunks(void)
+{
+	struct il_world_info info;
+
+	il_world_stats(world, &info);
+	require(info.chunks == before_giving_up.chunks + 1);
+}
+
+/* A thread that needs nothing from the store does not wait for one that gives up a chunk. */
+static void give_up_beside_another_thread(void)
+{
+	world = il_world_create(types, 1, &(struct il_world_options){ .store = &mock.store });
+	require(world);
+	for (size_t i = 0; i < mock.saved.count; i++) {
+		if (!mock.saved.rows[i].key.bytes[0])
+			mock.saved.rows[i].value[0] ^= 1;
+	}
+	il_world_stats(world, &before_giving_up);
+	take_turns(give_up_a_chunk, count_chunks);
+	require(!il_world_destroy(world));
+}
+
 int main(void)
 {
 	void *(*const roles[])(void *) = { writer, writer,     writer,	  reader,
@@ -323,6 +353,7 @@ int main(void)
 	il_world_stats(world, &info);
 	require(info.bytes <= BUDGET && !info.regions);
 	require(!il_world_destroy(world));
+	give_up_beside_another_thread();
 	mock_destroy(&mock);
 	return 0;
 }
