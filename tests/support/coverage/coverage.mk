@@ -27,8 +27,10 @@ ifdef in-coverage
 
 coverage-runs: $(addprefix $(O)/results/,native/slab world-store) test-native test-debug
 coverage-runs: $(addprefix $(O)/results/,asan/slab asan/slab.annotate asan/arena asan/pool selftest)
-coverage-runs: $(patsubst tests/stress/%.c,$(O)/results/tsan/%,$(wildcard tests/stress/*.c))
-coverage-runs: $(O)/inlines-U.o $(O)/inlines-D.o
+# rculist calls TSan's runtime, which is not linked here.
+coverage-runs: $(patsubst tests/stress/%.c,$(O)/results/tsan/%,\
+	$(filter-out %/rculist.c,$(wildcard tests/stress/*.c)))
+coverage-runs: $(foreach l,inlay world,$(O)/inlines-$l-U.o $(O)/inlines-$l-D.o)
 	$(Q)tests/support/tally $(O)/results
 
 # Counters make a few tests very slow. Two only measure what others already reach, and the sweeps
@@ -49,9 +51,13 @@ $(O)/results/selftest: $(O)/native/bin/selftest FORCE
 	$(Q)bash -c '. tests/support/result.sh; check "the self-test" "$$@"; finish' selftest $@ $<
 
 # An inline function that nothing calls is never compiled, and so would not count as missed.
-$(O)/inlines-U.o $(O)/inlines-D.o: $(O)/inlines-%.o: $(shell find include lib -name '*.h')
+# Each library has an object of its own, since their private headers use some of the same names.
+coverage-headers := $(shell find include lib -name '*.h')
+$(O)/inlines-inlay-U.o $(O)/inlines-inlay-D.o: $(filter-out lib/world/%,$(coverage-headers))
+$(O)/inlines-world-U.o $(O)/inlines-world-D.o: $(filter lib/world/%,$(coverage-headers))
+$(O)/inlines-%.o:
 	@mkdir -p $(@D)
-	$(call say,CC,$@)$(CC) $(all-cflags) $(compat-cflags) -$*IL_DEBUG -fkeep-inline-functions \
-		$(addprefix -include ,$(sort $^)) -c -o $@ -x c /dev/null
+	$(call say,CC,$@)$(CC) $(all-cflags) $(compat-cflags) -$(lastword $(subst -, ,$*))IL_DEBUG \
+		-fkeep-inline-functions $(addprefix -include ,$(sort $^)) -c -o $@ -x c /dev/null
 
 endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* gcov writes its counts in exit(). Linked into a suite, this saves them at _exit() and abort(). */
 #include <signal.h>
-#include <sys/syscall.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 void dump_counts(void) __asm__("__gcov_dump");
@@ -9,8 +9,7 @@ void dump_counts(void) __asm__("__gcov_dump");
 void _exit(int status)
 {
 	dump_counts();
-	for (;;)
-		syscall(SYS_exit_group, status);
+	_Exit(status);
 }
 
 static void on_abort(int number)

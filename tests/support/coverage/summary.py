@@ -53,7 +53,8 @@ def main(counts: Path, missed: Path) -> int:
     print(f"What was missed is in {missed}.")
 
     faults = [f"{kind} below {BARS[kind]}%" for kind in BARS if percent(total[kind]) < BARS[kind]]
-    faults += [f"{c} was not counted" for c in Path("lib").rglob("*.c") if str(c) not in files]
+    with_functions = (c for c in Path("lib").rglob("*.c") if "\n{\n" in c.read_text())
+    faults += [f"{c} was not counted" for c in with_functions if str(c) not in files]
     for fault in faults:
         print(f"FAIL coverage: {fault}", file=sys.stderr)
     return bool(faults)
