@@ -11,7 +11,7 @@ static bool same_position(const struct il_world_position *a, const struct il_wor
 static void check_placing_rules(void)
 {
 	const struct il_world_position far = { { 100000003, 0, -7 }, { 5.25f, 1, 2 } };
-	const struct il_world_position edge = { { 1023, 0, 0 }, { nextafterf(16, 0), -0.0f, 0 } };
+	const struct il_world_position edge = { { 1023, 0, 0 }, { 16 - 0x1p-20f, -0.0f, 0 } };
 	struct il_world *const world = make_world(flock_plain, 1, (struct il_world_options){ 0 });
 	struct il_region *region = begin(world, ROW(0, 1023), 0);
 	struct il_world_record *const record = start(region, 0, 0);
