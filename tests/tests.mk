@@ -7,8 +7,8 @@
 #   test-cflags-NAME, test-ldflags-NAME    for one suite; NAME is stress-X for tests/stress/X.c
 
 # The slowest start first.
-TEST_TARGETS := test-valgrind test-asan test-tsan test-native test-debug $(TEST_TARGETS)
-EXTRA_TEST_TARGETS := test-valgrind-annotate $(EXTRA_TEST_TARGETS)
+TEST_TARGETS := test-valgrind test-asan test-tsan test-native $(TEST_TARGETS)
+EXTRA_TEST_TARGETS := test-valgrind-annotate test-debug $(EXTRA_TEST_TARGETS)
 annotated-suites += slab
 
 suites := $(sort $(patsubst tests/unit/%.c,%,$(wildcard tests/unit/*.c)) \
@@ -77,7 +77,7 @@ $(eval $(call test-runs,asan,asan,$(suites) $(if $(FILTER),,canary)))
 $(eval $(call test-runs,valgrind,native,$(suites) $(if $(FILTER),,canary)))
 $(eval $(call test-runs,tsan,tsan,$(stresses) canary,stress-))
 
-# With SUITE or FILTER, `make test` runs just the targets that have something to select.
+# With SUITE or FILTER, `make test` runs the targets that have something to select, test-debug too.
 ifneq ($(SUITE)$(FILTER),)
 TEST_TARGETS := $(if $(call chosen,$(suites)),test-valgrind test-asan test-native test-debug) \
 	$(if $(FILTER),,$(if $(call chosen,$(stresses)),test-tsan))

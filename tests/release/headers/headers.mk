@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-TEST_TARGETS += test-headers
+EXTRA_TEST_TARGETS += test-headers
 
 .PHONY: test-headers
 
