@@ -24,9 +24,10 @@
 static struct il_sampling sample_process_setting;
 static size_t sample_last_serial;
 
+/* An atomic load, since another thread may still be trying to set it in sample_make_groups(). */
 static struct il_sample_group *sample_group(struct il_place place)
 {
-	return &place.slab->samples[place.index / IL_WORD_BITS];
+	return &il_read(place.slab->samples)[place.index / IL_WORD_BITS];
 }
 
 static unsigned long sample_mark(struct il_place place)

@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+test-ldflags-stress-first_samples += -Wl,--wrap=calloc
