@@ -69,12 +69,14 @@ annotated-runs = $(patsubst %,$(results)/$1/%.annotate,\
 	$(call chosen,$(filter $(annotated-suites),$(suites))))
 test-asan: $(call annotated-runs,asan)
 test-valgrind-annotate: $(call annotated-runs,valgrind)
-# Only `make test` leaves that run to `make test-extra`, to stay within five minutes.
+test-valgrind-annotate: $(addprefix $(results)/valgrind/,$(call chosen,world))
+# Only `make test` leaves those runs to `make test-extra`, to stay within five minutes.
+valgrind-suites := $(filter-out $(if $(SUITE)$(FILTER),,$(if $(in-make-test),world)),$(suites))
 test-valgrind: $(if $(in-make-test),,$(call annotated-runs,valgrind))
 $(eval $(call test-runs,native,native,$(suites)))
 $(eval $(call test-runs,debug,debug,$(suites)))
 $(eval $(call test-runs,asan,asan,$(suites) $(if $(FILTER),,canary)))
-$(eval $(call test-runs,valgrind,native,$(suites) $(if $(FILTER),,canary)))
+$(eval $(call test-runs,valgrind,native,$(valgrind-suites) $(if $(FILTER),,canary)))
 $(eval $(call test-runs,tsan,tsan,$(stresses) canary,stress-))
 
 # With SUITE or FILTER, `make test` runs the targets that have something to select, test-debug too.
@@ -107,7 +109,7 @@ test-asan: ## Run the suites under ASan, UBSan and LSan
 	$(tally)
 test-valgrind: ## Run the suites under Valgrind
 	$(tally)
-test-valgrind-annotate: ## Run the slab suite under Valgrind, on real slabs
+test-valgrind-annotate: ## Run the slab suite under Valgrind on real slabs, and the world's suite
 	$(tally)
 test-tsan: ## Run the threaded stress programs under TSan
 	$(tally)
