@@ -128,7 +128,6 @@ static size_t slabs_put_easy(struct il_cache *cache, size_t n, void *const *cell
 {
 	const struct il_cell_divisor divisor = cache->divisor;
 	const size_t slab_cells = cache->slab_cells;
-	const uintptr_t base_mask = -cache->slab_bytes;
 	const void *const first = cells[0];
 	void *const *const leaf = il_map_leaf(first);
 	size_t done = 0;
@@ -140,7 +139,7 @@ static size_t slabs_put_easy(struct il_cache *cache, size_t n, void *const *cell
 		struct il_slab *const slab = il_map_same_leaf(cell, first) ?
 						     il_map_find_in(leaf, cell) :
 						     il_map_find(cell);
-		const void *const base = (const void *)((uintptr_t)cell & base_mask);
+		const void *const base = il_carved_base(cache, cell);
 
 		if (il_unlikely_(!slab || slab->cache != cache || slab->span.base != base))
 			break;
