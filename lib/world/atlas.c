@@ -42,7 +42,7 @@ static int atlas_compare(void *unused, const struct il_list_node *a, const struc
 	return memcmp(&keys[0], &keys[1], sizeof(keys[0]));
 }
 
-int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas)
+static int atlas_add_unsorted(struct il_world *world, struct il_atlas *atlas)
 {
 	if (!world->options.store)
 		return 0;
@@ -51,9 +51,14 @@ int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas)
 	 * il_audit() found that a stored ledger agrees with the store's keys, so those will do. A
 	 * rebuilt ledger also names the chunks that the store has lost, so it is used instead.
 	 */
-	const int err = world->ledger.whole ?
-				il_ledger_for_each(&world->ledger, atlas_add_marked, atlas) :
-				il_store_list(world->options.store, atlas_add_listed, atlas);
+	if (world->ledger.whole)
+		return il_ledger_for_each(&world->ledger, atlas_add_marked, atlas);
+	return il_store_list(world->options.store, atlas_add_listed, atlas);
+}
+
+int il_atlas_add_saved(struct il_world *world, struct il_atlas *atlas)
+{
+	const int err = atlas_add_unsorted(world, atlas);
 
 	il_list_sort(NULL, &atlas->entries, atlas_compare);
 	return err;
@@ -86,7 +91,7 @@ int il_world_for_each_chunk(struct il_world *world,
 	il_atlas_init(world, &atlas);
 	il_world_lock_store(world);
 
-	int result = il_atlas_add_saved(world, &atlas);
+	int result = atlas_add_unsorted(world, &atlas);
 
 	il_world_lock(world);
 	if (!result)
