@@ -19,6 +19,20 @@ static const struct il_block *index_block(const struct il_chunk *page)
 	return il_list_first_entry(&page->chain.blocks, struct il_block, link);
 }
 
+static bool index_lookup(const struct il_chunk *page, uint64_t id, struct il_place *place)
+{
+	const struct il_block *const block = index_block(page);
+	struct il_world_key key;
+
+	for (size_t at = 0; block && at < block->used; at += IL_INDEX_ROW) {
+		if (block->bytes[at] == id % IL_INDEX_SLOTS) {
+			*place = il_place_of(memcpy(&key, block->bytes + at + 1, sizeof(key)));
+			return true;
+		}
+	}
+	return false;
+}
+
 int il_index_apply(struct il_world *world, const struct il_chunk *page,
 		   const struct il_index_change *changes, struct il_chain *fresh)
 {
@@ -78,9 +92,12 @@ static int index_add(struct il_world *world, uint64_t id, const struct il_place 
 	const struct il_place place = il_index_place(id);
 	struct il_chunk *const page = il_chunk_overrule(world, &place, IL_MARK_NONE);
 	struct il_chain fresh = { .count = 0 };
+	struct il_place known;
 
 	if (!page)
 		return il_world_no_memory();
+	if (index_lookup(page, id, &known) && il_place_equal(&known, to))
+		return 0;
 
 	const int err =
 		il_index_apply(world, page, &(struct il_index_change){ NULL, id, to }, &fresh);
@@ -168,20 +185,6 @@ int il_index_rebuild(struct il_world *world)
 	}
 	il_atlas_destroy(&atlas);
 	return err;
-}
-
-static bool index_lookup(const struct il_chunk *page, uint64_t id, struct il_place *place)
-{
-	const struct il_block *const block = index_block(page);
-	struct il_world_key key;
-
-	for (size_t at = 0; block && at < block->used; at += IL_INDEX_ROW) {
-		if (block->bytes[at] == id % IL_INDEX_SLOTS) {
-			*place = il_place_of(memcpy(&key, block->bytes + at + 1, sizeof(key)));
-			return true;
-		}
-	}
-	return false;
 }
 
 static bool index_search_chunk(const struct il_chunk *chunk, uint64_t id, struct il_entry *entry)
