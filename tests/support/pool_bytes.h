@@ -125,7 +125,7 @@ static inline void put_le(unsigned char *at, uint64_t value, size_t bytes)
 
 static inline uint32_t get_le32(const unsigned char *at)
 {
-	return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+	return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
 }
 
 /* Corrects the checksum that should lie @at, and returns whether it is within @end. */
