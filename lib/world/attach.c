@@ -29,6 +29,12 @@ static int attach_start(struct il_world *world)
 	return store ? il_store_transact(store, attach_write_first, world) : 0;
 }
 
+/* Whether the ledger must be made from the chunks. Making it checks the store, as an audit would. */
+static bool attach_needs_ledger(const struct il_world *world, const struct il_header *header)
+{
+	return world->repaired || header->version == 1;
+}
+
 static int attach_resume(struct il_world *world, const struct il_header *header)
 {
 	const float wanted = world->options.chunk_size;
@@ -40,7 +46,7 @@ static int attach_resume(struct il_world *world, const struct il_header *header)
 	world->options.chunk_size = header->chunk_size;
 	world->next_id = world->id_ceiling = header->ceiling;
 	world->census = header->census;
-	if (world->repaired || header->version == 1)
+	if (attach_needs_ledger(world, header))
 		err = il_rebuild_ledger(world, header);
 	if (!err && (world->repaired || header->lacks_index))
 		err = il_index_rebuild(world);
@@ -55,7 +61,8 @@ int il_world_attach(struct il_world *world)
 	if (err)
 		return err;
 	world->repaired = header.version && world->options.flags & IL_WORLD_REPAIR;
-	if (world->options.store && !world->repaired && (err = il_audit(world, &header)))
+	if (world->options.store && !attach_needs_ledger(world, &header) &&
+	    (err = il_audit(world, &header)))
 		return err;
 	return header.version ? attach_resume(world, &header) : attach_start(world);
 }

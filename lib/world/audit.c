@@ -38,7 +38,7 @@ int il_audit_refuse_mixture(void)
 			     "two saves, as when it is copied during one");
 }
 
-static int audit_compare_keys(const struct il_census *listed, const struct il_census *saved)
+int il_audit_compare_keys(const struct il_census *listed, const struct il_census *saved)
 {
 	if (il_census_equal(listed, saved))
 		return 0;
@@ -55,9 +55,6 @@ static int audit_judge(struct il_world *world, const struct il_header *header, s
 
 	if (!header->version && (has_ledger || audit->listed.chunks))
 		return il_world_fail(-EMEDIUMTYPE, "the store has contents, but no world's header");
-	if (header->version == 1)
-		return has_ledger ? il_audit_refuse_mixture() :
-				    audit_compare_keys(&audit->listed, &header->census);
 	il_list_for_each_entry(page, &audit->pages.entries, link) {
 		const int err = il_ledger_read_page(world->options.store, &page->place,
 						    audit_take_mark, audit);
@@ -67,7 +64,7 @@ static int audit_judge(struct il_world *world, const struct il_header *header, s
 	}
 	if (!il_census_equal(&audit->marks, &header->census))
 		return il_audit_refuse_mixture();
-	return audit_compare_keys(&audit->listed, &audit->marked);
+	return il_audit_compare_keys(&audit->listed, &audit->marked);
 }
 
 int il_audit(struct il_world *world, const struct il_header *header)

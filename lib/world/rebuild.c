@@ -94,13 +94,18 @@ static int rebuild_read_all(struct rebuild *rebuild)
 	const struct il_header *const header = rebuild->header;
 	struct il_world *const world = rebuild->world;
 	const struct il_atlas_entry *key;
+	struct il_census listed = { 0, 0 };
 	int err;
 
 	il_list_for_each_entry(key, &rebuild->keys.entries, link) {
-		if (il_place_is_ledger(&key->place) &&
-		    (err = rebuild_read_page(rebuild, &key->place)))
+		if (!il_place_is_ledger(&key->place))
+			il_census_add_key(&listed, &key->place);
+		else if ((err = rebuild_read_page(rebuild, &key->place)))
 			return err;
 	}
+	if (header->version == 1 && !world->repaired &&
+	    (err = il_audit_compare_keys(&listed, &header->census)))
+		return err;
 	rebuild->complete = header->version > 1 && il_census_equal(&world->census, &header->census);
 	il_list_for_each_entry(key, &rebuild->keys.entries, link) {
 		if (!il_place_is_ledger(&key->place) &&

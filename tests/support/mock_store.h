@@ -45,6 +45,7 @@ struct mock_store {
 	bool is_backup;	     /* may be rolled back though none of its calls has failed */
 	bool open, failed;
 	size_t gets; /* of chunks that it has */
+	size_t listings;
 	void (*committed)(struct mock_store *mock);
 };
 
@@ -120,6 +121,7 @@ static inline int mock_list(struct il_world_store *store,
 	struct mock_store *const mock = mock_of(store);
 	int err = mock_call(mock, false);
 
+	mock->listings++;
 	for (size_t i = 0; !err && i < mock->saved.count; i++)
 		err = take(&mock->saved.rows[i].key, arg);
 	return mock->careless ? 0 : err;

@@ -88,7 +88,8 @@ static void check_changes_need_a_version(void)
 		save_two(&mock, first);
 		if (version == 1) {
 			make_version_1(&mock);
-			require(is_accepted(&mock, &first[0]));
+			mock.listings = 0;
+			require(is_accepted(&mock, &first[0]) && mock.listings == 1);
 		}
 		for (size_t i = 0; i < COUNT(changed); i++) {
 			struct il_world_type raised = changed[i];
