@@ -41,8 +41,8 @@ inlay-hosted-objs += $(addprefix lib/slab/, \
 	alloc.o budget.o cache.o caller.o create.o exported.o free.o kmalloc.o move.o object.o \
 	process.o reclaim.o zone.o)
 inlay-hosted-objs += $(addprefix lib/slab/core/, \
-	cells.o charge.o count.o depot.o give.o lock.o magazine.o registry.o slabs.o spill.o sweep.o \
-	take.o thread.o)
+	apart.o cells.o charge.o count.o depot.o give.o lock.o magazine.o registry.o slabs.o spill.o \
+	sweep.o take.o thread.o)
 inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
 	annotated.o checked.o debug.o env.o faults.o guard.o guest.o links.o misuse.o passthrough.o \

@@ -5,6 +5,7 @@
  */
 #include "cells.h"
 
+#include "apart.h"
 #include "count.h"
 #include "depot.h"
 #include "spill.h"
@@ -311,6 +312,9 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 	cache->depot.overflow = 0;
 	if (magazine) {
 		il_magazine_enter(magazine);
+		if (il_unlikely_(!magazine->allocates))
+			il_apart_first_cells(cache, magazine);
+		magazine->allocates = true;
 		if (magazine->floor < n)
 			cells_note_empty(cache, magazine);
 	}
@@ -328,6 +332,10 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 
 	if (err)
 		return err;
+	if (magazine && n == 1 && admission == IL_ADMITTED_TO_STEAL) {
+		il_count_raise_peak(cache); /* now, since the exchange may drop the lock */
+		*cells = il_apart_single_cell(cache, magazine, *cells);
+	}
 	if (magazine && magazine->idle)
 		cells_wake_idle(magazine);
 	else if (magazine && !magazine->floor && il_count_allows_inline(cache))

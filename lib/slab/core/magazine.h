@@ -77,6 +77,7 @@ struct il_magazine {
 	size_t idle;	/* how many cells, from first up, were not needed since the last reap */
 	size_t woken;	/* how many idle cells the owner's last miss unsealed */
 	size_t spilled; /* cells that it had no room for, since it last ran empty */
+	bool allocates; /* its owner has allocated from the cache; until then, no pop is inline */
 	bool robbed;	/* another thread has stolen from it, to stay within a limit */
 	bool open;	/* if not, the owner's inline calls all miss */
 	struct il_cache *cache;
@@ -238,7 +239,8 @@ static inline void il_magazine_open(struct il_magazine *magazine)
 	il_assert_locked(&magazine->cache->lock);
 	magazine->idle = il_size_min_(magazine->idle, magazine->floor);
 	magazine->floor = magazine->idle;
-	magazine->stack->base = il_magazine_address(magazine, magazine->floor);
+	if (il_likely_(magazine->allocates))
+		magazine->stack->base = il_magazine_address(magazine, magazine->floor);
 	magazine->stack->end = il_magazine_address(magazine, magazine->rounds);
 	magazine->open = true;
 }

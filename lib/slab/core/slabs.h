@@ -28,6 +28,7 @@ struct il_slab {
 	struct il_list_node trim_link; /* in slabs.untrimmed, while it may have free pages */
 	size_t resident_prefix;	       /* so many bytes from the start are known to be resident */
 	size_t resident_bytes;
+	uintptr_t claimant;	/* the pthread_t that apart.c keeps this slab for, or 0 */
 	struct il_guest *guest; /* set in a guest's slab, which is on none of the cache's lists */
 	uint32_t trims;		/* how often it has released pages */
 	uint32_t walkers;	/* il_slabs_for_each() calls that have paused at this slab */
@@ -173,6 +174,13 @@ void il_slab_add_resident(struct il_cache *cache, struct il_slab *slab, size_t b
  * last, so a stack pops it first. Under a budget it takes only cells in resident pages.
  */
 size_t il_slabs_take(struct il_cache *cache, size_t n, void **cells);
+
+/*
+ * Takes the @n lowest free cells of @slab, from word @from of its bitmap on, and stores the lowest
+ * last. There must be enough. Not under a budget.
+ */
+void il_slab_take_from(struct il_cache *cache, struct il_slab *slab, size_t from, size_t n,
+		       void **cells);
 
 /*
  * Gets @n cells, the lowest address first, or gets none and returns -ENOMEM or IL_OVER_BUDGET.

@@ -41,9 +41,7 @@ static bool spill_is_orderly(const struct il_cache *cache, size_t n, void *const
 	       il_are_adjacent(cells[0], cells[1], cache->stride);
 }
 
-/* @cells have been taken out of cache->held, and are not in a magazine's or the depot's array. */
-static void spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
-			   struct il_yield *yield)
+void il_spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells, struct il_yield *yield)
 {
 	const size_t rejected = yield->rejected;
 
@@ -69,7 +67,7 @@ static void spill_batch(struct il_cache *cache, size_t n, void *const *cells,
 	memcpy(batch, cells, n * sizeof(*cells));
 	cache->held -= (ptrdiff_t)n;
 	il_transfer_end(cache);
-	spill_to_slabs(cache, n, batch, yield);
+	il_spill_to_slabs(cache, n, batch, yield);
 }
 
 /*
@@ -152,7 +150,7 @@ void il_spill_cells(struct il_cache *cache, size_t n, void *const *cells)
 		return;
 	cache->held -= (ptrdiff_t)(n - kept);
 	spill_note_overflow(cache, n - kept);
-	spill_to_slabs(cache, n - kept, cells + kept, &(struct il_yield){ .idle = false });
+	il_spill_to_slabs(cache, n - kept, cells + kept, &(struct il_yield){ .idle = false });
 }
 
 void il_spill_hand_in(struct il_cache *cache, struct il_magazine *magazine, bool may_destruct)

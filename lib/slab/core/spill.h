@@ -21,6 +21,10 @@ static inline bool il_spill_is_flood(const struct il_cache *cache,
 /* Makes some room in the caller's magazine, which it has entered, and which is not empty. */
 void il_spill_step(struct il_cache *cache, struct il_magazine *magazine);
 
+/* @cells do not count in cache->held, and are not in a magazine's or the depot's array. */
+void il_spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
+		       struct il_yield *yield);
+
 /* Frees live cells that no magazine takes. */
 void il_spill_cells(struct il_cache *cache, size_t n, void *const *cells);
 

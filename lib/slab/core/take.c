@@ -18,11 +18,11 @@ static void slab_mark_resident(struct il_cache *cache, struct il_slab *slab, siz
 	il_slab_add_resident(cache, slab, added);
 }
 
-/* Takes the @n lowest free cells, of which there are enough, and stores the lowest last. */
-static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, void **cells)
+void il_slab_take_from(struct il_cache *cache, struct il_slab *slab, size_t from, size_t n,
+		       void **cells)
 {
 	const size_t stride = cache->stride;
-	size_t at = slab->first_word;
+	size_t at = from;
 
 	for (size_t left = n;; at++) {
 		char *const base = slab->span.base + at * IL_WORD_BITS * stride;
@@ -43,10 +43,16 @@ static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, vo
 			break;
 	}
 	il_park("slab-take");
-	slab->first_word = (uint16_t)at;
+	if (from == slab->first_word)
+		slab->first_word = (uint16_t)at;
 	slab->active = true;
 	slab_mark_resident(cache, slab, (size_t)((char *)cells[0] - slab->span.base) + stride);
 	il_slab_set_free_cells(cache, slab, slab->free_cells - n);
+}
+
+static void slab_take(struct il_cache *cache, struct il_slab *slab, size_t n, void **cells)
+{
+	il_slab_take_from(cache, slab, slab->first_word, n, cells);
 }
 
 /* The fullest slab in the bins below @end, or NULL. Using it gives the others a chance to empty. */

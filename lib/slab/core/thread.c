@@ -5,6 +5,7 @@
  */
 #include "thread.h"
 
+#include "depot.h"
 #include "registry.h"
 #include "spill.h"
 
@@ -191,6 +192,23 @@ static void **thread_swap_array(struct il_magazine *magazine, void **array, size
 	return il_magazine_replace_array(magazine, array, capacity);
 }
 
+/*
+ * Takes back the @n cells that thread_swap_array() has just put on top of the depot, as far as they
+ * fit. Another thread that got them would be writing next to this one's objects.
+ */
+static void thread_take_back(struct il_magazine *magazine, size_t n)
+{
+	struct il_cache *const cache = magazine->cache;
+
+	n = il_size_min_(il_size_min_(n, cache->depot.count),
+			 il_less(magazine->rounds, magazine->floor));
+	if (!n)
+		return;
+	il_transfer_begin(cache, magazine, true);
+	il_magazine_push(magazine, n, il_depot_pop(cache, n));
+	il_transfer_end(cache);
+}
+
 static void thread_empty(struct il_magazine *magazine, bool may_destruct)
 {
 	il_lock(&magazine->cache->lock);
@@ -254,8 +272,12 @@ void il_thread_resize(struct il_magazine *magazine, size_t capacity)
 		il_unlock(&cache->lock);
 		array = malloc((1 + capacity) * sizeof(*array));
 		il_lock(&cache->lock);
-		if (array)
+		if (array) {
+			const size_t had = il_magazine_count(magazine);
+
 			array = thread_swap_array(magazine, array, capacity, true);
+			thread_take_back(magazine, had);
+		}
 		il_unlock(&cache->lock);
 		free(array);
 		il_lock(&cache->lock);

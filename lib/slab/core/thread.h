@@ -25,8 +25,8 @@ static inline struct il_magazine *il_thread_magazine(struct il_cache *cache)
 }
 
 /*
- * Changes the capacity of the caller's magazine, which it has entered, and enters it again. Any
- * cells go to the depot first. Does nothing if the thread's bound or the lack of memory forbids it.
+ * Changes the capacity of the caller's magazine, which it has entered, and enters it again.
+ * Does nothing if the thread's bound or the lack of memory forbids it.
  * Needs the cache's lock, and drops it meanwhile.
  */
 void il_thread_resize(struct il_magazine *magazine, size_t capacity);

@@ -11,7 +11,7 @@ static const struct workload {
 } workloads[] = {
 	{ "expire", aged_expire, 2, " SIZE LIVE" },
 	{ "bursts", aged_bursts, 5, " SIZE LIVE THREADS LIMIT ROUGH-PEAK" },
-	{ "neighbours", aged_neighbours, 3, " SIZE LIVE HWALIGN" },
+	{ "neighbours", aged_neighbours, 4, " SIZE LIVE HWALIGN SEASONED" },
 	{ "shuffled", aged_shuffled, 0, "" },
 	{ "latency", aged_latency, 0, "" },
 	{ "phases", aged_phases, 0, "" },

@@ -19,7 +19,7 @@ THROUGHPUT = (
     ("limited, up to the limit, 2 threads", PAIR, "bursts 64 1000 2 2000 0"),
     ("limited, well under the limit", PAIR, "bursts 64 1000 1 100000 0"),
     ("limited, well under the limit, 2 threads", PAIR, "bursts 64 1000 2 100000 0"),
-    ("neighbours on 2 threads, 16 B", PAIR, "neighbours 16 64 0"),
+    ("neighbours on 2 threads, 16 B", PAIR, "neighbours 16 64 0 0"),
 )
 
 # The same, then the metric to read.
@@ -29,7 +29,8 @@ DETAIL = (
     ("shuffled million: walk as a list", OBJECT, "shuffled", "walk"),
     ("up to the limit, 2 threads, rough peak", PAIR, "bursts 64 1000 2 2000 1", "time"),
     ("well under the limit, 2 threads, rough peak", PAIR, "bursts 64 1000 2 100000 1", "time"),
-    ("neighbours with IL_CACHE_HWALIGN", PAIR, "neighbours 16 64 1", "time"),
+    ("neighbours, dealt to seasoned threads", PAIR, "neighbours 16 64 0 1", "time"),
+    ("the same with IL_CACHE_HWALIGN", PAIR, "neighbours 16 64 1 1", "time"),
     ("99.9th percentile of a free", CALL, "latency", "free-99.9"),
     ("99.99th percentile of a free", CALL, "latency", "free-99.99"),
     ("99.99th percentile of an alloc", CALL, "latency", "alloc-99.99"),

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Loads that go on and on, in nanoseconds for one alloc and one free on each thread. */
+#include <stdbool.h>
+
 #include "aged.h"
 #include "workers.h"
 
@@ -73,7 +75,8 @@ void aged_bursts(char *const *args)
 	run_workers(burst);
 }
 
-static void **dealt; /* allocated one after the other, and taken by the threads in turn */
+static bool seasoned; /* each thread has allocated before the deal */
+static void **dealt;  /* allocated one after the other, and taken by the threads in turn */
 
 TIMED static void scribble(void *const *objects, size_t n)
 {
@@ -102,6 +105,10 @@ static size_t reuse_batch(void *arg)
 
 static void reuse(struct worker *worker)
 {
+	if (seasoned) {
+		fill(&worker->balance, worker->objects, 1);
+		drain(&worker->balance, worker->objects, 1);
+	}
 	if (worker->id == 0)
 		fill(&worker->balance, dealt, threads * live);
 	pthread_barrier_wait(&warm);
@@ -122,6 +129,7 @@ void aged_neighbours(char *const *args)
 	const size_t hwalign = bench_number(args[2], 0, 1);
 
 	live = bench_number(args[1], 1, MAX_LIVE);
+	seasoned = bench_number(args[3], 0, 1);
 	threads = 2;
 	dealt = bench_map(threads * live * sizeof(*dealt));
 #ifdef HEAP_IS_INLAY
