@@ -11,8 +11,10 @@
  * alloc that needs another block  O(blocks), and perhaps a call to the allocator
  * rewind, clear, shrink, destroy  O(blocks)
  *
- * Each new block doubles the capacity, so blocks are few, but small objects do not count the blocks
- * that huge ones have to themselves. Under ASan and Memcheck only live objects are accessible.
+ * Each new block doubles the capacity, so blocks are few. A new one is taken only when no kept
+ * block fits. If the allocator refuses it, smaller ones are tried down to the object's size. A
+ * block filled by one object of 64 KiB or more does not count in the doubling for objects under an
+ * eighth of its size. Under ASan and Memcheck only live objects are accessible.
  *
  * Functions that take a const arena may run concurrently. Any other needs the arena to itself.
  */
@@ -330,7 +332,8 @@ static inline size_t il_arena_capacity(const struct il_arena *arena)
  * @arena: The arena.
  *
  * A block that the container frees serves a later request of the same size through this allocator,
- * so filling and emptying it for ever takes bounded memory.
+ * so filling and emptying it for ever takes bounded memory. That holds for up to 64 sizes. A clear
+ * forgets those blocks, and so does a rewind past any of them.
  *
  * Return: An allocator that lives inside @arena.
  */

@@ -338,7 +338,9 @@ IL_API_ uint32_t il_freelist_rebuild_(struct il_freelist *fl, void *slots, size_
  * @length: The number of slots that the array really has.
  * @report: A struct il_index_report to fill in, or NULL.
  *
- * Changes nothing. Naming a lost slot takes O(n log n).
+ * Changes nothing. Naming a lost slot takes O(n log n). IL_INDEX_BAD_HEAD means that the high-water
+ * mark exceeds the capacity, IL_INDEX_BAD_RANGE that a link leads to a slot that was never handed
+ * out, and IL_INDEX_BAD_LINK that one leads to a slot in use.
  *
  * Return: 0 if the free list is sound, or -EINVAL.
  */
@@ -356,7 +358,9 @@ IL_API_ uint32_t il_freelist_rebuild_(struct il_freelist *fl, void *slots, size_
  *
  * A slot below the high-water mark is in use if its link is zero. All others are free, and will be
  * handed out in ascending order. If the head is all-zero or contradicts itself, the mark is unknown
- * and every link of the array is read.
+ * and every link of the array is read: no live slot is lost, but zeroed slots that were never used
+ * count as in use unless @keep gives them up. A mark that is too low, yet agrees with the rest of
+ * the head, cannot be detected.
  *
  * After a kill in any call, this one included, a slot whose alloc or free was cut short is either
  * freed or offered to @keep. No other slot changes sides unless @keep gave it up.

@@ -642,6 +642,8 @@ static inline bool il_hlist_table_empty_(struct il_hlist_rest_ rest)
  * @pos: The cursor: a pointer to the entry's type.
  * @table: The array of buckets.
  * @member: The node's name in the entry.
+ *
+ * A break leaves the whole table, not just one bucket.
  */
 #define il_hlist_table_for_each_entry(pos, table, member) \
 	IL_HLIST_TABLE_LOOP_(IL_UNIQUE_(il_rest), pos, table, IL_HLIST_IN_(pos, member))

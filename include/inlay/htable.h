@@ -16,6 +16,12 @@
  *
  * Any number of threads may use what takes a const table. Anything else, a _safe loop included,
  * needs the table to itself. Under IL_DEBUG, adding a node that is already linked is reported.
+ *
+ * A bucket takes 9.25 bytes on a 64-bit machine. There are 2 for each entry while the table grows,
+ * and up to 8 while it shrinks. They come in segments of at most 38 KiB, with a directory of 8
+ * bytes for each segment. Up to four entries need no allocation, and a table that becomes empty
+ * frees all that is not reserved. An add splits at most 4 buckets, and a delete merges at most 16.
+ * After memory was refused, adds grow the table at twice the usual pace until it has caught up.
  */
 #ifndef IL_HTABLE_H_
 #define IL_HTABLE_H_
@@ -127,6 +133,8 @@ IL_API_ int il_htable_init(struct il_htable *table, const struct il_htable_optio
  *
  * No entry is touched, so they may have been freed already. To use one again, call
  * il_htable_clear() first or il_htable_node_init() afterwards.
+ *
+ * The cost is O(n / 2048) for n entries.
  */
 IL_API_ void il_htable_destroy(struct il_htable *table);
 
@@ -142,7 +150,9 @@ IL_API_ void il_htable_clear(struct il_htable *table);
  * @count: No add calls the allocator until there are more entries. It replaces the previous
  *         reservation, so 0 cancels that.
  *
- * A @count above 2^40, or one whose buckets the machine could not hold, is refused at once.
+ * A @count above 2^40, or one whose buckets the machine could not hold, is refused at once. So is
+ * one for whose directory the allocator has no block. After a later failure on an arena, the table
+ * keeps the buckets that it got.
  *
  * Return: 0, -ENOMEM, or -EBUSY inside a _safe loop. A failure keeps the previous reservation.
  */
@@ -438,9 +448,14 @@ static IL_INLINE_ struct il_htable_node *il_htable_find_add(struct il_htable_nod
  * @node: A node of @table, or an unlinked one, to which nothing is done. Any other is a bug.
  * @table: The table.
  *
- * To delete deep in a long chain, it allocates a map of each node's predecessor, which makes later
- * deletes O(1). It walks the chain instead if the allocator refuses or has no free function, or if
- * the allocator is your own and a reservation is in force.
+ * To delete more than 32 nodes deep in a chain, it allocates a map of each node's predecessor,
+ * which makes later deletes and replacements O(1). It walks the chain instead if the allocator
+ * refuses or has no free function, or if the allocator is your own and a reservation is in force.
+ *
+ * The map takes 32 to 64 bytes a node when it is made, and up to 256 as the chain shortens, or more
+ * where a smaller block may not be asked for. There is one block for each segment. A delete may ask
+ * for a smaller block, and does without if that is refused. il_htable_replace() makes a map too,
+ * but only with the default allocator.
  */
 IL_API_ void il_htable_del(struct il_htable_node *node, struct il_htable *table);
 
@@ -574,7 +589,8 @@ static inline struct il_htable_scan_ il_htable_scan_all_(const struct il_htable 
  *
  * The body may delete and free any entries, not only @pos, and each survivor is seen once. One that
  * it adds may or may not be seen. Resizing waits until the loop is left, by any means but longjmp()
- * or the end of the thread, which must not be used.
+ * or the end of the thread, which must not be used: the table points to the loop's state. These
+ * loops may nest.
  */
 #define il_htable_for_each_entry_safe(pos, next, table, member) \
 	IL_HTABLE_SAFE_(IL_UNIQUE_(il_walk), pos, next, il_htable_walk_all_(table), member)

@@ -25,6 +25,10 @@ IL_BEGIN_DECLS_
  * @allocator: The source of all its memory. If it has no free function, the idr
  *             keeps the blocks that it no longer needs and uses them again.
  * @reserved_: Must be zero.
+ *
+ * Blocks have eight sizes, from 32 to 392 bytes on a 64-bit machine, and are aligned to 8. Without
+ * a free function, memory is bounded by the most ids that were held at once; to empty such an idr
+ * and fill it again, use il_idr_clear(), since il_idr_destroy() forgets the blocks.
  */
 struct il_idr_options {
 	const struct il_allocator *allocator;
@@ -150,7 +154,8 @@ IL_API_ int il_idr_replace(struct il_idr *idr, uint32_t id, void *ptr, void **ol
  * @id: Any id.
  * @old: Receives its pointer. It may be NULL, and is not written on failure.
  *
- * It may ask the allocator for a smaller block, and does without if that is refused.
+ * It may ask the allocator for a smaller block, and if that is refused it keeps the larger one
+ * until a later removal from it.
  *
  * Return: 0, or -ENOENT if the id is free already.
  */

@@ -15,7 +15,8 @@
  *   -ENOENT  a node is unlinked, or is seen not to be on the list given
  *
  * O(1) cannot tell which list a node in the middle is on. A call that is given the wrong list for
- * such a node acts on the right one, and both stay sound.
+ * such a node acts on the right one, and both stay sound. The wrong list is refused if it is empty,
+ * if the node is the first or last of its own, and by every cut and rotation.
  *
  * Calls are O(1) unless they say otherwise, and none allocates. Any number of threads may read at
  * once. One that changes a list needs it to itself. If it is killed in any call,
@@ -916,7 +917,13 @@ IL_API_ uint32_t il_index_list_recover_(struct il_index_list *const *lists, size
  * @length: The number of slots in the array.
  * @report: A struct il_index_report to fill in, or NULL.
  *
- * Changes nothing. Slots off the chain are not judged, since they may belong to other lists.
+ * Changes nothing. Slots off the chain are not judged, since they may belong to other lists. The
+ * faults are:
+ *
+ * - IL_INDEX_BAD_HEAD: the head has only one end, or the chain ends elsewhere than it says.
+ * - IL_INDEX_BAD_RANGE: a link is zero or leads outside the array.
+ * - IL_INDEX_BAD_LINK: a link leads to a slot that does not link back.
+ * - IL_INDEX_CYCLE: a link leads to an earlier slot of the chain.
  *
  * Return: 0 if the list is sound, or -EINVAL.
  */

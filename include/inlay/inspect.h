@@ -30,7 +30,10 @@ IL_BEGIN_DECLS_
  *
  * At most 1,024 objects have a guard at one time, and large ones share 128 MiB of address space.
  * They count against no budget. Further samples get no guard. Nor do those of a cache whose debug
- * checks take its mutex, or whose objects are aligned to more than a page.
+ * checks take its mutex, whose objects are aligned to more than a page, or that has a constructor
+ * and is at its limit. A guarded object takes whole pages and two of the process's mappings, which
+ * no statistic counts. Once it is freed, its pages stay closed for at least 512 more tries to place
+ * a guard, and usually 2,048.
  */
 #define IL_SAMPLE_GUARD 0x1U
 
@@ -94,7 +97,8 @@ IL_API_ bool il_explain_fault(const void *address, int fd);
  *
  * Where every object should be in some container, these are the leaks, even if a stale pointer
  * keeps them reachable. No other thread may allocate, free, link or unlink the cache's objects
- * meanwhile. Other threads may shrink or reap it.
+ * meanwhile. Other threads may shrink or reap it. It reads every object, and needs two pointers of
+ * memory for each.
  *
  * Return: How many there are, or an error and no visit. -EINVAL: @cache has no such link. -ENOMEM:
  * no memory. -EBUSY: another thread has been giving free objects back for over a second, as slow

@@ -258,6 +258,9 @@ static inline void il_interval_walk_step_(struct il_interval_walk_ *walk)
  * @start: The range's first point.
  * @last: Its last point.
  * @member: The node's name in the entry.
+ *
+ * A node that the body erases, changes and inserts again is met again if it still overlaps and now
+ * sorts after @next.
  */
 #define il_interval_tree_for_each_overlap_safe(pos, next, tree, start, last, member) \
 	IL_INTERVAL_SAFE_(IL_UNIQUE_(il_walk), pos, next, tree, start, last, member)

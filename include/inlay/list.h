@@ -1087,8 +1087,9 @@ IL_API_ void il_list_sort_chain_(void *priv, struct il_list_alias_ *head,
  *       Its first node is always the one that stood earlier in @list. It must not use @list, or
  *       the links of any node on it.
  *
- * O(n log n), and O(n) if @list is sorted already. It does not allocate or recurse. If @cmp
- * contradicts itself the order is unspecified, but the list is sound and keeps every node.
+ * O(n log n), and O(n) if @list is sorted already. It does not allocate or recurse, never compares
+ * a node with itself, and uses under 1 KiB of stack. If @cmp contradicts itself the order is
+ * unspecified, but the list is sound and keeps every node.
  */
 static inline void il_list_sort(void *priv, struct il_list *list,
 				int (*cmp)(void *priv, const struct il_list_node *a,

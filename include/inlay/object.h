@@ -50,10 +50,14 @@ IL_API_ size_t il_usable_size(const void *object);
  * If the cache has IL_LINKS(), they are already unlinked in @to. One that @relink leaves in use in
  * @from goes to the bug handler, and @from then stays allocated.
  *
- * An object stays if its slab is dense, if its cache has a constructor or a destructor, if it has a
+ * An object stays if its slab is dense (its pages are four fifths used, counting cached objects),
+ * if its cache has a constructor or a destructor (its state may depend on its address), if it has a
  * guard page, or if there is no room for it. Under a checker, or debug checks that take the mutex,
  * no slab counts as dense, so that a forgotten pointer shows; the copy is then an allocation like
  * any other. Leaves errno alone.
+ *
+ * Outside those checking modes, a move needs no room under a cache's limit. It fills new slabs
+ * while there is memory and the budget allows, and then the holes in the fullest slabs.
  *
  * Return: The object's address afterwards.
  */

@@ -9,6 +9,12 @@
  * one for each 64 slots. Reserve, clear, shrink, save, load and destroy are O(n).
  *
  * Any number of threads may look up and walk at once. One that changes the pool needs it to itself.
+ *
+ * The pool grows by segments of 256 slots, or fewer to stay within its limit or 16 MiB. A slot is
+ * the object's size, at least 4 bytes, rounded up to its alignment, which under ASan is at least 8.
+ * Each segment adds 1 KiB of generations and about 60 bytes of bitmap and directory. Once it has a
+ * MiB of slots, or sooner, a pool on the default allocator takes slots in blocks of up to 256 KiB,
+ * apart from the generations, and leaves a block's unused part untouched.
  */
 #ifndef IL_POOL_H_
 #define IL_POOL_H_
@@ -228,6 +234,8 @@ IL_API_ int il_pool_reserve(struct il_pool *pool, size_t count);
 /**
  * il_pool_clear() - Remove every object, and keep the memory. Every handle goes stale.
  * @pool: The pool.
+ *
+ * Free slots are then used in ascending order.
  */
 IL_API_ void il_pool_clear(struct il_pool *pool);
 
@@ -250,6 +258,8 @@ IL_API_ size_t il_pool_shrink(struct il_pool *pool);
  * @arg: Passed to @writer.
  *
  * Each live object is written as it lies in memory, with any padding or pointers that it has.
+ * Saving allocates nothing. This call and il_pool_load() each need about 1 KiB of stack beside your
+ * function, and do not recurse.
  *
  * Return: 0, the error of @writer, -EIO if @writer took nothing or too much, -EBUSY in a destructor
  * of @pool, or -EINVAL if @writer is NULL or a bug was reported.
@@ -267,8 +277,15 @@ IL_API_ IL_MUST_CHECK_ int il_pool_save(const struct il_pool *pool, il_pool_writ
  * @arg: Passed to @reader.
  *
  * Every handle, live or stale, means what it did in the saved pool, and under the same limit and
- * kind of allocator the same calls give the same handles. Any input is safe. A failure calls no
- * destructor.
+ * kind of allocator the same calls give the same handles. Reserved room is restored, and released
+ * segments stay released. @align may differ from the saved pool's, unless it is above 64 KiB and
+ * changes the length of a segment, which is -EINVAL. Free and released slots count against the
+ * limit too.
+ *
+ * Any input is safe, even with forged checksums. No count in it sizes an allocation: nothing is
+ * allocated before the first segment's tags begin to arrive, and then at most one segment for each
+ * segment read. A failure frees what it took, and calls no destructor. Without <errno.h>, EIO is 5,
+ * EBADMSG 74 and EOPNOTSUPP 95.
  *
  * Return: 0, the error of @reader, -EIO if @reader gave too much, -EBADMSG if the input is
  * truncated or damaged, -EOPNOTSUPP if it is of an unknown version, -EINVAL for a bad argument or

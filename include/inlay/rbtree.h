@@ -313,6 +313,9 @@ static IL_INLINE_ size_t il_rbtree_find_lanes_(const char *keys, size_t key_byte
  * The searches take turns, so that their waits for memory overlap. In a tree too large for the
  * processor's caches, that is several times faster than one search after another.
  *
+ * Each node is prefetched, so keep the key next to the node in your struct. If the keys are
+ * pointers to strings, @cmp is given the address of each pointer, not the string.
+ *
  * Return: How many of the results are not NULL.
  */
 static IL_INLINE_ size_t il_rbtree_find_many(const void *keys, size_t key_bytes, size_t n,

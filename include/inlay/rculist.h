@@ -14,7 +14,7 @@
  *
  * Everything is O(1) but the loops, and nothing allocates or waits. A change costs one release
  * store, and a reader's step one acquire load. Under IL_DEBUG, changes check the links as the plain
- * calls do.
+ * calls do, and a reader of an il_list reports a node that il_list_del() has zeroed under it.
  */
 #ifndef IL_RCULIST_H_
 #define IL_RCULIST_H_

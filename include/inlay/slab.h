@@ -213,8 +213,9 @@ IL_API_ size_t il_cache_shrink(struct il_cache *cache);
 /**
  * il_cache_reap_all() - Give the system what every cache has left idle since the last call.
  *
- * For a timer, every few seconds. Memory that falls out of use is released by the second call
- * after that; a steady load keeps what it uses.
+ * For a timer, every few seconds. Memory that falls out of use is released by the second call after
+ * that; a steady load keeps what it uses. It reaches the magazines of every thread, as
+ * il_cache_shrink() does.
  *
  * Return: The bytes released.
  */
@@ -250,6 +251,9 @@ IL_API_ void il_cache_disable_membarrier(void);
  * An allocation that overlaps this call may go by the old limit; its objects count against the new
  * one. No more objects are constructed than the limit allows, unless a destructor takes over a
  * second, or idle threads had cached objects that cannot be reached for want of membarrier(2).
+ *
+ * Threads that together stay within the limit are never refused. When a thread needs objects that
+ * another has cached, it takes them back, and the next 256 calls take the cache's mutex.
  */
 IL_API_ void il_cache_set_limit(struct il_cache *cache, size_t limit);
 
@@ -325,6 +329,9 @@ struct il_cache_info {
  * il_cache_stats() - Read a cache's statistics.
  * @cache: The cache, which other threads may be using.
  * @info: Filled in.
+ *
+ * A failed bulk call counts as one failure. Where objects are malloc() blocks, there are no slabs,
+ * nothing is cached, and bytes is live times size.
  */
 IL_API_ void il_cache_stats(struct il_cache *cache, struct il_cache_info *info);
 
@@ -345,7 +352,14 @@ IL_API_ int il_cache_for_each(int (*visit)(struct il_cache *cache, void *arg), v
  * il_cache_print_slabinfo() - Report on all caches in the format of /proc/slabinfo, version 2.1.
  * @out: The stream, which is flushed.
  *
- * A name is always one word: a space becomes '_', and other awkward bytes become \xNN.
+ * A name is always one word: a space becomes '_', and controls, a backslash, bytes outside ASCII
+ * and a leading '#' become \xNN. An empty name is "-". procps' slabtop refuses a name of over 128
+ * bytes, so a longer one is cut at a whole character, and ends in '~' and a 32-bit hash of the
+ * whole name. The tunables "limit" and "batchcount" are the most objects in a magazine and in a
+ * refill.
+ *
+ * The figures are copied first, so a stream that blocks holds up no cache. The report is written in
+ * one piece and flushed. A stream whose error flag is set fails every report until clearerr().
  *
  * Return: 0, -ENOMEM, or the negative errno of a failed write.
  */
@@ -356,7 +370,9 @@ IL_API_ int il_cache_print_slabinfo(FILE *out);
  * @out: The stream, which is flushed.
  *
  * The metrics are named inlay_cache_*, with the labels "cache" and "id". Each class of a zone is
- * such a cache. Budgets follow as inlay_budget_*, with the labels "budget" and "id".
+ * such a cache. Budgets follow as inlay_budget_*, with the labels "budget" and "id". In a name,
+ * invalid UTF-8 and controls other than a newline become the text \xNN. The report is written as by
+ * il_cache_print_slabinfo().
  *
  * Return: 0, -ENOMEM, or the negative errno of a failed write.
  */

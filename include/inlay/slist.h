@@ -9,7 +9,9 @@
  * Everything is O(1) unless it says otherwise or is a loop, and nothing allocates. Any number of
  * threads may read a list at once. One that changes it needs the list to itself.
  *
- * Under IL_DEBUG, whatever changes or walks a list checks the links that it is about to use.
+ * Under IL_DEBUG, whatever changes or walks a list checks the links that it is about to use. A
+ * position on the wrong list is reported only if it is the last node there, or if the list given is
+ * empty.
  */
 #ifndef IL_SLIST_H_
 #define IL_SLIST_H_

@@ -27,6 +27,11 @@ IL_BEGIN_DECLS_
  * itself removes that element, the cursor is stale: it reads as ended, and calls that would move it
  * or change the list return -ENOENT. It holds no pointer and may be copied. Zeroed, it is at the
  * end of any list.
+ *
+ * A cursor knows its element by node and by a 32-bit count of insertions. So it can mistake another
+ * element for its own if that count wraps to the same number, after name_init(), or on an unrelated
+ * list. Even then, no call leaves the struct or damages the list. If name_cursor_init() fails, the
+ * cursor is at the end. The address from name_cursor_current() holds until the element is removed.
  */
 struct il_static_list_cursor {
 	/* private: */

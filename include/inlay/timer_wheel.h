@@ -8,9 +8,10 @@
  * no callback: you pop the expired ones, and may arm, cancel or free any timer between two pops.
  *
  * Arm, re-arm, cancel, pop and il_timer_wheel_timeout() are O(1). An advance pays nothing for the
- * ticks that it skips, and opens only the slots in which a timer is due. Each timer is moved at most
- * 11 times between arming and expiry, and il_timer_wheel_next_expiry() may sort it. Nothing
- * allocates.
+ * ticks that it skips, and opens only the slots in which a timer is due. The wheel has 11 levels of
+ * 64 slots, each level 64 times coarser than the last. While the clock runs forward, each timer is
+ * moved at most 11 times between arming and expiry, and il_timer_wheel_next_expiry() may sort it.
+ * Nothing allocates.
  *
  * An all-zero wheel is empty at tick 0, and an all-zero timer is not pending. Neither need return
  * to all-zero: a wheel keeps its time, and an expired timer its tick. An empty wheel and a timer
@@ -191,10 +192,13 @@ static inline uint64_t il_timer_wheel_now(const struct il_timer_wheel *wheel)
  * @wheel: The wheel.
  * @now: The time. It may be the same as last time, or earlier.
  *
- * il_timer_wheel_pop() will then yield exactly the timers that expire at or before @now, those
- * left from an earlier advance included. If k timers were armed in the past since the last
- * advance, they are sorted in O(k log k) and merged with any that were left. The merge works from
- * both ends, and stops when the k have their places.
+ * il_timer_wheel_pop() will then yield exactly the timers that expire at or before @now, those left
+ * from an earlier advance included. If k timers were armed in the past since the last advance, they
+ * are sorted in O(k log k) and merged with any that were left. The merge works from both ends, and
+ * stops when the k have their places. So a timer armed for now costs O(1), and a periodic one that
+ * is catching up costs a step for each timer due in one of its periods.
+ *
+ * If the time goes backwards the wheel follows it, and every timer still expires at its tick.
  */
 IL_API_ void il_timer_wheel_advance(struct il_timer_wheel *wheel, uint64_t now);
 
@@ -229,7 +233,11 @@ IL_API_ bool il_timer_wheel_next_expiry(struct il_timer_wheel *wheel, uint64_t *
  * @ticks_per_second: Your unit: 1000 for milliseconds, 1000000000 for nanoseconds. Not 0.
  *
  * If the earliest timer of a crowded slot was cancelled or re-armed, the wait may end at its old
- * tick. The advance that follows then finds nothing due, and spreads the slot out.
+ * tick. The advance that follows then finds nothing due, and spreads the slot out. A slot is
+ * crowded if it has over 32 timers.
+ *
+ * The wait counts from the start of the tick @now. With ticks coarser than a millisecond, it can
+ * therefore end up to one tick after the expiry.
  *
  * Return: The milliseconds until the next expiry, rounded up and at most INT_MAX; 0 if a timer is
  * due; -1 if @wheel is empty.

@@ -13,9 +13,10 @@
  *   find, find_many        where there is a key
  *   find_add               adds and returns NULL, or returns the entry that has the key
  *
- * They are inline wrappers, so their costs, checks and rules for threads are those of the untyped
- * container. That is the member ``base``, for any call that has no typed form and for IL_LINKS().
- * All-zero is an empty head. Use the macros at file scope, followed by a semicolon.
+ * find_many returns how many of its keys it found. All are inline wrappers, so their costs, checks
+ * and rules for threads are those of the untyped container. That is the member ``base``, for any
+ * call that has no typed form and for IL_LINKS(). All-zero is an empty head. Use the macros at file
+ * scope, followed by a semicolon.
  */
 #ifndef IL_TYPED_H_
 #define IL_TYPED_H_

@@ -207,9 +207,10 @@ struct il_world_field {
  *
  * IL_WORLD_TAIL_REFS says that a record's tail is an array of struct il_world_ref.
  *
- * IL_WORLD_INDEXED lets il_world_locate() find the type's records by id. If the store has records
- * from before the type asked, il_world_create() reads all of its chunks to index them. Once that is
- * saved, the store keeps the type indexed whether or not a program asks.
+ * IL_WORLD_INDEXED lets il_world_locate() find the type's records by id. The index takes 14 bytes
+ * for each record, and is loaded and evicted as chunks are. If the store has records from before
+ * the type asked, il_world_create() reads all of its chunks to index them. Once that is saved, the
+ * store keeps the type indexed whether or not a program asks.
  */
 #define IL_WORLD_TAIL_REFS 0x1U
 #define IL_WORLD_INDEXED 0x2U
@@ -322,6 +323,10 @@ struct il_world_store {
  *
  * @moved and @deleted run one at a time, in the order in which regions end, under the world's lock:
  * they must not call the world. A region that is aborted, or fails to end, tells nothing.
+ *
+ * @budget counts chunks and their blocks. It does not count the store's own cache, about 600 KiB of
+ * the ledger, or the regions' unpacked records; up to 8 closed regions keep at most 16 MiB each for
+ * reuse.
  */
 struct il_world_options {
 	float chunk_size;
@@ -503,9 +508,10 @@ il_world_fail(int err, const char *format, ...);
  * IL_REGION_UNPLACED leases the records that have no position too, as if they were one more chunk.
  *
  * IL_REGION_WAIT waits for the regions that overlap to close, in place of failing with EBUSY. Those
- * that wait are served in turn, for up to a second. The wait is no cancellation point, and as with
- * a mutex it lasts for ever if the thread itself, or one that waits for it, has the overlapping
- * region.
+ * that wait are served in turn, so that readers do not keep a writer out. To avoid deadlock, a
+ * thread whose box is free jumps the queue after a second, or at once if it began a region that is
+ * still open. The wait is no cancellation point, and as with a mutex it lasts for ever if the
+ * thread itself, or one that waits for it, has the overlapping region.
  */
 #define IL_REGION_READ 0x1U
 #define IL_REGION_UNPLACED 0x2U
@@ -528,7 +534,11 @@ il_region_begin(struct il_world *world, const struct il_world_box *box, unsigned
  * @region: The region.
  *
  * A record that has left the box is delivered, even to a chunk that another region has leased. The
- * next region there sees it. A record that has not moved keeps its position bit for bit.
+ * next region there sees it. A record that has not moved keeps its position bit for bit, and so
+ * does each coordinate that was not changed.
+ *
+ * After a failure, il_world_error() names a record if its position or its pack hook was at fault,
+ * and a chunk if a record was going to one that cannot be read.
  *
  * Return: 0, or a negative errno with the world unchanged and the region still open, to mend and
  * end again or to abort. -ERANGE: a position is NaN, infinite or beyond the last chunk. -E2BIG: a

@@ -69,6 +69,9 @@ IL_CACHE_FAST_ IL_MUST_CHECK_ void *il_zone_alloc(struct il_zone *zone, size_t s
  *        il_free().
  *
  * Never fails, and leaves errno alone.
+ *
+ * Of all misuse, the inline path notices only a second free in a row. Given a size of the wrong
+ * class, it puts the object in that class.
  */
 IL_CACHE_FAST_ void il_zone_free(struct il_zone *zone, void *object, size_t size);
 
