@@ -43,7 +43,7 @@ inlay-hosted-objs += $(addprefix lib/slab/, \
 inlay-hosted-objs += $(addprefix lib/slab/core/, \
 	apart.o cells.o charge.o count.o depot.o give.o lock.o magazine.o registry.o slabs.o spill.o \
 	sweep.o take.o thread.o)
-inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o pages.o)
+inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o meta.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
 	annotated.o checked.o debug.o env.o faults.o guard.o guest.o links.o misuse.o passthrough.o \
 	sample.o shadow.o stack.o uncached.o warning.o)

@@ -16,6 +16,7 @@
 #include "debug/sample.h"
 #include "debug/stack.h"
 #include "life.h"
+#include "os/meta.h"
 #include "reclaim.h"
 
 #include <stdlib.h>
@@ -248,6 +249,7 @@ int il_cache_unmake(struct il_cache *cache, const void *caller)
 	il_registry_del(cache);
 	il_sampling_stop(cache);
 	cache_release(cache);
+	il_meta_trim();
 	return 0;
 }
 

@@ -10,6 +10,7 @@
 #include "core/slabs.h"
 #include "core/thread.h"
 #include "os/barrier.h"
+#include "os/meta.h"
 
 #include <limits.h>
 
@@ -43,6 +44,8 @@ static void process_mend_cache(struct il_cache *cache, bool shares_are_torn)
 /* Repairs the child. Runs once, on the first thread that wants a lock; any other waits for it. */
 static void process_mend(void)
 {
+	il_meta_mend();
+
 	const bool shares_are_torn = il_pages_mend();
 	const bool threads_are_torn = il_lock_recover(&il_registry.lock);
 

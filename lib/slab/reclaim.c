@@ -11,6 +11,7 @@
 #include "core/spill.h"
 #include "core/sweep.h"
 #include "os/barrier.h"
+#include "os/meta.h"
 
 /*
  * A destructor may free objects to a cache that has been drained already, and so on.
@@ -56,7 +57,9 @@ size_t il_reclaim_cache(struct il_cache *cache, const void *caller)
 	il_sweep_free_pages(cache, &yield);
 	il_unlock(&cache->lock);
 	il_caller_leave(outer);
-	return yield.released + il_pages_shrink(&cache->share);
+	yield.released += il_pages_shrink(&cache->share);
+	il_meta_trim();
+	return yield.released;
 }
 
 size_t il_cache_shrink(struct il_cache *cache)
@@ -87,7 +90,9 @@ size_t il_cache_reap_all(void)
 	reclaim_prepare();
 	il_cache_for_each(reclaim_idle, &yield);
 	il_caller_leave(outer);
-	return yield.released + il_pages_reap();
+	yield.released += il_pages_reap();
+	il_meta_trim();
+	return yield.released;
 }
 
 void il_reclaim_dying(struct il_cache *cache)
@@ -214,6 +219,7 @@ void il_reclaim_everything(void)
 		il_cache_for_each(reclaim_urgently, &again);
 	}
 	il_pages_release_all();
+	il_meta_trim();
 	il_park("reclaimed");
 	__atomic_compare_exchange_n(&il_reclaim_state, &running, IL_RECLAIM_EXHAUSTED, false,
 				    __ATOMIC_RELEASE, __ATOMIC_RELAXED);

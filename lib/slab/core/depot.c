@@ -2,9 +2,8 @@
 /* Growing and shrinking the depot and its array. depot.h has the push and the pop. */
 #include "depot.h"
 
+#include "../os/meta.h"
 #include "slabs.h"
-
-#include <stdlib.h>
 
 /* Bounds on a depot whose cells are cheap to make again. */
 #define DEPOT_MAX_BYTES ((size_t)4 << 20)
@@ -26,7 +25,7 @@ static void depot_resize(struct il_cache *cache, size_t capacity)
 
 	il_unlock(&cache->lock);
 
-	void **array = capacity ? calloc(capacity, sizeof(void *)) : NULL;
+	void **array = capacity ? il_meta_alloc(capacity * sizeof(void *)) : NULL;
 
 	il_lock(&cache->lock);
 
@@ -47,7 +46,7 @@ static void depot_resize(struct il_cache *cache, size_t capacity)
 		array = old;
 	}
 	il_unlock(&cache->lock);
-	free(array);
+	il_meta_free(array);
 	il_lock(&cache->lock);
 }
 

@@ -41,7 +41,7 @@ static inline void *const *il_depot_pop(struct il_cache *cache, size_t n)
 }
 
 /*
- * The rest may drop cache->lock, to call malloc() or free(). If there is no memory, the depot stays
+ * The rest may drop cache->lock, to get or free an array. If there is no memory, the depot stays
  * as it is.
  */
 

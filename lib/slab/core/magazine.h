@@ -29,17 +29,16 @@ struct il_slot {
 /*
  * A thread that has magazines.
  *
- * This is on the heap, and other threads never touch the thread's thread-local memory. If a
+ * This is not thread-local, and other threads never touch the thread's thread-local memory. If a
  * thread's first call comes in the last round of pthread key destructors, thread_exit() never runs
  * for it, and that memory vanishes without notice.
  */
 struct il_thread {
 	struct il_slot *slots; /* by cache id */
 	size_t nr_slots;
-	struct il_mapping mapping; /* holds the slots, if they are too many for malloc() */
-	size_t bytes;		   /* atomic: the sum of capacity * stride over its magazines */
-	unsigned denials;	   /* how often its bound has kept a magazine from growing */
-	bool gone;		   /* atomic: it did not survive a fork() */
+	size_t bytes;	  /* atomic: the sum of capacity * stride over its magazines */
+	unsigned denials; /* how often its bound has kept a magazine from growing */
+	bool gone;	  /* atomic: it did not survive a fork() */
 
 	/* Under il_registry.lock. */
 	struct il_hlist_node link;

@@ -6,6 +6,7 @@
 #include "slabs.h"
 
 #include "../../checker.h"
+#include "../os/meta.h"
 #include "charge.h"
 
 #include <stdlib.h>
@@ -80,22 +81,52 @@ static void slab_pay_for_inherited(struct il_slab *slab)
 		il_add(cache->budget->held, inherited);
 }
 
+/* The bytes of a struct il_slab with its bitmap. */
+static size_t slab_head_bytes(const struct il_cache *cache)
+{
+	return sizeof(struct il_slab) + slabs_bitmap_words(cache) * sizeof(unsigned long);
+}
+
+/* The same with the side bytes. They are written without the lock, so they get lines to themselves. */
+static size_t slab_description_bytes(const struct il_cache *cache)
+{
+	const size_t side = il_round_up(cache->slab_cells * cache->side_bytes, IL_CACHE_LINE);
+
+	return slab_head_bytes(cache) + (side ? IL_CACHE_LINE + side : 0);
+}
+
+/* A debug cache's records can be too large for a sheet, and a mapping a slab would be too many. */
+static struct il_slab *slab_alloc_description(const struct il_cache *cache)
+{
+	const size_t bytes = slab_description_bytes(cache);
+
+	return bytes > IL_META_MAX_SHARED ? calloc(1, bytes) : il_meta_alloc(bytes);
+}
+
+static void slab_free_description(struct il_slab *slab)
+{
+	const size_t bytes = slab_description_bytes(slab->cache);
+
+	free(slab->samples);
+	if (bytes > IL_META_MAX_SHARED)
+		free(slab);
+	else
+		il_meta_free(slab);
+}
+
 /* Makes a slab of free cells and enters it in the address map. Call it with no lock held. */
 static struct il_slab *slab_create(struct il_cache *cache)
 {
 	const size_t cells = cache->slab_cells;
 	const size_t words = slabs_bitmap_words(cache);
-	const size_t bytes = sizeof(struct il_slab) + words * sizeof(unsigned long);
-
-	/* The side bytes are written without the lock, so they get cache lines of their own. */
-	const size_t side = il_round_up(cells * cache->side_bytes, IL_CACHE_LINE);
-	struct il_slab *const slab = calloc(1, bytes + (side ? IL_CACHE_LINE + side : 0));
+	const size_t bytes = slab_head_bytes(cache);
+	struct il_slab *const slab = slab_alloc_description(cache);
 
 	if (!slab)
 		return NULL;
 	slab->cache = cache;
 	slab->cells = (uint32_t)cells;
-	if (side)
+	if (cache->side_bytes)
 		slab->side = (char *)slab + bytes + -((uintptr_t)slab + bytes) % IL_CACHE_LINE;
 	memset(slab->bitmap, 0xff, words * sizeof(unsigned long));
 	slab->bitmap[words - 1] >>= words * IL_WORD_BITS - cells;
@@ -112,7 +143,7 @@ static struct il_slab *slab_create(struct il_cache *cache)
 	il_checker_mark(slab->span.base, slab->span.bytes, IL_MARK_NO_ACCESS);
 	return slab;
 fail:
-	free(slab);
+	slab_free_description(slab);
 	return NULL;
 }
 
@@ -213,8 +244,7 @@ void il_slab_retire(struct il_slab *slab, struct il_yield *yield)
 	/* A huge slab was unmapped. Other slabs' pages stay charged, as part of cache->share. */
 	if (il_slabs_are_huge(cache))
 		il_budget_refund(cache->budget, slab->resident_bytes);
-	free(slab->samples);
-	free(slab);
+	slab_free_description(slab);
 	il_lock(&cache->lock);
 }
 

@@ -5,11 +5,10 @@
  */
 #include "thread.h"
 
+#include "../os/meta.h"
 #include "depot.h"
 #include "registry.h"
 #include "spill.h"
-
-#include <stdlib.h>
 
 /*
  * A thread's bound is an even share of this many bytes, but at least a quarter of
@@ -20,18 +19,15 @@
 /* A thread empties one magazine each time that its bound has denied growth this many times. */
 #define THREAD_DENIALS_PER_EVICTION 32U
 
-/* A larger table is mapped, so that only the pages with slots in use are resident. */
-#define THREAD_MAX_MALLOC_SLOTS 128U
-
 static __thread bool thread_exited;
 static pthread_key_t thread_key;
 
 static struct il_thread *thread_create(void)
 {
-	struct il_thread *const thread = calloc(1, sizeof(*thread));
+	struct il_thread *const thread = il_meta_alloc(sizeof(*thread));
 
 	if (!thread || pthread_setspecific(thread_key, thread)) {
-		free(thread);
+		il_meta_free(thread);
 		return NULL;
 	}
 	il_lock(&il_registry.lock);
@@ -40,14 +36,6 @@ static struct il_thread *thread_create(void)
 	il_add(il_registry.nr_threads, 1);
 	il_unlock(&il_registry.lock);
 	return thread;
-}
-
-static void thread_free_table(struct il_slot *slots, const struct il_mapping *mapping)
-{
-	if (!mapping->start)
-		free(slots);
-	else if (!il_mapping_destroy(mapping))
-		il_mapping_release(mapping->start, mapping->bytes);
 }
 
 /*
@@ -68,14 +56,8 @@ static void thread_move_slot(struct il_magazine *magazine, struct il_slot *slots
 static bool thread_grow_table(struct il_thread *thread, size_t id)
 {
 	const size_t nr_slots = il_size_max_(il_size_max_(2 * thread->nr_slots, 8), id + 1);
-	struct il_mapping mapping = { NULL, 0 };
 	struct il_slot *const old_slots = thread->slots;
-	struct il_slot *const slots =
-		nr_slots <= THREAD_MAX_MALLOC_SLOTS ?
-			calloc(nr_slots, sizeof(*slots)) :
-			il_mapping_create(&mapping,
-					  il_round_up(nr_slots * sizeof(*slots), il_page_size()),
-					  1);
+	struct il_slot *const slots = il_meta_alloc(nr_slots * sizeof(*slots));
 	struct il_magazine *magazine;
 
 	if (!slots)
@@ -87,8 +69,7 @@ static bool thread_grow_table(struct il_thread *thread, size_t id)
 	thread->nr_slots = nr_slots;
 	il_unlock(&il_registry.lock);
 	il_magazines_publish(thread);
-	thread_free_table(old_slots, &thread->mapping);
-	thread->mapping = mapping;
+	il_meta_free(old_slots);
 	return true;
 }
 
@@ -103,7 +84,7 @@ struct il_magazine *il_thread_add_magazine(struct il_cache *cache)
 		return NULL;
 
 	struct il_slot *const slot = &thread->slots[cache->id];
-	struct il_magazine *const magazine = malloc(sizeof(*magazine));
+	struct il_magazine *const magazine = il_meta_alloc(sizeof(*magazine));
 
 	if (!magazine)
 		return NULL;
@@ -155,8 +136,8 @@ static void thread_free_magazines(struct il_hlist *magazines)
 	struct il_magazine *magazine;
 
 	while ((magazine = il_hlist_pop_entry(magazines, struct il_magazine, cache_link))) {
-		free(magazine->array);
-		free(magazine);
+		il_meta_free(magazine->array);
+		il_meta_free(magazine);
 	}
 }
 
@@ -216,7 +197,7 @@ static void thread_empty(struct il_magazine *magazine, bool may_destruct)
 	void **const array = thread_swap_array(magazine, NULL, 0, may_destruct);
 
 	il_unlock(&magazine->cache->lock);
-	free(array);
+	il_meta_free(array);
 }
 
 static int thread_flush_visit(struct il_cache *cache, void *magazine)
@@ -270,7 +251,7 @@ void il_thread_resize(struct il_magazine *magazine, size_t capacity)
 	il_assert_locked(&cache->lock);
 	if (!more || il_read(thread->bytes) + more <= thread_bound()) {
 		il_unlock(&cache->lock);
-		array = malloc((1 + capacity) * sizeof(*array));
+		array = il_meta_alloc((1 + capacity) * sizeof(*array));
 		il_lock(&cache->lock);
 		if (array) {
 			const size_t had = il_magazine_count(magazine);
@@ -279,7 +260,7 @@ void il_thread_resize(struct il_magazine *magazine, size_t capacity)
 			thread_take_back(magazine, had);
 		}
 		il_unlock(&cache->lock);
-		free(array);
+		il_meta_free(array);
 		il_lock(&cache->lock);
 	} else if (capacity * cache->stride <= thread_bound() &&
 		   ++thread->denials % THREAD_DENIALS_PER_EVICTION == 0) {
@@ -357,8 +338,8 @@ static void thread_exit(void *record)
 	il_unlock(&il_registry.lock);
 
 	thread_free_magazines(&retired);
-	thread_free_table(thread->slots, &thread->mapping);
-	free(thread);
+	il_meta_free(thread->slots);
+	il_meta_free(thread);
 }
 
 int il_threads_init(void)

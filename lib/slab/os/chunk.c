@@ -3,20 +3,20 @@
 #include "chunk.h"
 
 #include "../../checker.h"
+#include "meta.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct il_chunk *il_chunk_create(size_t bytes, size_t align, bool whole)
 {
 	const size_t page = il_page_size();
-	struct il_chunk *const chunk = calloc(1, sizeof(*chunk) + (whole ? 1 : bytes / page));
+	struct il_chunk *const chunk = il_meta_alloc(sizeof(*chunk) + (whole ? 1 : bytes / page));
 
 	if (!chunk)
 		return NULL;
 	chunk->base = il_mapping_create(&chunk->mapping, bytes, align);
 	if (!chunk->base) {
-		free(chunk);
+		il_meta_free(chunk);
 		return NULL;
 	}
 	chunk->page_shift = (unsigned)__builtin_ctzl(page);
@@ -33,7 +33,7 @@ bool il_chunk_destroy(struct il_chunk *chunk)
 	if (!il_mapping_destroy(&chunk->mapping))
 		return false;
 	il_checker_mark(chunk->mapping.start, chunk->mapping.bytes, IL_MARK_NOT_ROOT);
-	free(chunk);
+	il_meta_free(chunk);
 	return true;
 }
 

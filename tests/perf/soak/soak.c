@@ -9,7 +9,6 @@
  * resident memory close to the live bytes: the sizes that were asked for, added up here. Nothing
  * calls il_cache_shrink() or il_cache_flush_thread().
  */
-#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -227,15 +226,11 @@ static void compact(void)
 	}
 }
 
-/*
- * A reap takes what has been idle since the one before. The bookkeeping of the slabs that it frees
- * goes back to malloc(), which keeps it until it is trimmed.
- */
+/* A reap takes what has been idle since the one before. */
 static void reap(void)
 {
 	il_cache_reap_all();
 	il_cache_reap_all();
-	malloc_trim(0);
 }
 
 static struct census take_census(const struct pool *pool)
@@ -384,8 +379,6 @@ static void *new_table(size_t n)
 
 static void set_up(void)
 {
-	/* Or what glibc keeps in an arena for each thread would depend on the number of cores. */
-	require(mallopt(M_ARENA_MAX, 1));
 	budget = il_budget_create("soak", BOUND);
 
 	const struct il_cache_options options = { .budget = budget };

@@ -198,7 +198,7 @@ Test(slab, allocation_without_memory_reaches_constructed_objects_and_then_refuse
 
 	for (int i = 0; i < 100; i++)
 		require(!il_cache_alloc(needy) && errno == ENOMEM);
-	require(ledger().locks - locks <= 100 * 12, "%ld locks", ledger().locks - locks);
+	require(ledger().locks - locks <= 100 * 24, "%ld locks", ledger().locks - locks);
 
 	/* What another thread frees is found again, though it stays in that thread's magazine. */
 	worker_run(&sleeper, free_lot, &(struct lot){ needy, 3, objects });
