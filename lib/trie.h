@@ -211,17 +211,23 @@ static IL_INLINE_ struct trie_path trie_step(struct trie_path path, const void *
 }
 
 /*
- * Follows @key to its last branch. The bits between branches are skipped unseen, so what is found
- * there must still be compared with @key.
+ * Follows @key from @branch to its last branch. The bits between branches are skipped unseen, so
+ * what is found there must still be compared with @key.
  */
-static IL_INLINE_ struct trie_path trie_descend(const struct il_trie *trie, const void *key,
-						uint32_t bits)
+static IL_INLINE_ struct trie_path trie_descend_from(struct il_trie_node *branch, uint32_t start,
+						     const void *key, uint32_t bits)
 {
-	struct trie_path path = trie_enter(trie->top_, 0, key, bits);
+	struct trie_path path = trie_enter(branch, start, key, bits);
 
 	while (trie_is_branch(path.link))
 		path = trie_step(path, key, bits);
 	return path;
+}
+
+static IL_INLINE_ struct trie_path trie_descend(const struct il_trie *trie, const void *key,
+						uint32_t bits)
+{
+	return trie_descend_from(trie->top_, 0, key, bits);
 }
 
 /*

@@ -75,13 +75,59 @@ static IL_INLINE_ struct il_trie_node *trie_longest(struct trie_path path, const
 	}
 }
 
-struct il_trie_node *il_trie_find_longest(const void *key, const struct il_trie *trie, size_t bits)
+/* il_trie_find_longest() from @branch on. Out of line, so that its caller saves few registers. */
+static __attribute__((__noinline__)) struct il_trie_node *
+trie_longest_from(struct il_trie_node *branch, const void *key, size_t bits)
 {
 	const uint32_t length = (uint32_t)il_size_min_(bits, IL_TRIE_MAX_BITS);
 
-	if (il_trie_empty(trie))
+	return trie_longest(trie_descend_from(branch, branch->start_, key, length), key, length);
+}
+
+/* The digit of @lead that ends before bit @end. A rotation, which most machines do in one step. */
+static IL_INLINE_ size_t trie_lead_digit(uint64_t lead, size_t end)
+{
+	return (lead << end % TRIE_LEAD_BITS | lead >> -end % TRIE_LEAD_BITS) % IL_TRIE_SLOTS_;
+}
+
+/* Whether @leaf, which may be NULL, has from 1 to @bits bits, and @lead starts with them. */
+static IL_INLINE_ bool trie_starts_lead(const struct il_trie_node *leaf, uint64_t lead, size_t bits)
+{
+	return leaf && leaf->bits - 1 < bits &&
+	       !((leaf->lead_ ^ lead) >> (TRIE_LEAD_BITS - leaf->bits));
+}
+
+/*
+ * Most searches for an address end within its first 64 bits, at a leaf that matches. Those are done
+ * here in a register, and trie_longest_from() finishes the others. Every instruction counts in a
+ * large trie: the fewer wait for a cache miss, the sooner the processor starts on the next search.
+ */
+struct il_trie_node *il_trie_find_longest(const void *key, const struct il_trie *trie, size_t bits)
+{
+	struct il_trie_node *branch = trie->top_;
+	size_t end = TRIE_DIGIT_BITS; /* of the digit of @branch */
+
+	if (!branch)
 		return NULL;
-	return trie_longest(trie_descend(trie, key, length), key, length);
+	if (bits < end)
+		return trie_longest_from(branch, key, bits);
+
+	const size_t lead_bits = il_size_min_(bits, TRIE_LEAD_BITS);
+	const uint64_t lead = trie_lead(key, lead_bits);
+	uintptr_t link = branch->slots_[trie_lead_digit(lead, end)];
+
+	while (trie_is_branch(link)) {
+		branch = trie_node(link);
+		/* The node that carries the last branch is often the leaf too. */
+		__builtin_prefetch(&branch->lead_);
+		end += (size_t)trie_tag(link) * TRIE_DIGIT_BITS;
+		if (il_unlikely_(trie_tag(link) == TRIE_FAR) || il_unlikely_(end > lead_bits))
+			return trie_longest_from(branch, key, bits);
+		link = branch->slots_[trie_lead_digit(lead, end)];
+	}
+	if (il_likely_(trie_starts_lead(trie_node(link), lead, lead_bits)))
+		return trie_node(link);
+	return trie_longest_from(branch, key, bits);
 }
 
 /* Starts to fetch what the search at @path reads next. */

@@ -309,6 +309,25 @@ static void refuses_other_links(const struct il_trie *trie, uintptr_t *slot,
 	*slot = right;
 }
 
+/* A search changes its method after the first 64 bits, so put a branch at every digit. */
+Test(trie, longest_match_stops_at_any_bit_of_a_long_key)
+{
+	static const unsigned char stored[] = { 1, 2, 3, 4, 5, 6, 7, 8, 0xf9, 10, 11, 12 };
+	struct il_trie_node nodes[8 * sizeof(stored) + 1] = { 0 };
+	unsigned char bytes[sizeof(stored)];
+	const struct key key = { memcpy(bytes, stored, sizeof(bytes)), 8 * sizeof(bytes) };
+	struct il_trie trie = IL_TRIE_INIT;
+
+	for (size_t bits = 0; bits <= key.bits; bits++)
+		require(!il_trie_find_add(&nodes[bits], &trie, stored, bits));
+	for (size_t bit = 0; bit < key.bits; bit++) {
+		require(il_trie_find_longest(bytes, &trie, bit) == &nodes[bit]);
+		flip(key, bit);
+		require(il_trie_find_longest(bytes, &trie, key.bits) == &nodes[bit]);
+		flip(key, bit);
+	}
+}
+
 Test(trie, check_finds_any_wrong_link_or_changed_key)
 {
 	struct il_trie_node nodes[SAMPLES] = { 0 };

@@ -12,6 +12,7 @@
 #include <inlay/list.h>
 #include <inlay/object.h>
 #include <inlay/pool.h>
+#include <inlay/trie.h>
 #include <stdlib.h>
 
 #define OBJECT_BYTES 64
@@ -226,6 +227,25 @@ GROUP count_pool(void)
 	il_pool_destroy(pool);
 }
 
+/* Every /12 of IPv4, which makes three full levels. Each address has host bits set. */
+GROUP count_trie(void)
+{
+	static struct il_trie_node routes[CALLS];
+	static unsigned char addresses[CALLS][4];
+	struct il_trie trie = IL_TRIE_INIT;
+
+	for (uint32_t i = 0; i < CALLS; i++) {
+		addresses[i][0] = (unsigned char)(i >> 4);
+		addresses[i][1] = (unsigned char)(i << 4 | 1);
+		require(!il_trie_find_add(&routes[i], &trie, addresses[i], 12),
+			"a route is refused");
+	}
+	COUNT_EACH("trie-longest", il_trie_find_longest(addresses[i], &trie, 32));
+	for (uint32_t i = 0; i < CALLS; i++)
+		require(il_trie_find_longest(addresses[i], &trie, 32) == &routes[i],
+			"a wrong route");
+}
+
 int main(void)
 {
 	count_slab();
@@ -235,5 +255,6 @@ int main(void)
 	count_list();
 	count_freelist();
 	count_pool();
+	count_trie();
 	return 0;
 }
