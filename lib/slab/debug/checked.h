@@ -9,6 +9,14 @@
 
 #include "../core/slabs.h"
 
+/* Is the process known to have only one thread? glibc tells since 2.32. */
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define IL_SINGLE_THREADED __libc_single_threaded
+#else
+#define IL_SINGLE_THREADED false
+#endif
+
 /* Gives a new cache its state bytes. */
 void il_checked_plan(struct il_cache *cache);
 
@@ -38,11 +46,20 @@ static IL_INLINE_ void il_checked_open(const struct il_cache *cache, const void 
 			 true);
 }
 
-/* Marks an object as free. Returns false if it was not live. Of two racing frees, one succeeds. */
+/*
+ * Marks an object as free. Returns false if it was not live. Of two racing frees, one succeeds. That
+ * takes an atomic operation, which can be a quarter of a checked pair's time, so a process of one
+ * thread does without.
+ */
 static inline bool il_checked_claim(char *state)
 {
 	char live = true;
 
+	if (IL_SINGLE_THREADED) {
+		live = *state;
+		*state = false;
+		return live;
+	}
 	return __atomic_compare_exchange_n(state, &live, false, false, __ATOMIC_RELAXED,
 					   __ATOMIC_RELAXED);
 }
