@@ -45,7 +45,7 @@ inlay-hosted-objs += $(addprefix lib/slab/core/, \
 	sweep.o take.o thread.o)
 inlay-hosted-objs += $(addprefix lib/slab/os/,barrier.o chunk.o map.o mapping.o meta.o pages.o)
 inlay-hosted-objs += $(addprefix lib/slab/debug/, \
-	annotated.o checked.o debug.o env.o faults.o guard.o guest.o links.o misuse.o passthrough.o \
+	annotated.o checked.o debug.o env.o faults.o guest.o links.o misuse.o passthrough.o record.o \
 	sample.o shadow.o stack.o uncached.o warning.o)
 inlay-hosted-objs += $(addprefix lib/slab/report/, \
 	audit.o budgets.o explain.o live.o profile.o report.o stats.o text.o)

@@ -9,10 +9,10 @@
 #include "debug/checked.h"
 #include "debug/env.h"
 #include "debug/faults.h"
-#include "debug/guard.h"
 #include "debug/guest.h"
 #include "debug/misuse.h"
 #include "debug/modes.h"
+#include "debug/record.h"
 #include "debug/sample.h"
 #include "debug/stack.h"
 #include "life.h"
@@ -86,9 +86,9 @@ static void cache_plan(struct il_cache *cache, size_t align, unsigned flags)
 		cache->align = il_size_max_(cache->align, IL_CACHE_LINE);
 	cache->stride = il_round_up(cache->size, cache->align);
 	if (cache->ops == &il_annotated_ops)
-		il_guard_plan(cache, cache->ctor || cache->dtor);
+		il_records_plan(cache, cache->ctor || cache->dtor);
 	else if (cache->ops == &il_debug_ops)
-		il_guard_plan(cache, false);
+		il_records_plan(cache, false);
 	else if (cache->ops == &il_checked_ops)
 		il_checked_plan(cache);
 	il_slabs_plan(cache);

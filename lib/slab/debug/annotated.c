@@ -5,9 +5,9 @@
  */
 #include "../../checker.h"
 #include "../core/cells.h"
-#include "guard.h"
 #include "misuse.h"
 #include "modes.h"
+#include "record.h"
 
 #include <string.h>
 
@@ -31,7 +31,7 @@ static int annotated_construct(const struct il_cache *cache, void *cell)
 	const int err = il_cache_construct(cache, object);
 
 	if (!err)
-		memcpy(il_guard_record(cell)->copy, object, cache->size);
+		memcpy(il_record_of(cell)->copy, object, cache->size);
 	il_checker_mark(object, cache->size, IL_MARK_NO_ACCESS);
 	return err;
 }
@@ -41,7 +41,7 @@ static void annotated_destruct(const struct il_cache *cache, void *cell)
 	void *const object = (char *)cell + cache->margin;
 
 	il_checker_mark(object, cache->size, IL_MARK_UNDEFINED);
-	annotated_restore(cache, il_guard_record(cell), object);
+	annotated_restore(cache, il_record_of(cell), object);
 	il_checker_before_callback();
 	il_cache_destruct(cache, object);
 	il_checker_mark(object, cache->size, IL_MARK_NO_ACCESS);
@@ -50,7 +50,7 @@ static void annotated_destruct(const struct il_cache *cache, void *cell)
 /* Makes the object in @cell live, and returns it. */
 static void *annotated_open(const struct il_cache *cache, void *cell, size_t size)
 {
-	struct il_record *const record = il_guard_record(cell);
+	struct il_record *const record = il_record_of(cell);
 	void *const object = (char *)cell + cache->margin;
 
 	record->size = size;
@@ -78,7 +78,7 @@ static int annotated_get(struct il_cache *cache, size_t n, void **objects,
 static void annotated_put(struct il_cache *cache, size_t n, void *const *objects)
 {
 	for (size_t i = 0; i < n; i++) {
-		struct il_record *const record = il_guard_claim(cache, objects[i]);
+		struct il_record *const record = il_record_claim(cache, objects[i]);
 		void *const cell = il_object_cell(cache, objects[i]);
 
 		if (!record)
@@ -95,7 +95,7 @@ const struct il_cache_ops il_annotated_ops = {
 	.thorough = true,
 	.get = annotated_get,
 	.put = annotated_put,
-	.size_of = il_guard_size_of,
+	.size_of = il_record_size_of,
 	.construct = annotated_construct,
 	.destruct = annotated_destruct,
 	.reject = il_misuse_cell,

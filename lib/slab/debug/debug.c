@@ -4,9 +4,9 @@
  * depot, so each object comes straight from the slabs and is checked on its way back.
  */
 #include "../../checker.h"
-#include "guard.h"
 #include "misuse.h"
 #include "modes.h"
+#include "record.h"
 #include "stack.h"
 #include "uncached.h"
 
@@ -44,17 +44,17 @@ static void debug_fill(const struct il_cache *cache, unsigned char *object, size
 static bool debug_verify(const struct il_cache *cache, const unsigned char *object, bool poisoned,
 			 const char *where)
 {
-	const size_t size = il_guard_record(il_object_cell(cache, object))->size;
+	const size_t size = il_record_of(il_object_cell(cache, object))->size;
 	const bool red = cache->checks & IL_CACHE_RED_ZONE;
 	struct il_damage damage = { .where = where };
 	const char *what;
 
-	if (red && il_guard_find_damage(object, (ptrdiff_t)size, IL_RED_ZONE, IL_RED_BYTE, &damage))
+	if (red && il_find_damage(object, (ptrdiff_t)size, IL_RED_ZONE, IL_RED_BYTE, &damage))
 		what = "write past the end of an object";
-	else if (red && il_guard_find_damage(object, -(ptrdiff_t)IL_RED_ZONE, IL_RED_ZONE,
-					     IL_RED_BYTE, &damage))
+	else if (red &&
+		 il_find_damage(object, -(ptrdiff_t)IL_RED_ZONE, IL_RED_ZONE, IL_RED_BYTE, &damage))
 		what = "write before the start of an object";
-	else if (poisoned && il_guard_find_damage(object, 0, size, DEBUG_FREED_BYTE, &damage))
+	else if (poisoned && il_find_damage(object, 0, size, DEBUG_FREED_BYTE, &damage))
 		what = "write after free";
 	else
 		return true;
@@ -87,7 +87,7 @@ static int debug_get_one(struct il_cache *cache, void **out, struct il_request r
 		return err;
 
 	unsigned char *const object = (unsigned char *)cell + cache->margin;
-	struct il_record *const record = il_guard_record(cell);
+	struct il_record *const record = il_record_of(cell);
 
 	/* If the slab has released pages since, the poison may be gone without any bug. */
 	if (record->poisoned && record->trims == il_read(il_map_find(cell)->trims))
@@ -125,7 +125,7 @@ static bool debug_evict(struct il_cache *cache, size_t keep, bool idle, const ch
 	}
 
 	void *const cell = quarantine->first;
-	struct il_record *const record = il_guard_record(cell);
+	struct il_record *const record = il_record_of(cell);
 
 	quarantine->first = record->next;
 	quarantine->count--;
@@ -156,7 +156,7 @@ static void debug_quarantine(struct il_cache *cache, void *cell, struct il_recor
 
 static bool debug_put_one(struct il_cache *cache, void *object)
 {
-	struct il_record *const record = il_guard_claim(cache, object);
+	struct il_record *const record = il_record_claim(cache, object);
 	void *const cell = il_object_cell(cache, object);
 
 	if (!record)
@@ -212,7 +212,7 @@ const struct il_cache_ops il_debug_ops = {
 	.thorough = true,
 	.get = debug_get,
 	.put = debug_put,
-	.size_of = il_guard_size_of,
+	.size_of = il_record_size_of,
 	.reject = il_misuse_cell,
 	.drain = debug_drain,
 	.mend = debug_mend,

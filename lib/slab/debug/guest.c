@@ -5,8 +5,8 @@
 #include "../../checker.h"
 #include "../core/count.h"
 #include "checked.h"
-#include "guard.h"
 #include "misuse.h"
+#include "record.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -258,8 +258,8 @@ bool il_guest_verify(const struct il_guest *guest)
 	struct il_damage damage = { .where = "il_cache_free" };
 
 	if (guest->size == cell->bytes ||
-	    !il_guard_find_damage(object, (ptrdiff_t)guest->size, cell->bytes - guest->size,
-				  IL_RED_BYTE, &damage))
+	    !il_find_damage(object, (ptrdiff_t)guest->size, cell->bytes - guest->size, IL_RED_BYTE,
+			    &damage))
 		return true;
 	il_misuse_damage(guest->slab->cache, "write past the end of an object", object, &damage);
 	return false;

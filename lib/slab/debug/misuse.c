@@ -5,8 +5,8 @@
 #include "../../bug.h"
 #include "../../checker.h"
 #include "../report/text.h"
-#include "guard.h"
 #include "guest.h"
+#include "record.h"
 #include "shadow.h"
 #include "stack.h"
 

@@ -9,10 +9,10 @@
 
 #include "../../checker.h"
 #include "../core/registry.h"
-#include "guard.h"
 #include "guest.h"
 #include "misuse.h"
 #include "modes.h"
+#include "record.h"
 #include "stack.h"
 
 #include <inlay/hash.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* il_cache_print_live(): a cache's live objects, grouped by the stack that allocated them. */
 #include "../core/sweep.h"
-#include "../debug/guard.h"
+#include "../debug/record.h"
 #include "../debug/stack.h"
 #include "text.h"
 

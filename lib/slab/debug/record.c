@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Laying out, finding and checking the records and red zones that guard.h describes. */
-#include "guard.h"
+/* Laying out, finding and checking the records and red zones that record.h describes. */
+#include "record.h"
 
 #include "../../checker.h"
 
 #include <string.h>
 
-void il_guard_plan(struct il_cache *cache, bool keep_copy)
+void il_records_plan(struct il_cache *cache, bool keep_copy)
 {
 	cache->side_bytes = sizeof(struct il_record);
 	if (keep_copy)
@@ -18,7 +18,7 @@ void il_guard_plan(struct il_cache *cache, bool keep_copy)
 	cache->stride = il_round_up(cache->margin + cache->size + IL_RED_ZONE, cache->align);
 }
 
-struct il_record *il_guard_record(const void *cell)
+struct il_record *il_record_of(const void *cell)
 {
 	const struct il_slab *const slab = il_map_find(cell);
 
@@ -26,23 +26,23 @@ struct il_record *il_guard_record(const void *cell)
 }
 
 /* The record of @object, or NULL if no object of @cache starts there. */
-static struct il_record *guard_find(const struct il_cache *cache, const void *object)
+static struct il_record *record_find(const struct il_cache *cache, const void *object)
 {
 	const struct il_place place = il_place_of(cache, il_object_cell(cache, object));
 
 	return place.slab ? il_slab_record(place.slab, place.index) : NULL;
 }
 
-size_t il_guard_size_of(const struct il_cache *cache, const void *object)
+size_t il_record_size_of(const struct il_cache *cache, const void *object)
 {
-	const struct il_record *const record = guard_find(cache, object);
+	const struct il_record *const record = record_find(cache, object);
 
 	return record && il_read(record->live) ? record->size : 0;
 }
 
-struct il_record *il_guard_claim(const struct il_cache *cache, void *object)
+struct il_record *il_record_claim(const struct il_cache *cache, void *object)
 {
-	struct il_record *const record = guard_find(cache, object);
+	struct il_record *const record = record_find(cache, object);
 
 	if (record && __atomic_exchange_n(&record->live, false, __ATOMIC_RELAXED))
 		return record;
@@ -50,8 +50,8 @@ struct il_record *il_guard_claim(const struct il_cache *cache, void *object)
 	return NULL;
 }
 
-bool il_guard_find_damage(const unsigned char *object, ptrdiff_t offset, size_t bytes,
-			  unsigned char fill, struct il_damage *damage)
+bool il_find_damage(const unsigned char *object, ptrdiff_t offset, size_t bytes, unsigned char fill,
+		    struct il_damage *damage)
 {
 	const unsigned char *const start = object + offset;
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What the debug and the annotated mode share: a record beside the slab for each cell, and a margin
- * on each side of the object. Guard pages are another matter, and are in guest.h.
+ * on each side of the object.
  */
-#ifndef IL_LIB_SLAB_GUARD_H_
-#define IL_LIB_SLAB_GUARD_H_
+#ifndef IL_LIB_SLAB_RECORD_H_
+#define IL_LIB_SLAB_RECORD_H_
 
 #include "../core/slabs.h"
 #include "misuse.h"
@@ -47,24 +47,24 @@ static inline void *il_object_cell(const struct il_cache *cache, const void *obj
  * Adds a record for each cell to a new cache's layout, with room for a copy of the object if
  * @keep_copy. Adds margins too, if red zones or a checker would watch them.
  */
-void il_guard_plan(struct il_cache *cache, bool keep_copy);
+void il_records_plan(struct il_cache *cache, bool keep_copy);
 
-struct il_record *il_guard_record(const void *cell);
+struct il_record *il_record_of(const void *cell);
 
 /* The size_of() operation of both modes. */
-size_t il_guard_size_of(const struct il_cache *cache, const void *object);
+size_t il_record_size_of(const struct il_cache *cache, const void *object);
 
 /*
  * Marks @object as free and returns its record. If it was not live, reports that and returns NULL.
  * Of two racing frees, one succeeds.
  */
-struct il_record *il_guard_claim(const struct il_cache *cache, void *object);
+struct il_record *il_record_claim(const struct il_cache *cache, void *object);
 
 /*
  * Looks for bytes other than @fill among the @bytes at @offset from @object. If there are any,
  * describes them in @damage, whose count must start at 0, and returns true.
  */
-bool il_guard_find_damage(const unsigned char *object, ptrdiff_t offset, size_t bytes,
-			  unsigned char fill, struct il_damage *damage);
+bool il_find_damage(const unsigned char *object, ptrdiff_t offset, size_t bytes, unsigned char fill,
+		    struct il_damage *damage);
 
 #endif
