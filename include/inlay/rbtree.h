@@ -267,37 +267,46 @@ static IL_INLINE_ struct il_rb_node *il_rbtree_find(const void *key, const struc
 
 /*
  * il_rbtree_find_many() for at most IL_RBTREE_LANES_ keys. Each pass takes every unfinished search
- * one level down, so a node has a whole pass to arrive in the cache. @found holds the cursors.
+ * one level down, so a node has a whole pass to arrive in the cache.
+ *
+ * The end of a search is a branch on purpose. The processor guesses that the search goes on, and so
+ * starts the next pass without waiting for the slowest node of this one.
  */
 static IL_INLINE_ size_t il_rbtree_find_lanes_(const char *keys, size_t key_bytes, size_t n,
 					       struct il_rb_node *root, il_rbtree_key_fn cmp,
 					       struct il_rb_node **found)
 {
-	unsigned int lanes[IL_RBTREE_LANES_];
+	struct {
+		struct il_rb_node *node;
+		size_t index;
+	} lanes[IL_RBTREE_LANES_];
 	size_t busy = root ? n : 0, hits = 0, i;
 
 	for (i = 0; i < n; i++) {
-		lanes[i] = (unsigned int)i;
-		found[i] = root;
+		lanes[i].node = root;
+		lanes[i].index = i;
+		found[i] = NULL;
 	}
 	while (busy) {
 		size_t kept = 0;
 
 		for (i = 0; i < busy; i++) {
-			const unsigned int lane = lanes[i];
-			struct il_rb_node *node = found[lane];
-			const int order = cmp(keys + lane * key_bytes, node);
+			struct il_rb_node *node = lanes[i].node;
+			const size_t index = lanes[i].index;
+			const int order = cmp(keys + index * key_bytes, node);
 			struct il_rb_node *next = il_rb_pick_child_(node, order < 0);
 
-			__builtin_prefetch(next);
-			found[lane] = il_rb_pick_(order != 0, next, node);
-			lanes[kept] = lane;
-			kept += (size_t)((order != 0) & (next != NULL));
+			if (il_unlikely_(!order)) {
+				found[index] = node;
+				hits++;
+			} else if (il_likely_(next != NULL)) {
+				__builtin_prefetch(next);
+				lanes[kept].node = next;
+				lanes[kept++].index = index;
+			}
 		}
 		busy = kept;
 	}
-	for (i = 0; i < n; i++)
-		hits += found[i] != NULL;
 	return hits;
 }
 
