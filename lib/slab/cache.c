@@ -249,7 +249,7 @@ int il_cache_unmake(struct il_cache *cache, const void *caller)
 	il_registry_del(cache);
 	il_sampling_stop(cache);
 	cache_release(cache);
-	il_meta_trim();
+	il_meta_trim_if_worthwhile();
 	return 0;
 }
 

@@ -14,6 +14,13 @@
 /* No slab is made for one thread while so many of other threads have free cells. */
 #define APART_MAX_SLABS 8U
 
+/*
+ * Single cells are not exchanged once the cache has so many free bytes resident. A cell that was in
+ * use leaves a hole each time. A new one leaves none, but a new slab may come with spare pages.
+ */
+#define APART_SLACK_FOR_USED ((size_t)16 << 10)
+#define APART_SLACK_FOR_NEW (2 * IL_UNIT)
+
 static bool apart_is_cheap(const struct il_cache *cache)
 {
 	return !cache->ctor && !cache->dtor && !cache->budget;
@@ -31,7 +38,7 @@ static struct il_slab *apart_emptiest(struct il_cache *cache)
 
 /*
  * Takes up to @n cells from the words of one slab's bitmap that are wholly free, and returns how
- * many. The cells of such a word share no cache line with an object in use.
+ * many. Such a word is whole cache lines on most machines, and no object in use shares them.
  */
 static size_t apart_take_words(struct il_cache *cache, size_t n, void **cells)
 {
@@ -114,9 +121,11 @@ static struct il_slab *apart_own_slab(struct il_cache *cache)
  * The last cell that is out of a slab is kept. Threads that take turns with a few objects would
  * otherwise make and retire a slab at each turn.
  */
-void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine, void *cell)
+void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine, void *cell,
+			   bool is_new)
 {
-	if (cache->stride > APART_MAX_STRIDE || !apart_is_cheap(cache))
+	if (cache->stride > APART_MAX_STRIDE || !apart_is_cheap(cache) ||
+	    il_slabs_fragmented(cache) > (is_new ? APART_SLACK_FOR_NEW : APART_SLACK_FOR_USED))
 		return cell;
 
 	struct il_slab *const from = il_place_of(cache, cell).slab;

@@ -24,7 +24,9 @@ void il_apart_first_cells(struct il_cache *cache, struct il_magazine *magazine);
 /*
  * At a limit or an exact peak, where no cell may be fetched ahead of need, threads take turns at
  * the slabs and steal from each other. Returns @cell, or one from a slab of the caller's own.
+ * @is_new says that @cell has just come from the slabs.
  */
-void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine, void *cell);
+void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine, void *cell,
+			   bool is_new);
 
 #endif

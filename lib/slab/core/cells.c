@@ -334,7 +334,7 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 		return err;
 	if (magazine && n == 1 && admission == IL_ADMITTED_TO_STEAL) {
 		il_count_raise_peak(cache); /* now, since the exchange may drop the lock */
-		*cells = il_apart_single_cell(cache, magazine, *cells);
+		*cells = il_apart_single_cell(cache, magazine, *cells, fetched != 0);
 	}
 	if (magazine && magazine->idle)
 		cells_wake_idle(magazine);

@@ -95,7 +95,7 @@ static size_t slab_description_bytes(const struct il_cache *cache)
 	return slab_head_bytes(cache) + (side ? IL_CACHE_LINE + side : 0);
 }
 
-/* A debug cache's records can be too large for a sheet, and a mapping a slab would be too many. */
+/* A debug cache's records can be too large for a sheet, and would each need system calls. */
 static struct il_slab *slab_alloc_description(const struct il_cache *cache)
 {
 	const size_t bytes = slab_description_bytes(cache);

@@ -3,18 +3,21 @@
 #include "charge.h"
 #include "slabs.h"
 
-/* Counts the first @end bytes as resident. Cells leave lowest first, so all of them are in use. */
-static void slab_mark_resident(struct il_cache *cache, struct il_slab *slab, size_t end)
+/* Counts the pages from byte @start up to byte @end of the slab as resident. */
+static void slab_mark_resident(struct il_cache *cache, struct il_slab *slab, size_t start,
+			       size_t end)
 {
 	size_t added = 0;
 
 	if (slab->resident_prefix >= end || slab->resident_bytes == cache->slab_bytes)
 		return;
-	for (size_t i = slab->resident_prefix / cache->grain; slab->resident_prefix < end; i++) {
+	for (size_t i = il_size_max_(start, slab->resident_prefix) / cache->grain;
+	     i * cache->grain < end; i++) {
 		added += slab->span.resident[i] ? 0 : cache->grain;
 		slab->span.resident[i] = true;
-		slab->resident_prefix += cache->grain;
 	}
+	if (start <= slab->resident_prefix)
+		slab->resident_prefix = (end + cache->grain - 1) / cache->grain * cache->grain;
 	il_slab_add_resident(cache, slab, added);
 }
 
@@ -43,10 +46,15 @@ void il_slab_take_from(struct il_cache *cache, struct il_slab *slab, size_t from
 			break;
 	}
 	il_park("slab-take");
-	if (from == slab->first_word)
+
+	/* If the slab's lowest free cells have left, everything below them is in use. */
+	const bool lowest = from == slab->first_word;
+
+	if (lowest)
 		slab->first_word = (uint16_t)at;
 	slab->active = true;
-	slab_mark_resident(cache, slab, (size_t)((char *)cells[0] - slab->span.base) + stride);
+	slab_mark_resident(cache, slab, lowest ? 0 : from * IL_WORD_BITS * stride,
+			   (size_t)((char *)cells[0] - slab->span.base) + stride);
 	il_slab_set_free_cells(cache, slab, slab->free_cells - n);
 }
 

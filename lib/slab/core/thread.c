@@ -174,8 +174,9 @@ static void **thread_swap_array(struct il_magazine *magazine, void **array, size
 }
 
 /*
- * Takes back the @n cells that thread_swap_array() has just put on top of the depot, as far as they
- * fit. Another thread that got them would be writing next to this one's objects.
+ * Refills the magazine with up to @n cells from the top of the depot. They are those that
+ * thread_swap_array() has just put there, unless the depot was full. Another thread that got them
+ * would be writing next to this one's objects.
  */
 static void thread_take_back(struct il_magazine *magazine, size_t n)
 {

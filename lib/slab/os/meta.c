@@ -14,13 +14,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every class is a multiple of this, so two threads' blocks never share a cache line. */
+/* Every class is a multiple of this, so on most machines no two blocks share a cache line. */
 #define META_GRAIN 64U
 
-/* Eight classes a grain apart, and then four for each doubling up to IL_META_MAX_SHARED. */
-#define META_CLASSES 28U
+/*
+ * Nine classes a grain apart, and then four for each doubling up to IL_META_MAX_SHARED. Those have
+ * an extra grain, since a magazine's array is a power of two and one word.
+ */
+#define META_CLASSES 29U
 #define META_LARGE META_CLASSES
 
+#define META_WORTH_A_TRIM ((size_t)256 << 10)
 #define META_FIRST_BLOCK 256U
 #define META_WORDS (IL_UNIT / META_GRAIN / 64)
 
@@ -45,14 +49,19 @@ static struct il_hlist meta_sheets;
 static struct {
 	struct il_list partial[META_CLASSES];
 	struct il_list empty;
+	size_t nr_sheets;
 	struct il_list untrimmed; /* the sheets that have had a block back since the last trim */
+	size_t freed;		  /* the bytes of those blocks */
 } meta_index;
 
 static size_t meta_class_bytes(unsigned size_class)
 {
-	if (size_class < 8)
+	if (size_class < 9)
 		return (size_t)(size_class + 1) * META_GRAIN;
-	return (size_t)(size_class % 4 + 5) * META_GRAIN << (size_class / 4 - 1);
+
+	const unsigned step = size_class - 9;
+
+	return (((size_t)(step % 4 + 5) << (step / 4 + 1)) + 1) * META_GRAIN;
 }
 
 static unsigned meta_class_of(size_t bytes)
@@ -64,18 +73,13 @@ static unsigned meta_class_of(size_t bytes)
 	return size_class;
 }
 
-static size_t meta_whole_pages(size_t bytes)
-{
-	const size_t page = il_page_size();
-
-	return (bytes + page - 1) / page * page;
-}
-
+/* Sheets are whole units, so that they abut and the system keeps them as one mapping. */
 static struct meta_sheet *meta_map(size_t bytes)
 {
+	const size_t unit = il_size_max_(IL_UNIT, il_page_size());
 	struct il_mapping mapping;
 	struct meta_sheet *const sheet =
-		il_mapping_create(&mapping, meta_whole_pages(bytes), IL_UNIT);
+		il_mapping_create(&mapping, (bytes + unit - 1) & -unit, unit);
 
 	if (sheet)
 		sheet->mapping = mapping;
@@ -114,6 +118,7 @@ static struct meta_sheet *meta_find_sheet(unsigned size_class)
 		if (!sheet)
 			return NULL;
 		il_chain_add(&sheet->link, &meta_sheets);
+		meta_index.nr_sheets++;
 	}
 	if (!sheet->nr_used)
 		sheet->size_class = size_class;
@@ -180,6 +185,7 @@ static void meta_give(struct meta_sheet *sheet, size_t offset)
 	il_lock(&meta_lock);
 	sheet->used[index / 64] &= ~((uint64_t)1 << index % 64);
 	sheet->nr_used--;
+	meta_index.freed += meta_class_bytes(sheet->size_class);
 	meta_file(sheet);
 	il_list_move_tail(&sheet->trim_link, &meta_index.untrimmed);
 	il_unlock(&meta_lock);
@@ -202,10 +208,10 @@ void il_meta_free(void *block)
 }
 
 /* Releases the whole pages between two offsets in @sheet. False if the system refuses. */
-static bool meta_release(struct meta_sheet *sheet, size_t from, size_t to)
+static bool meta_release(struct meta_sheet *sheet, size_t from, size_t to, size_t page)
 {
-	from = meta_whole_pages(from);
-	to -= to % il_page_size();
+	from = (from + page - 1) & -page;
+	to &= -page;
 	return from >= to || il_mapping_release((char *)sheet + from, to - from);
 }
 
@@ -213,18 +219,19 @@ static bool meta_release(struct meta_sheet *sheet, size_t from, size_t to)
 static bool meta_release_gaps(struct meta_sheet *sheet)
 {
 	const size_t bytes = meta_class_bytes(sheet->size_class);
+	const size_t page = il_page_size();
 	size_t gap = META_FIRST_BLOCK;
 
 	for (size_t word = 0; word < META_WORDS; word++) {
 		for (uint64_t used = sheet->used[word]; used; used &= used - 1) {
 			const size_t index = word * 64 + (size_t)__builtin_ctzll(used);
 
-			if (!meta_release(sheet, gap, META_FIRST_BLOCK + index * bytes))
+			if (!meta_release(sheet, gap, META_FIRST_BLOCK + index * bytes, page))
 				return false;
 			gap = META_FIRST_BLOCK + (index + 1) * bytes;
 		}
 	}
-	return meta_release(sheet, gap, IL_UNIT);
+	return meta_release(sheet, gap, IL_UNIT, page);
 }
 
 /* Unmaps an empty sheet. If the system refuses, releases its pages instead and returns false. */
@@ -234,33 +241,54 @@ static bool meta_unmap(struct meta_sheet *sheet)
 
 	il_list_del(&sheet->room_link);
 	il_chain_del(&sheet->link);
-	if (il_mapping_destroy(&mapping))
+	if (il_mapping_destroy(&mapping)) {
+		meta_index.nr_sheets--;
 		return true;
+	}
 	il_chain_add(&sheet->link, &meta_sheets);
 	meta_file(sheet);
 	meta_release_gaps(sheet);
 	return false;
 }
 
-/*
- * Visits no more sheets than were untrimmed at the start, since other threads keep adding more. One
- * that the system refuses goes back on the list, for the next call.
- */
-void il_meta_trim(void)
+/* Trims the oldest untrimmed sheet. If the system refuses, keeps it listed and returns false. */
+static bool meta_trim_first(void)
+{
+	struct meta_sheet *const sheet =
+		il_list_pop_entry(&meta_index.untrimmed, struct meta_sheet, trim_link);
+
+	if (sheet->nr_used ? meta_release_gaps(sheet) : meta_unmap(sheet))
+		return true;
+	il_list_add_tail(&sheet->trim_link, &meta_index.untrimmed);
+	return false;
+}
+
+/* Visits no more sheets than there are, since other threads keep adding to the list. */
+static void meta_trim(size_t least_freed)
 {
 	struct il_list *const list = &meta_index.untrimmed;
 
 	il_lock(&meta_lock);
-	for (size_t n = il_list_count_nodes(list); n && !il_list_empty(list); n--) {
-		struct meta_sheet *const sheet =
-			il_list_pop_entry(list, struct meta_sheet, trim_link);
-
-		if (sheet->nr_used ? !meta_release_gaps(sheet) : !meta_unmap(sheet))
-			il_list_add_tail(&sheet->trim_link, list);
-		il_unlock(&meta_lock);
-		il_lock(&meta_lock);
+	if (meta_index.freed >= least_freed) {
+		meta_index.freed = 0;
+		for (size_t n = meta_index.nr_sheets; n && !il_list_empty(list); n--) {
+			if (!meta_trim_first())
+				break;
+			il_unlock(&meta_lock);
+			il_lock(&meta_lock);
+		}
 	}
 	il_unlock(&meta_lock);
+}
+
+void il_meta_trim(void)
+{
+	meta_trim(0);
+}
+
+void il_meta_trim_if_worthwhile(void)
+{
+	meta_trim(META_WORTH_A_TRIM);
 }
 
 void il_meta_mend(void)
@@ -271,6 +299,7 @@ void il_meta_mend(void)
 		il_chain_mend(&meta_sheets);
 		memset(&meta_index, 0, sizeof(meta_index));
 		il_hlist_for_each_entry(sheet, &meta_sheets, link) {
+			meta_index.nr_sheets++;
 			sheet->nr_used = 0;
 			for (size_t word = 0; word < META_WORDS; word++)
 				sheet->nr_used += (unsigned)__builtin_popcountll(sheet->used[word]);

@@ -11,7 +11,7 @@
 
 #include <inlay/compiler.h>
 
-/* A larger block is a mapping of its own, of which only the pages in use are resident. */
+/* A larger block is mapped by itself, and only the pages of it that are used are resident. */
 #define IL_META_MAX_SHARED ((size_t)16 << 10)
 
 /* Returns @bytes of zeros, which must be at least one, or NULL. */
@@ -20,8 +20,11 @@ void *il_meta_alloc(size_t bytes);
 /* Frees @block, or nothing if it is NULL. Its pages stay until il_meta_trim(). */
 void il_meta_free(void *block);
 
-/* Releases the pages that have become free since the last call. */
+/* Releases the pages that have become free since the last trim. */
 void il_meta_trim(void);
+
+/* The same, but only if much has been freed since then, for a caller that may come often. */
+void il_meta_trim_if_worthwhile(void);
 
 /* Repairs this file's state in the child of a fork(). */
 void il_meta_mend(void);

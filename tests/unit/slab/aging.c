@@ -50,10 +50,15 @@ Test(slab, empty_slabs_count_for_their_cache_until_another_takes_them_in_address
 	il_cache_free_bulk(first, N, objects);
 	cr_assert_eq(stats_of(first).bytes, full);
 
-	const long calls = ledger().system_calls;
+	const struct ledger before = ledger();
 
+	/* The only calls are the few for each new sheet of bookkeeping. */
 	take(second, 32, objects, N);
-	cr_assert_leq(ledger().system_calls - calls, 4); /* to map a sheet for their descriptions */
+
+	const long sheets = (ledger().mapped - before.mapped) / (long)(64 * KIB);
+
+	cr_assert_leq(sheets, 4);
+	cr_assert_leq(ledger().system_calls - before.system_calls, 4 * sheets);
 	cr_assert_eq(stats_of(first).bytes + stats_of(second).bytes, full);
 	for (size_t i = 1; i < N; i++)
 		backward += (uintptr_t)objects[i] < (uintptr_t)objects[i - 1];

@@ -88,7 +88,7 @@ static void deal(size_t n, size_t each)
 	require(clashes(n) >= n * each / 2);
 }
 
-Test(slab, new_workers_do_not_keep_the_neighbours_that_they_were_dealt, WITH_SLABS)
+Test(slab, new_workers_do_not_keep_the_neighbours_that_they_were_dealt, WITHOUT_CHECKER)
 {
 	static const size_t cases[][2] = { { 2, EACH }, { 4, 50 }, { COUNT_OF(hands), 1 } };
 
@@ -142,6 +142,74 @@ Test(slab, threads_that_take_turns_with_one_object_keep_it, WITH_SLABS)
 	}
 	cr_assert_eq(hands[0].objects[0], hands[1].objects[0]);
 	stop_hands(2);
+}
+
+static void take_all(void *hand)
+{
+	for (size_t i = 0; i < EACH; i++)
+		take_one(hand);
+}
+
+Test(slab, stolen_cells_are_exchanged_too_if_the_cache_is_small, WITHOUT_CHECKER)
+{
+	struct il_cache *cache = limited_cache(SIZE, EACH);
+
+	start_hands(cache, 2);
+	worker_run(&hands[0].worker, take_all, &hands[0]);
+	worker_run(&hands[0].worker, give_all, &hands[0]);
+	for (size_t i = 0; i < EACH; i++)
+		worker_run(&hands[i % 2].worker, take_one, &hands[i % 2]);
+	if (sysconf(_SC_PAGESIZE) <= 4096)
+		cr_assert_eq(clashes(2), 0);
+	cr_assert_eq(room_in(cache, 1), 0);
+	stop_hands(2);
+}
+
+Test(slab, threads_that_take_turns_with_many_objects_do_not_each_keep_pages, WITHOUT_CHECKER)
+{
+	struct lot lot = { limited_cache(256, 250), 250, NULL };
+	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+	start_hands(lot.cache, 8);
+	for (size_t turn = 0; turn < 16; turn++)
+		worker_run(&hands[turn % 8].worker, cycle_lot, &lot);
+	cr_assert_leq(stats_of(lot.cache).peak_bytes, (64 + 16) * KIB + 2 * page);
+	stop_hands(8);
+}
+
+static void free_and_allocate(void *arg)
+{
+	const struct lot *lot = arg;
+
+	il_cache_free(lot->cache, lot->objects[0]);
+	require((lot->objects[0] = il_cache_alloc(lot->cache)));
+}
+
+Test(slab, exchange_counts_as_resident_only_the_pages_that_it_takes, WITHOUT_CHECKER)
+{
+	enum {
+		BYTES = 200,
+		N = 327 /* one slab */
+	};
+	struct il_cache *cache = plain_cache(BYTES);
+	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	void *objects[N];
+
+	/* One cell in each of the first three words stays in use, so the fourth is taken. */
+	require(il_cache_alloc_bulk(cache, N, objects));
+	for (size_t i = 0; i < N; i++)
+		il_cache_free(cache, i % 64 || i > 128 ? objects[i] : NULL);
+	il_cache_shrink(cache);
+
+	const size_t before = stats_of(cache).bytes;
+
+	start_hands(cache, 1);
+	worker_run(&hands[0].worker, free_and_allocate, &(struct lot){ cache, 1, &objects[64] });
+	il_cache_free(cache, objects[0]);
+	cr_assert_leq(stats_of(cache).bytes, before + 2 * page);
+	il_cache_free(cache, objects[64]);
+	il_cache_free(cache, objects[128]);
+	stop_hands(1);
 }
 
 #ifdef IL_PARK_POINTS

@@ -102,6 +102,52 @@ Test(slab, load_needs_no_malloc_and_leaves_no_bookkeeping_behind, WITHOUT_CHECKE
 	free(lot.objects);
 }
 
+Test(slab, large_blocks_of_bookkeeping_share_their_mappings, WITHOUT_CHECKER)
+{
+	const size_t before = mapping_count();
+	void *blocks[500];
+
+	for (size_t i = 0; i < COUNT_OF(blocks); i++)
+		require((blocks[i] = il_meta_alloc(IL_META_MAX_SHARED + 1 + 100 * i)));
+	cr_assert_leq(mapping_count(), before + COUNT_OF(blocks) / 10);
+	for (size_t i = 0; i < COUNT_OF(blocks); i++)
+		il_meta_free(blocks[i]);
+}
+
+Test(slab, short_lived_caches_reuse_their_bookkeeping_without_system_calls, WITHOUT_CHECKER)
+{
+	enum {
+		N = 1000
+	};
+	const long calls = ledger().system_calls;
+
+	for (size_t i = 0; i < N; i++) {
+		struct il_cache *cache = plain_cache(64);
+
+		cycle(cache, 64, 1);
+		require(!il_cache_destroy(cache));
+	}
+
+	/* Up to five calls map, trim, mark and unmap the chunk of each. */
+	cr_assert_leq(ledger().system_calls - calls, 6 * N);
+}
+
+Test(slab, trim_stops_at_the_first_refusal, WITHOUT_CHECKER)
+{
+	void *blocks[100];
+
+	for (size_t i = 0; i < COUNT_OF(blocks); i++)
+		require((blocks[i] = il_meta_alloc(IL_META_MAX_SHARED)));
+	for (size_t i = 0; i < COUNT_OF(blocks); i++)
+		il_meta_free(blocks[i]);
+	fault_any_after(0, false);
+	il_meta_trim();
+
+	const long refusals = fault_clear();
+
+	cr_assert(refusals >= 1 && refusals <= 2, "%ld", refusals);
+}
+
 #ifdef IL_PARK_POINTS
 static void free_block(void *block)
 {

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+test-ldflags-stress-meta += -Xlinker --wrap=il_checker
