@@ -167,8 +167,8 @@ IL_API_ struct il_trie_node *il_trie_find_longest(const void *key, const struct 
  * @bits: The length of each key.
  * @found: Receives the node for each key, or NULL. It must not overlap @keys.
  *
- * The searches take turns, so that they wait for memory together. That is several times faster in a
- * trie too large for the processor's caches.
+ * The searches take turns, so that they wait for memory together. That is faster in a trie too large
+ * for the processor's caches, and slower in a small one.
  *
  * Return: How many keys had a match.
  */
