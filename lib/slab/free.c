@@ -61,7 +61,7 @@ static IL_INLINE_ bool free_short(struct il_cache *cache, void *object,
 
 	if (il_unlikely_(slot >= table->size))
 		return false;
-	if (watch & ~IL_WATCH_LINKS) {
+	if (watch & IL_WATCH_STATES || watch & IL_WATCH_SAMPLES) {
 		const struct il_place place = il_carved_place_of(cache, object);
 
 		if (il_unlikely_(!place.slab ||
