@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Exchanging cells that lie among another thread's. An exchange takes the new cell before it gives
- * the old one, so the child of a fork() may find a cell in no place, but never in two.
+ * Claiming slabs for threads, and exchanging cells that lie among another thread's. An exchange
+ * takes the new cell before it gives the old one, so the child of a fork() may find a cell in no
+ * place, but never in two.
  */
 #include "apart.h"
 
@@ -14,16 +15,27 @@
 /* No slab is made for one thread while so many of other threads have free cells. */
 #define APART_MAX_SLABS 8U
 
-/*
- * Single cells are not exchanged once the cache has so many free bytes resident. A cell that was in
- * use leaves a hole each time. A new one leaves none, but a new slab may come with spare pages.
- */
-#define APART_SLACK_FOR_USED ((size_t)16 << 10)
-#define APART_SLACK_FOR_NEW (2 * IL_UNIT)
+/* Once a cache has so many free bytes resident, threads fill them whoever has claimed them. */
+#define APART_MAX_FREE (2 * IL_UNIT)
+
+/* How far the holes that exchanges leave may take a cache beyond the bytes of its limit. */
+#define APART_MAX_BEYOND_LIMIT ((size_t)16 << 10)
 
 static bool apart_is_cheap(const struct il_cache *cache)
 {
 	return !cache->ctor && !cache->dtor && !cache->budget;
+}
+
+static bool apart_honours_claims(const struct il_cache *cache)
+{
+	return cache->stride <= APART_MAX_STRIDE && apart_is_cheap(cache) &&
+	       il_slabs_fragmented(cache) <= APART_MAX_FREE;
+}
+
+static bool apart_may_leave_hole(const struct il_cache *cache)
+{
+	return il_less(cache->slabs.bytes, APART_MAX_BEYOND_LIMIT) / cache->stride <=
+	       (size_t)cache->limit;
 }
 
 /* The partly used slab with the most free cells, roughly, or NULL. */
@@ -91,12 +103,17 @@ void il_apart_first_cells(struct il_cache *cache, struct il_magazine *magazine)
 	apart_give(cache, magazine, n, batch);
 }
 
+static bool apart_is_own(const struct il_slab *slab)
+{
+	return slab && slab->claimant == (uintptr_t)pthread_self();
+}
+
 /* Makes @slab the calling thread's, unless it is another's. Returns whether it is the caller's. */
 static bool apart_claim(struct il_slab *slab)
 {
 	if (!slab->claimant)
 		slab->claimant = (uintptr_t)pthread_self();
-	return slab->claimant == (uintptr_t)pthread_self();
+	return apart_is_own(slab);
 }
 
 /* A slab of the calling thread's that has a free cell, or NULL. Drops the lock to make one. */
@@ -124,8 +141,7 @@ static struct il_slab *apart_own_slab(struct il_cache *cache)
 void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine, void *cell,
 			   bool is_new)
 {
-	if (cache->stride > APART_MAX_STRIDE || !apart_is_cheap(cache) ||
-	    il_slabs_fragmented(cache) > (is_new ? APART_SLACK_FOR_NEW : APART_SLACK_FOR_USED))
+	if (!apart_honours_claims(cache) || (!is_new && !apart_may_leave_hole(cache)))
 		return cell;
 
 	struct il_slab *const from = il_place_of(cache, cell).slab;
@@ -140,4 +156,25 @@ void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine,
 		il_slab_take_from(cache, own, own->first_word, 1, &fresh);
 	apart_give(cache, magazine, own ? 1 : 0, &cell);
 	return fresh;
+}
+
+size_t il_apart_batch(struct il_cache *cache, const void *taken, size_t n, void **cells)
+{
+	if (il_hlist_is_singular(&cache->magazines) || !apart_honours_claims(cache))
+		return il_slabs_take(cache, n, cells);
+
+	struct il_slab *const slab = il_place_of(cache, taken).slab;
+
+	if (!apart_is_own(slab))
+		return il_slabs_take(cache, n, cells);
+	n = il_size_min_(n, slab->free_cells);
+	if (n)
+		il_slab_take_from(cache, slab, slab->first_word, n, cells);
+	return n;
+}
+
+bool il_apart_skips_depot(const struct il_cache *cache, const struct il_magazine *magazine)
+{
+	return magazine->robbed && apart_honours_claims(cache) &&
+	       apart_is_own(il_place_of(cache, il_magazine_peek(magazine)).slab);
 }

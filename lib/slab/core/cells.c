@@ -87,7 +87,7 @@ static bool cells_make_room(struct il_cache *cache, struct il_magazine *magazine
 		magazine->spilled += il_less(before, magazine->floor);
 	}
 	if (magazine->floor && magazine->floor >= magazine->rounds) {
-		il_spill_step(cache, magazine);
+		il_spill_step(cache, magazine, il_apart_skips_depot(cache, magazine));
 		il_magazine_enter(magazine);
 	}
 	return magazine->rounds != 0;
@@ -264,11 +264,11 @@ static int cells_fetch(struct il_cache *cache, struct il_magazine *magazine, siz
 }
 
 /*
- * Half fills an empty magazine, less the one cell that the caller has taken: batches of a power of
+ * Half fills an empty magazine, less the one cell that the caller has @taken: batches of a power of
  * two seldom make threads share a cache line. Returns how many cells came from the slabs, which is
  * none if they would need a constructor, or would later meet a destructor unprepared.
  */
-static size_t cells_stock(struct il_cache *cache, struct il_magazine *magazine)
+static size_t cells_stock(struct il_cache *cache, struct il_magazine *magazine, const void *taken)
 {
 	const size_t headroom = il_count_headroom(cache);
 	size_t n = il_less(il_size_min_(magazine->rounds / 2, IL_BATCH), 1);
@@ -283,7 +283,7 @@ static size_t cells_stock(struct il_cache *cache, struct il_magazine *magazine)
 		n = il_size_min_(n, cache->depot.count);
 		il_magazine_push(magazine, n, il_depot_pop(cache, n));
 	} else if (!cache->ctor && !cache->dtor) {
-		fetched = il_slabs_take(cache, il_size_min_(n, headroom), magazine->cells);
+		fetched = il_apart_batch(cache, taken, il_size_min_(n, headroom), magazine->cells);
 		cache->held += (ptrdiff_t)fetched;
 		il_magazine_set_count(magazine, fetched);
 	}
@@ -332,14 +332,15 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 
 	if (err)
 		return err;
-	if (magazine && n == 1 && admission == IL_ADMITTED_TO_STEAL) {
+	if (magazine && n == 1 &&
+	    (admission == IL_ADMITTED_TO_STEAL || (fetched && il_apart_is_busy(magazine)))) {
 		il_count_raise_peak(cache); /* now, since the exchange may drop the lock */
 		*cells = il_apart_single_cell(cache, magazine, *cells, fetched != 0);
 	}
 	if (magazine && magazine->idle)
 		cells_wake_idle(magazine);
 	else if (magazine && !magazine->floor && il_count_allows_inline(cache))
-		fetched += cells_stock(cache, magazine);
+		fetched += cells_stock(cache, magazine, *cells);
 	il_count_raise_peak(cache);
 	il_count_end_call(cache, magazine);
 	il_depot_note_miss(cache, fetched);

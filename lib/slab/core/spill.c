@@ -126,10 +126,10 @@ static void spill_step_to_slabs(struct il_cache *cache, struct il_magazine *maga
 		spill_flooded_depot(cache, n / 2);
 }
 
-void il_spill_step(struct il_cache *cache, struct il_magazine *magazine)
+void il_spill_step(struct il_cache *cache, struct il_magazine *magazine, bool past_depot)
 {
 	const bool flood = il_spill_is_flood(cache, magazine);
-	const size_t vacancies = flood ? 0 : il_depot_vacancies(cache);
+	const size_t vacancies = flood || past_depot ? 0 : il_depot_vacancies(cache);
 	const size_t n = il_clamp(magazine->rounds / 2, 1, il_size_min_(magazine->floor, IL_BATCH));
 
 	if (vacancies)

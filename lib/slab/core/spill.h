@@ -18,8 +18,11 @@ static inline bool il_spill_is_flood(const struct il_cache *cache,
 		       cache->depot.room + magazine->rounds + 4 * cache->base_rounds;
 }
 
-/* Makes some room in the caller's magazine, which it has entered, and which is not empty. */
-void il_spill_step(struct il_cache *cache, struct il_magazine *magazine);
+/*
+ * Makes some room in the caller's magazine, which it has entered, and which is not empty. With
+ * @past_depot, the cells go to the slabs even if the depot has room.
+ */
+void il_spill_step(struct il_cache *cache, struct il_magazine *magazine, bool past_depot);
 
 /* @cells do not count in cache->held, and are not in a magazine's or the depot's array. */
 void il_spill_to_slabs(struct il_cache *cache, size_t n, void *const *cells,
