@@ -12,30 +12,50 @@
 /* Larger cells are far enough apart, even for a processor that fetches the next lines ahead. */
 #define APART_MAX_STRIDE (4 * (size_t)IL_CACHE_LINE)
 
-/* No slab is made for one thread while so many of other threads have free cells. */
+/* With more slabs that have free cells, claims would cut batches short and take long to find. */
 #define APART_MAX_SLABS 8U
 
 /* Once a cache has so many free bytes resident, threads fill them whoever has claimed them. */
 #define APART_MAX_FREE (2 * IL_UNIT)
 
-/* How far the holes that exchanges leave may take a cache beyond the bytes of its limit. */
-#define APART_MAX_BEYOND_LIMIT ((size_t)16 << 10)
+/* What apart_may_leave_hole() allows any cache, however few its objects. */
+#define APART_HOLE_SLACK ((size_t)16 << 10)
 
 static bool apart_is_cheap(const struct il_cache *cache)
 {
 	return !cache->ctor && !cache->dtor && !cache->budget;
 }
 
+/* How many slabs have a free cell. It stops counting above APART_MAX_SLABS. */
+static size_t apart_open_slabs(const struct il_cache *cache)
+{
+	const struct il_slab *slab;
+	size_t count = 0;
+
+	for (size_t bin = 0; bin < IL_NO_BIN; bin++) {
+		il_list_for_each_entry(slab, &cache->slabs.bins[bin], bin_link) {
+			if (++count > APART_MAX_SLABS)
+				return count;
+		}
+	}
+	return count;
+}
+
 static bool apart_honours_claims(const struct il_cache *cache)
 {
 	return cache->stride <= APART_MAX_STRIDE && apart_is_cheap(cache) &&
-	       il_slabs_fragmented(cache) <= APART_MAX_FREE;
+	       il_slabs_fragmented(cache) <= APART_MAX_FREE &&
+	       apart_open_slabs(cache) <= APART_MAX_SLABS;
 }
 
+/*
+ * Exchanging a cell that was in use leaves a resident hole. That may take the slabs to the size of
+ * the limit, or of twice the peak, which two threads reach when their bursts coincide.
+ */
 static bool apart_may_leave_hole(const struct il_cache *cache)
 {
-	return il_less(cache->slabs.bytes, APART_MAX_BEYOND_LIMIT) / cache->stride <=
-	       (size_t)cache->limit;
+	return il_less(cache->slabs.bytes, APART_HOLE_SLACK) / cache->stride <=
+	       il_size_min_((size_t)cache->limit, 2 * (size_t)cache->peak);
 }
 
 /* The partly used slab with the most free cells, roughly, or NULL. */
@@ -120,17 +140,14 @@ static bool apart_claim(struct il_slab *slab)
 static struct il_slab *apart_own_slab(struct il_cache *cache)
 {
 	struct il_slab *slab;
-	size_t others = 0;
 
 	for (size_t bin = 0; bin < IL_NO_BIN; bin++) {
 		il_list_for_each_entry(slab, &cache->slabs.bins[bin], bin_link) {
 			if (apart_claim(slab))
 				return slab;
-			if (++others == APART_MAX_SLABS)
-				return NULL;
 		}
 	}
-	slab = il_slabs_grow(cache);
+	slab = apart_open_slabs(cache) < APART_MAX_SLABS ? il_slabs_grow(cache) : NULL;
 	return slab && apart_claim(slab) ? slab : NULL;
 }
 
@@ -160,12 +177,9 @@ void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine,
 
 size_t il_apart_batch(struct il_cache *cache, const void *taken, size_t n, void **cells)
 {
-	if (il_hlist_is_singular(&cache->magazines) || !apart_honours_claims(cache))
-		return il_slabs_take(cache, n, cells);
-
 	struct il_slab *const slab = il_place_of(cache, taken).slab;
 
-	if (!apart_is_own(slab))
+	if (!apart_is_own(slab) || !apart_honours_claims(cache))
 		return il_slabs_take(cache, n, cells);
 	n = il_size_min_(n, slab->free_cells);
 	if (n)
@@ -173,8 +187,11 @@ size_t il_apart_batch(struct il_cache *cache, const void *taken, size_t n, void 
 	return n;
 }
 
-bool il_apart_skips_depot(const struct il_cache *cache, const struct il_magazine *magazine)
+bool il_apart_skips_depot(const struct il_cache *cache, struct il_magazine *magazine)
 {
-	return magazine->robbed && apart_honours_claims(cache) &&
+	if (!magazine->wary_spills)
+		return false;
+	magazine->wary_spills--;
+	return apart_honours_claims(cache) &&
 	       apart_is_own(il_place_of(cache, il_magazine_peek(magazine)).slab);
 }

@@ -21,10 +21,14 @@
  */
 void il_apart_first_cells(struct il_cache *cache, struct il_magazine *magazine);
 
-/* Does the thread use so many objects that a slab of its own is worth a page or two? */
-static inline bool il_apart_is_busy(const struct il_magazine *magazine)
+/* A magazine grows to this at about its thread's 60th object, unless it starts as large. */
+#define IL_APART_BUSY_ROUNDS 128U
+
+/* Is the thread worth a slab of its own? */
+static inline bool il_apart_is_busy(const struct il_cache *cache,
+				    const struct il_magazine *magazine)
 {
-	return magazine->rounds >= 64;
+	return magazine->rounds >= IL_APART_BUSY_ROUNDS && magazine->rounds > cache->min_rounds;
 }
 
 /*
@@ -35,13 +39,19 @@ static inline bool il_apart_is_busy(const struct il_magazine *magazine)
 void *il_apart_single_cell(struct il_cache *cache, struct il_magazine *magazine, void *cell,
 			   bool is_new);
 
-/* Like il_slabs_take(), but from the slab of the cell @taken alone, if that is the caller's own. */
+/*
+ * Like il_slabs_take(). But if claims count at present, and the cell @taken is in a slab of the
+ * caller's own, it takes from that slab alone.
+ */
 size_t il_apart_batch(struct il_cache *cache, const void *taken, size_t n, void **cells);
 
+/* For so many spills after a robbery, il_apart_skips_depot() may say yes. */
+#define IL_APART_WARY_SPILLS 64U
+
 /*
- * Should a spill go past the depot? A magazine that has been robbed is too small for its thread's
- * objects, and from the depot the robber would get them without an exchange.
+ * Counts a spill, and says whether it should go straight to the slabs. A magazine that has just been
+ * robbed is too small for its thread's objects, and the robber would take them from the depot.
  */
-bool il_apart_skips_depot(const struct il_cache *cache, const struct il_magazine *magazine);
+bool il_apart_skips_depot(const struct il_cache *cache, struct il_magazine *magazine);
 
 #endif

@@ -174,6 +174,7 @@ static size_t cells_steal(struct il_cache *cache, size_t n, void **cells)
 		il_copy_popped(cells + done, il_magazine_steal(victim, some), some);
 		victim->rounds -= il_size_min_(some, il_less(victim->rounds, IL_MIN_ROUNDS));
 		victim->robbed = true;
+		victim->wary_spills = IL_APART_WARY_SPILLS;
 		done += some;
 	}
 	return done;
@@ -333,7 +334,7 @@ static int cells_get_locked(struct il_cache *cache, struct il_magazine *magazine
 	if (err)
 		return err;
 	if (magazine && n == 1 &&
-	    (admission == IL_ADMITTED_TO_STEAL || (fetched && il_apart_is_busy(magazine)))) {
+	    (admission == IL_ADMITTED_TO_STEAL || (fetched && il_apart_is_busy(cache, magazine)))) {
 		il_count_raise_peak(cache); /* now, since the exchange may drop the lock */
 		*cells = il_apart_single_cell(cache, magazine, *cells, fetched != 0);
 	}

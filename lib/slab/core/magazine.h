@@ -78,7 +78,8 @@ struct il_magazine {
 	size_t spilled; /* cells that it had no room for, since it last ran empty */
 	bool allocates; /* its owner has allocated from the cache; until then, no pop is inline */
 	bool robbed;	/* another thread has stolen from it, to stay within a limit */
-	bool open;	/* if not, the owner's inline calls all miss */
+	uint8_t wary_spills; /* see il_apart_skips_depot() */
+	bool open;	     /* if not, the owner's inline calls all miss */
 	struct il_cache *cache;
 	struct il_hlist_node cache_link;
 

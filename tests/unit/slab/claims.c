@@ -7,7 +7,7 @@
 #define CELLS (SLAB / SIZE)
 
 static struct worker workers[8];
-static void *objects[2][8 * CELLS];
+static void *objects[2][16 * CELLS];
 
 static void on(size_t worker, void (*job)(void *lot), struct il_cache *cache, size_t n, void **at)
 {
@@ -60,15 +60,19 @@ Test(slab, busy_threads_that_grow_in_turn_fill_different_slabs, WITHOUT_CHECKER)
 
 Test(slab, threads_with_few_objects_share_a_slab, WITHOUT_CHECKER)
 {
-	const size_t few = 20;
-	struct il_cache *cache = plain_cache(SIZE);
+	const size_t few = 50;
 
-	start(COUNT_OF(workers));
-	for (size_t i = 0; i < COUNT_OF(workers); i++)
-		on(i, take_lot, cache, few, &objects[0][i * few]);
-	cr_assert_eq(stats_of(cache).slabs, 1);
-	il_cache_free_bulk(cache, COUNT_OF(workers) * few, objects[0]);
-	stop(COUNT_OF(workers), cache);
+	for (unsigned checked = 0; checked < 2; checked++) {
+		const struct il_cache_options options = { .flags = checked * IL_CACHE_CHECK_FREE };
+		struct il_cache *cache = il_cache_create("few", SIZE, 8, &options);
+
+		start(COUNT_OF(workers));
+		for (size_t i = 0; i < COUNT_OF(workers); i++)
+			on(i, take_lot, cache, few, &objects[0][i * few]);
+		cr_assert_eq(stats_of(cache).slabs, 1, "checked: %u", checked);
+		il_cache_free_bulk(cache, COUNT_OF(workers) * few, objects[0]);
+		stop(COUNT_OF(workers), cache);
+	}
 }
 
 /* Frees the objects[0][@i] below @n for which @i % @period is below @holes, down to their slabs. */
@@ -106,9 +110,9 @@ Test(slab, claim_does_not_keep_others_from_many_holes, WITHOUT_CHECKER)
 	stop(2, cache);
 }
 
-Test(slab, lone_thread_gathers_a_batch_from_many_slabs, WITHOUT_CHECKER)
+Test(slab, batch_is_gathered_from_many_slabs_with_few_holes, WITHOUT_CHECKER)
 {
-	const size_t slabs = 8, holes = 4;
+	const size_t slabs = 16, holes = 4;
 	struct il_cache *cache = plain_cache(SIZE);
 
 	take(cache, SIZE, objects[0], slabs * CELLS);
@@ -117,7 +121,7 @@ Test(slab, lone_thread_gathers_a_batch_from_many_slabs, WITHOUT_CHECKER)
 	const long before = ledger().locks;
 
 	take(cache, SIZE, objects[1], slabs * holes);
-	cr_assert_lt(ledger().locks - before, (long)slabs);
+	cr_assert_lt(ledger().locks - before, 6);
 	give(cache, SIZE, objects[1], slabs * holes);
 	free_the_rest(cache);
 	stop(0, cache);
@@ -168,4 +172,52 @@ Test(slab, thread_that_was_never_robbed_spills_its_own_cells_to_the_depot, WITHO
 		cycle(cache, SIZE, burst);
 	cr_assert_geq(stats_of(cache).cached, burst);
 	stop(0, cache);
+}
+
+Test(slab, generous_limit_lets_holes_grow_to_twice_the_peak_only, WITHOUT_CHECKER)
+{
+	const size_t burst = 400;
+	struct il_cache *cache = limited_cache(SIZE, 1000000);
+	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+	start(COUNT_OF(workers));
+	for (size_t turn = 0; turn < 2 * COUNT_OF(workers); turn++)
+		on(turn % COUNT_OF(workers), cycle_lot, cache, burst, NULL);
+	cr_assert_leq(stats_of(cache).peak_bytes, 2 * burst * SIZE + 16 * KIB + 2 * page);
+	stop(COUNT_OF(workers), cache);
+}
+
+static void take_in_bulk(void *arg)
+{
+	const struct lot *lot = arg;
+
+	require(il_cache_alloc_bulk(lot->cache, lot->n, lot->objects));
+}
+
+static void give_in_bulk(void *arg)
+{
+	const struct lot *lot = arg;
+
+	il_cache_free_bulk(lot->cache, lot->n, lot->objects);
+}
+
+/* Worker 0 keeps its claims, but from the robbery on it only frees what worker 1 allocates. */
+Test(slab, robbed_thread_returns_to_the_depot_in_time, WITHOUT_CHECKER)
+{
+	const size_t burst = 256;
+	struct il_cache *cache = limited_cache(SIZE, burst + 1);
+	size_t free_bytes = 0;
+
+	start(2);
+	on(0, take_lot, cache, 1, objects[1]);
+	on(0, cycle_lot, cache, burst, NULL);
+	for (size_t turn = 0; turn < 100; turn++) {
+		il_cache_set_limit(cache, turn ? 0 : burst + 1);
+		on(1, take_in_bulk, cache, burst, objects[0]);
+		free_bytes = stats_of(cache).fragmented_bytes;
+		on(0, give_in_bulk, cache, burst, objects[0]);
+	}
+	cr_assert_eq(stats_of(cache).fragmented_bytes, free_bytes);
+	on(0, give_lot, cache, 1, objects[1]);
+	stop(2, cache);
 }
