@@ -19,7 +19,8 @@
 
 /*
  * Nine classes a grain apart, and then four for each doubling up to IL_META_MAX_SHARED. Those have
- * an extra grain, since a magazine's array is a power of two and one word.
+ * extra grains, since many blocks are just over a power of two: a magazine's array by one word, and
+ * the description of a slab with many cells by the fields before its bitmap.
  */
 #define META_CLASSES 29U
 #define META_LARGE META_CLASSES
@@ -60,8 +61,9 @@ static size_t meta_class_bytes(unsigned size_class)
 		return (size_t)(size_class + 1) * META_GRAIN;
 
 	const unsigned step = size_class - 9;
+	const size_t grains = (size_t)(step % 4 + 5) << (step / 4 + 1);
 
-	return (((size_t)(step % 4 + 5) << (step / 4 + 1)) + 1) * META_GRAIN;
+	return (grains + (grains < 16 ? 1 : 3)) * META_GRAIN;
 }
 
 static unsigned meta_class_of(size_t bytes)

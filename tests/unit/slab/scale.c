@@ -50,6 +50,14 @@ Test(slab, ten_thousand_caches_with_one_object_cost_under_four_pages_each, WITHO
 	cr_assert_lt(cost_of_caches(10000, 64, 0), most);
 }
 
+/* The bitmap of 65,536 cells is 8 KiB, and the fields before it must not round that up by much. */
+Test(slab, cache_of_single_bytes_costs_little_more_than_its_page_and_bitmap, WITHOUT_CHECKER)
+{
+	if (sysconf(_SC_PAGESIZE) != 4096)
+		cr_skip_test("needs pages of 4 KiB");
+	cr_assert_lt(cost_of_caches(100, 1, 0), (4 + 8 + 3) * KIB);
+}
+
 enum {
 	CROWD = 400,
 	HANDFUL = 200
