@@ -236,7 +236,9 @@ static int inspect(struct il_cache *cache, void *unused)
 	il_cache_stats(cache, &info);
 	require(!strcmp(info.name, "stress") && info.live <= info.peak);
 	require(info.bytes <= info.peak_bytes && info.bytes <= info.slabs * info.slab_bytes);
-	require(info.live + info.cached <= (info.slabs - info.empty_slabs) * info.slab_objects);
+	require(info.live + info.cached <= (info.slabs - info.empty_slabs) * info.slab_objects,
+		"size %zu: %zu live and %zu cached in %zu slabs, %zu of them empty", info.size,
+		info.live, info.cached, info.slabs, info.empty_slabs);
 	if (info.size == GUEST_SIZE)
 		il_cache_set_limit(cache, 1000);
 	return 0;

@@ -157,7 +157,6 @@ static void debug_quarantine(struct il_cache *cache, void *cell, struct il_recor
 static bool debug_put_one(struct il_cache *cache, void *object)
 {
 	struct il_record *const record = il_record_claim(cache, object);
-	void *const cell = il_object_cell(cache, object);
 
 	if (!record)
 		return false;
@@ -170,13 +169,20 @@ static bool debug_put_one(struct il_cache *cache, void *object)
 	il_checker_before_callback();
 	il_cache_destruct(cache, object);
 	il_checker_mark(object, cache->size, IL_MARK_FREED);
+	return true;
+}
+
+static void debug_recycle(struct il_cache *cache, void *object)
+{
+	void *const cell = il_object_cell(cache, object);
+	struct il_record *const record = il_record_of(cell);
+
 	if (cache->checks & IL_CACHE_POISON) {
 		debug_fill(cache, object, record->size, DEBUG_FREED_BYTE);
 		debug_quarantine(cache, cell, record);
 	} else {
 		debug_free_cell(cache, cell, false);
 	}
-	return true;
 }
 
 static void debug_drain(struct il_cache *cache, bool idle, const char *where)
@@ -195,7 +201,11 @@ static void debug_mend(struct il_cache *cache)
 	cache->quarantine.count = 0;
 }
 
-static const struct il_uncached debug_uncached = { debug_get_one, debug_put_one };
+static const struct il_uncached debug_uncached = {
+	.get = debug_get_one,
+	.put = debug_put_one,
+	.recycle = debug_recycle,
+};
 
 static int debug_get(struct il_cache *cache, size_t n, void **objects, struct il_request request)
 {

@@ -114,7 +114,10 @@ static bool passthrough_put_one(struct il_cache *cache, void *object)
 	return freed;
 }
 
-static const struct il_uncached passthrough_uncached = { passthrough_get_one, passthrough_put_one };
+static const struct il_uncached passthrough_uncached = {
+	.get = passthrough_get_one,
+	.put = passthrough_put_one,
+};
 
 static int passthrough_get(struct il_cache *cache, size_t n, void **objects,
 			   struct il_request request)

@@ -7,6 +7,12 @@
 #include "../../checker.h"
 #include "../core/count.h"
 
+static void uncached_recycle(const struct il_uncached *mode, struct il_cache *cache, void *object)
+{
+	if (mode->recycle)
+		mode->recycle(cache, object);
+}
+
 static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cache, size_t n,
 			    void **objects, struct il_request request)
 {
@@ -14,8 +20,10 @@ static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cac
 		const int err = mode->get(cache, &objects[done], request);
 
 		if (err) {
-			while (done)
-				mode->put(cache, objects[--done]);
+			while (done--) {
+				if (mode->put(cache, objects[done]))
+					uncached_recycle(mode, cache, objects[done]);
+			}
 			return err;
 		}
 	}
@@ -50,5 +58,6 @@ void il_uncached_put(const struct il_uncached *mode, struct il_cache *cache, siz
 		il_lock(&cache->lock);
 		cache->held--;
 		il_unlock(&cache->lock);
+		uncached_recycle(mode, cache, objects[i]);
 	}
 }

@@ -14,6 +14,13 @@ struct il_uncached {
 
 	/* Returns false if @object is not live or is damaged, which it has then reported. */
 	bool (*put)(struct il_cache *cache, void *object);
+
+	/*
+	 * For a mode with slabs, or NULL: gives up the cell of an object that put() has accepted.
+	 * The object is counted as freed between the two calls. Any later, il_cache_stats() could
+	 * find a live object that no slab holds.
+	 */
+	void (*recycle)(struct il_cache *cache, void *object);
 };
 
 /* The get() and put() of struct il_cache_ops, built from @mode. */
