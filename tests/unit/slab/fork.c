@@ -62,9 +62,12 @@ static void be_the_child(void)
 		worker_stop(&heir);
 	}
 
-	/* A thread that is gone had only cached these, so they are within reach. */
+	/*
+	 * A thread that is gone had only cached these, so they are within reach. But those that
+	 * another thread was reaping at the fork are never destructed.
+	 */
 	il_cache_shrink(parked);
-	require(!widgets_in_being(&parked_census));
+	require(started || !widgets_in_being(&parked_census));
 	require(!il_cache_destroy(parked));
 
 	/* The others may have been holding objects of these. */
@@ -104,6 +107,7 @@ Test(slab, child_of_a_busy_process_can_use_shrink_and_destroy)
 	parked = widget_cache(&parked_census, 0);
 	worker_start(&sleeper);
 	worker_run(&sleeper, park, NULL);
+	fork_and_check();
 
 	pthread_t threads[] = { spawn(churn, NULL), spawn(churn, NULL) };
 
