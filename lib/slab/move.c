@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* il_move(): copying an object out of a sparse slab. */
 #include "../checker.h"
+#include "core/count.h"
 #include "debug/checked.h"
 #include "debug/misuse.h"
 #include "debug/sample.h"
@@ -61,7 +62,7 @@ static void move_put_cell(struct il_slab *slab, void *cell, bool kept)
 		il_checked_set((struct il_place){ slab, il_slab_index(slab, cell) }, false);
 	il_lock(&cache->lock);
 	if (kept)
-		cache->held++;
+		il_count_add_unasked(cache);
 	else
 		il_slabs_put(cache, 1, &cell, &(struct il_yield){ .idle = false });
 	il_unlock(&cache->lock);

@@ -63,6 +63,15 @@ void il_count_end_making(struct il_cache *cache, size_t n, size_t missing)
 	cache->making = il_less(cache->making, n);
 }
 
+void il_count_add_unasked(struct il_cache *cache)
+{
+	il_assert_locked(&cache->lock);
+	cache->held++;
+	if (!il_count_allows_inline(cache))
+		il_magazines_close(cache);
+	il_count_raise_peak(cache);
+}
+
 /* il_less(), because if a destructor has forked, the child's repair has zeroed the count. */
 void il_count_end_destructing(struct il_cache *cache, size_t n)
 {

@@ -106,6 +106,9 @@ static inline void il_count_raise_peak(struct il_cache *cache)
 		cache->peak = live;
 }
 
+/* Counts one more live object that cannot be refused, whatever the limit. */
+void il_count_add_unasked(struct il_cache *cache);
+
 /* Subtracts @n from cache->destructing, and wakes il_count_await_destructors(). */
 void il_count_end_destructing(struct il_cache *cache, size_t n);
 

@@ -408,3 +408,45 @@ Test(slab, a_move_unlinks_the_copy_and_reports_what_relink_forgot)
 		cr_assert_eq(things_destroy(things), 0);
 	}
 }
+
+Test(slab, objects_that_relink_left_behind_count_in_the_peak, WITH_SLABS)
+{
+	enum {
+		PEAK = 200,
+		KEPT = 120
+	};
+
+	for (size_t limit = 0; limit <= 10000; limit += 10000) {
+		struct things *things = things_create(&(struct il_cache_options){ .limit = limit });
+		struct thing *all[PEAK], *copies[KEPT];
+		struct il_list list;
+
+		il_list_init(&list);
+		cr_assert(things_alloc_bulk(things, PEAK, all));
+
+		/* Two in five go, so that the slab is sparse and has no whole page to release. */
+		for (size_t i = 0, kept = 0; i < PEAK; i++) {
+			if (i % 5 < 3)
+				all[kept++] = all[i];
+			else
+				things_free(things, all[i]);
+		}
+		things_shrink(things);
+		test_catch_bugs();
+		for (size_t i = 0; i < KEPT; i++) {
+			il_list_add(&all[i]->list_node, &list);
+			copies[i] = il_move(all[i], NULL, NULL);
+		}
+		cr_assert_eq(test_bug_count(), KEPT);
+		for (size_t i = 0; i < KEPT; i++)
+			il_list_del(&all[i]->list_node);
+		things_free_bulk(things, KEPT, all);
+		things_free_bulk(things, KEPT, copies);
+
+		/* Only a cache with a limit promises that its peak is not too high. */
+		const size_t peak = stats_of(things_cache(things)).peak;
+
+		cr_assert(limit ? peak == 2 * KEPT : peak >= 2 * KEPT, "the peak is %zu", peak);
+		cr_assert_eq(things_destroy(things), 0);
+	}
+}
