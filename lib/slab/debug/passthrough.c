@@ -31,9 +31,9 @@ static int passthrough_get_block(struct il_cache *cache, void **block, size_t si
 	return -ENOMEM;
 }
 
+/* @block has left the shadow tree. */
 static void passthrough_put_block(struct il_cache *cache, void *block)
 {
-	il_shadow_erase(block);
 	free(block);
 	il_budget_refund(cache->budget, cache->size);
 }
@@ -46,8 +46,10 @@ static int passthrough_make(struct il_cache *cache, void **object, size_t size)
 		return err;
 	il_checker_before_callback();
 	err = il_cache_construct(cache, *object);
-	if (err)
+	if (err) {
+		il_shadow_erase(*object);
 		passthrough_put_block(cache, *object);
+	}
 	return err;
 }
 
@@ -70,7 +72,7 @@ static bool passthrough_unmake(struct il_cache *cache, void *object)
 	if (passthrough_size_of(cache, object)) {
 		il_checker_before_callback();
 		il_cache_destruct(cache, object);
-		passthrough_put_block(cache, object);
+		il_shadow_erase(object);
 		return true;
 	}
 
@@ -91,7 +93,7 @@ static size_t passthrough_charged(const struct il_cache *cache)
 /*
  * uncached.c takes cache->lock at every call, to count the objects. TSan would conclude that this
  * orders all the threads that use the cache, and would miss the program's races. So
- * passthrough_get() and passthrough_put() hide from TSan, and these two functions show it only the
+ * passthrough_get() and passthrough_put() hide from TSan, and these three functions show it only the
  * work on the object itself.
  */
 static int passthrough_get_one(struct il_cache *cache, void **object, struct il_request request)
@@ -114,9 +116,17 @@ static bool passthrough_put_one(struct il_cache *cache, void *object)
 	return freed;
 }
 
+static void passthrough_recycle(struct il_cache *cache, void *object)
+{
+	il_checker_show();
+	passthrough_put_block(cache, object);
+	il_checker_hide();
+}
+
 static const struct il_uncached passthrough_uncached = {
 	.get = passthrough_get_one,
 	.put = passthrough_put_one,
+	.recycle = passthrough_recycle,
 };
 
 static int passthrough_get(struct il_cache *cache, size_t n, void **objects,

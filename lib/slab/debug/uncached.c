@@ -7,27 +7,35 @@
 #include "../../checker.h"
 #include "../core/count.h"
 
-static void uncached_recycle(const struct il_uncached *mode, struct il_cache *cache, void *object)
+/* Undoes get() for @n objects. Returns how many stay live, because put() found them damaged. */
+static size_t uncached_undo(const struct il_uncached *mode, struct il_cache *cache, size_t n,
+			    void *const *objects)
 {
-	if (mode->recycle)
-		mode->recycle(cache, object);
+	size_t damaged = 0;
+
+	while (n--) {
+		if (mode->put(cache, objects[n]))
+			mode->recycle(cache, objects[n]);
+		else
+			damaged++;
+	}
+	return damaged;
 }
 
+/* Gets all @n objects or returns an error. Sets *@live to how many objects it leaves live. */
 static int uncached_get_all(const struct il_uncached *mode, struct il_cache *cache, size_t n,
-			    void **objects, struct il_request request)
+			    void **objects, struct il_request request, size_t *live)
 {
 	for (size_t done = 0; done < n; done++) {
 		const int err = mode->get(cache, &objects[done], request);
 
 		if (err) {
-			while (done--) {
-				if (mode->put(cache, objects[done]))
-					uncached_recycle(mode, cache, objects[done]);
-			}
+			*live = uncached_undo(mode, cache, done, objects);
 			return err;
 		}
 	}
 	il_checker_mark(objects, n * sizeof(*objects), IL_MARK_WRITTEN);
+	*live = n;
 	return 0;
 }
 
@@ -38,11 +46,13 @@ int il_uncached_get(const struct il_uncached *mode, struct il_cache *cache, size
 
 	il_lock(&cache->lock);
 	if (il_count_admit(cache, n, 0) != IL_REFUSED) {
+		size_t live;
+
 		il_count_begin_making(cache, n, n);
 		il_unlock(&cache->lock);
-		err = uncached_get_all(mode, cache, n, objects, request);
+		err = uncached_get_all(mode, cache, n, objects, request, &live);
 		il_lock(&cache->lock);
-		il_count_end_making(cache, n, err ? n : 0);
+		il_count_end_making(cache, n, n - live);
 		il_count_raise_peak(cache);
 	}
 	il_unlock(&cache->lock);
@@ -58,6 +68,6 @@ void il_uncached_put(const struct il_uncached *mode, struct il_cache *cache, siz
 		il_lock(&cache->lock);
 		cache->held--;
 		il_unlock(&cache->lock);
-		uncached_recycle(mode, cache, objects[i]);
+		mode->recycle(cache, objects[i]);
 	}
 }

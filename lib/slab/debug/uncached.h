@@ -16,9 +16,9 @@ struct il_uncached {
 	bool (*put)(struct il_cache *cache, void *object);
 
 	/*
-	 * For a mode with slabs, or NULL: gives up the cell of an object that put() has accepted.
-	 * The object is counted as freed between the two calls. Any later, il_cache_stats() could
-	 * find a live object that no slab holds.
+	 * Gives up the memory of an object that put() has accepted. The object is counted as freed
+	 * between the two calls. Any later, il_cache_stats() could find a live object that no slab
+	 * holds and no budget pays for.
 	 */
 	void (*recycle)(struct il_cache *cache, void *object);
 };

@@ -301,3 +301,39 @@ Test(slab, a_debug_cache_constructs_each_time_and_raises_no_alarm_among_threads)
 	cr_assert_eq(il_cache_destroy(cache), 0);
 	cr_assert_eq(test_bug_count(), 0);
 }
+
+struct vandal {
+	unsigned char *victim;
+	unsigned char byte;
+};
+
+/* Succeeds once. Then it writes past the end of that first object, and fails. */
+static int overrun_and_fail(void *object, void *arg)
+{
+	struct vandal *vandal = arg;
+
+	if (!vandal->victim) {
+		vandal->victim = object;
+		return 0;
+	}
+	vandal->byte = scribble(vandal->victim + SIZE, 0);
+	return -EIO;
+}
+
+Test(slab, damaged_object_of_a_failed_bulk_call_stays_live_as_after_a_refused_free)
+{
+	struct vandal vandal = { 0 };
+	struct il_cache *cache = checked_cache(
+		"mine", SIZE,
+		(struct il_cache_options){
+			.flags = IL_CACHE_RED_ZONE, .ctor = overrun_and_fail, .arg = &vandal });
+	void *objects[3];
+
+	cr_assert(!il_cache_alloc_bulk(cache, 3, objects) && errno == EIO);
+	expect_report("write past the end of an object", vandal.victim, "");
+	cr_assert_eq(info_of(cache).live, 1);
+	cr_assert_eq(il_cache_destroy(cache), -EBUSY);
+	scribble(vandal.victim + SIZE, vandal.byte);
+	il_cache_free(cache, vandal.victim);
+	cr_assert_eq(il_cache_destroy(cache), 0);
+}

@@ -4,6 +4,7 @@
  * That thread stops each time that it is about to take a lock, so every state that it leaves
  * between two critical sections gets read.
  */
+#include <inlay/budget.h>
 #include <inlay/inspect.h>
 #include <inlay/object.h>
 
@@ -105,6 +106,28 @@ Test(slab, statistics_never_count_an_object_whose_cell_a_shrink_has_taken, WITH_
 {
 	for (size_t i = 0; i < COUNT_OF(modes); i++)
 		watch(&modes[i], true);
+}
+
+Test(slab, statistics_never_count_a_block_that_the_budget_has_been_repaid_for)
+{
+	setenv("INLAY_CHECKER", "passthrough", 1);
+
+	struct il_budget *budget = il_budget_create("one", sizeof(struct widget));
+	void *object, *second = NULL;
+	struct lot lot = { IL_CACHE(struct widget, .budget = budget), 1, &object };
+	struct racer user;
+
+	take_lot(&lot);
+	for (const char *at = racer_start(&user, give_lot, &lot, "lock"); strcmp(at, "end") != 0;
+	     at = racer_run_to(&user, "lock")) {
+		if (!second)
+			second = il_cache_alloc(lot.cache);
+		cr_assert_leq(stats_of(lot.cache).bytes, sizeof(struct widget));
+	}
+	racer_finish(&user);
+	il_cache_free(lot.cache, second);
+	cr_assert_eq(stats_of(lot.cache).peak, 1);
+	cr_assert(!il_cache_destroy(lot.cache) && !il_budget_destroy(budget));
 }
 
 #endif
